@@ -1,0 +1,1 @@
+"""Timings of every feature through every interface. Run ``python -m benchmarks --help``."""

@@ -1,0 +1,1 @@
+"""The ``cchains`` command: one module for each subcommand."""

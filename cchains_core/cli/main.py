@@ -1,0 +1,38 @@
+"""The ``cchains`` entry point: it finds the subcommand and turns failures into one line."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from cchains_core.errors import InputError
+
+# Each is the attribute `command` of the module of that name, imported only when it is used.
+COMMANDS = ("app", "run", "sweep", "bootstrap", "chains", "panel", "simulate", "intervene", "batch")
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"cchains_core.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except click.UsageError as error:
+            raise click.UsageError(error.format_message()) from error  # without the usage lines
+        except InputError as error:
+            raise click.ClickException(str(error)) from error
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{place}{error.strerror or error}") from error
+        except MemoryError as error:
+            raise click.ClickException("Out of memory; use fewer genes or a higher threshold.") from error
+
+
+@click.group(cls=_Commands, context_settings={"show_default": True, "help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="cchains")
+def main() -> None:
+    """Find cause-and-effect chains among gene alterations in cancer."""

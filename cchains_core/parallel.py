@@ -1,0 +1,60 @@
+"""How long work runs: compiled kernels on threads, with progress and cancellation.
+
+Kernels are serial and release the GIL, and a thread pool spreads them over the cores. Numba's own parallel
+mode is never used, since its fallback threading layer aborts the process when two threads enter it at once.
+"""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar, cast
+
+import numba
+
+Progress = Callable[[str, float], None]
+"""Told the step under way and the share of it that is done. It cancels the work by raising `Cancelled`."""
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def silent(step: str, done: float) -> None:
+    """Ignore progress."""
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` on its first call, and keep the machine code on disk."""
+    return cast(Function, numba.njit(nogil=True, cache=True, error_model="numpy")(function))
+
+
+def thread_count(threads: int | None = None) -> int:
+    """Return `threads`, or by default the usable cores (which ``NUMBA_NUM_THREADS`` overrides)."""
+    return threads or numba.config.NUMBA_NUM_THREADS
+
+
+def spread(
+    task: Callable[[Item], Result],
+    items: Sequence[Item],
+    *,
+    step: str = "",
+    progress: Progress = silent,
+    threads: int | None = None,
+) -> list[Result]:
+    """Return ``task(item)`` for each item, in order, using several threads.
+
+    `progress` is called on the caller's thread. If it or a task raises, the tasks not yet begun are dropped.
+
+    >>> spread(abs, [-1, 2, -3])
+    [1, 2, 3]
+    """
+    workers = min(thread_count(threads), len(items))
+    pool = ThreadPoolExecutor(max(workers, 1))
+    results: list[Result] = []
+    try:
+        progress(step, 0.0)
+        for result in pool.map(task, items) if workers > 1 else map(task, items):
+            results.append(result)
+            progress(step, len(results) / len(items))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return results
