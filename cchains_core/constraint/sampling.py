@@ -1,0 +1,108 @@
+"""Simulated samples from a known network, with and without interventions."""
+
+from collections.abc import Collection
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from cchains_core.constraint.model import CausalModel, require_variables
+from cchains_core.constraint.samples import Samples
+from cchains_core.constraint.source import ALPHA
+from cchains_core.constraint.statistics import Floats
+from cchains_core.errors import InputError
+
+PUSH = 0.8
+"""The share of an experiment's rows in which a soft intervention takes hold."""
+MAX_CELLS = 50_000_000
+
+
+def sample(
+    model: CausalModel,
+    rows: int,
+    *,
+    intervene: Collection[str] = (),
+    clamp: Collection[str] = (),
+    seed: int = 0,
+) -> pd.DataFrame:
+    """Return simulated rows of the observed nodes' states.
+
+    Parameters
+    ----------
+    intervene
+        Nodes under a soft intervention. Each is pushed into its rarest state in four rows of five, and
+        follows its parents in the rest.
+    clamp
+        Nodes cut from their parents, and set to a state drawn evenly in each row.
+    """
+    require_variables([*intervene, *clamp], model.observed, "intervene on")
+    codes = _draw(model, rows, intervene, clamp, seed)
+    return pd.DataFrame(
+        {
+            node: pd.Categorical.from_codes(codes[node], pd.Index(model.states[node]))
+            for node in model.observed
+        }
+    )
+
+
+class Simulation(Samples):
+    """A simulated laboratory: `rows` observations of `model`, and as many again for each experiment."""
+
+    _remedy = "simulate more rows, or hide it"
+
+    def __init__(self, model: CausalModel, rows: int, *, alpha: float = ALPHA, seed: int = 0) -> None:
+        codes = _draw(model, rows, (), (), seed)
+        table = pd.DataFrame({node: codes[node] for node in model.observed})
+        super().__init__(table, statistic="g-squared", alpha=alpha)
+        self.intervenable = (1 << len(self.names)) - 1
+        self.notes = (f"The data is simulated: {rows:,} rows for observation and for each experiment.",)
+
+        @lru_cache(maxsize=2)
+        def experiment(pushed: int, clamped: int) -> list[Floats]:
+            drawn = _draw(model, rows, self.named(pushed), self.named(clamped), seed)
+            return [np.array([drawn[node] for node in self.names], dtype=np.uint8)]
+
+        self._experiment = experiment
+
+    def clampable(self, x: int, y: int, wanted: int) -> int:
+        return wanted
+
+    def _control(self, clamped: int) -> list[Floats]:
+        return self._experiment(0, clamped)
+
+    def _treated(self, x: int, clamped: int) -> list[Floats]:
+        return self._experiment(1 << x, clamped)
+
+
+def _draw(
+    model: CausalModel, rows: int, pushed: Collection[str], clamped: Collection[str], seed: int
+) -> dict[str, NDArray[np.int16]]:
+    """Return each node's state numbers. Every experiment has a random stream of its own."""
+    if lacking := model.parents.keys() - model.tables.keys():
+        raise InputError(f"Node {min(lacking)!r} has no probabilities, so the network cannot be sampled.")
+    if not 1 <= rows <= (most := MAX_CELLS // len(model.parents)):
+        raise InputError(f"This network can be sampled for 1 to {most:,} rows, not {rows:,}.")
+    if seed < 0:
+        raise InputError(f"The seed must be 0 or more, not {seed}.")
+    random = np.random.default_rng(
+        [seed, *((node in pushed) + 2 * (node in clamped) for node in model.order)]
+    )
+    codes: dict[str, NDArray[np.int16]] = {}
+    for node in model.order:
+        table = model.tables[node]
+        states = table.shape[-1]
+        bounds = table.reshape(-1, states).cumsum(axis=1)
+        context = np.zeros(rows, np.intp)
+        for parent, size in zip(model.parents[node], table.shape, strict=False):
+            context = context * size + codes[parent]
+        chance = random.random(rows)
+        codes[node] = np.zeros(rows, np.int16)
+        for bound in bounds.T[:-1] / bounds.T[-1]:
+            codes[node] += chance >= bound[context]
+        if node in clamped:
+            codes[node] = random.integers(states, size=rows, dtype=np.int16)
+        elif node in pushed:
+            rarest = np.bincount(codes[node], minlength=states).argmin()
+            codes[node][random.random(rows) < PUSH] = rarest
+    return codes
