@@ -4,3 +4,7 @@ from .cohort.cohort import Cohort as Cohort
 from .errors import Cancelled as Cancelled
 from .errors import InputError as InputError
 from .settings import Settings as Settings
+from .formats.reading import read_cohort as read_cohort
+from .method.discovery import discover as discover
+from .method.network import Network as Network
+from .method.vertices import compress as compress

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.extending import register_jitable
 
 Progress = Callable[[str, float], None]
 """Told the step under way and the share of it that is done. It cancels the work by raising `Cancelled`."""
@@ -25,6 +26,11 @@ def silent(step: str, done: float) -> None:
 def kernel(function: Function) -> Function:
     """Compile `function` on its first call, and keep the machine code on disk."""
     return cast(Function, numba.njit(nogil=True, cache=True, error_model="numpy")(function))
+
+
+def inner(function: Function) -> Function:
+    """Let kernels call `function`. It stays a plain Python function for every other caller."""
+    return cast(Function, register_jitable(error_model="numpy", forceinline=True)(function))
 
 
 def thread_count(threads: int | None = None) -> int:
@@ -58,3 +64,12 @@ def spread(
     finally:
         pool.shutdown(cancel_futures=True)
     return results
+
+
+def slices(total: int, size: int) -> list[tuple[int, int]]:
+    """Cut ``range(total)`` into pieces of at most `size`, as (start, stop).
+
+    >>> slices(5, 2)
+    [(0, 2), (2, 4), (4, 5)]
+    """
+    return [(start, min(start + size, total)) for start in range(0, total, size)]

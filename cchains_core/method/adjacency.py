@@ -1,0 +1,128 @@
+"""Adjacency as bit sets, in the form that kernels read and edit.
+
+No arc goes from a higher count to a lower one, so each vertex stores only the words in which its parents (or
+children) can lie. That halves the memory. Bit ``u & 63`` of ``words[start[v] + (u >> 6)]`` links `v` to `u`.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cchains_core.method.bits import BLOCK, ONE, Words, lowest, ones, words_for, zeros
+from cchains_core.method.vertices import Numbers, VertexSet
+from cchains_core.parallel import inner, kernel, slices, spread
+
+Ends = NDArray[np.int32]
+
+
+def parent_layout(vertices: VertexSet) -> Numbers:
+    """Return where each vertex's parents start, and after them the total number of words."""
+    return np.append(0, words_for(vertices.first_with[vertices.counts + 1]).cumsum())
+
+
+def transpose(
+    vertices: VertexSet, parents: Words, start: Numbers, threads: int | None
+) -> tuple[Words, Numbers]:
+    """Return the children of each vertex, and their starts."""
+    skipped = vertices.first_with[vertices.counts] // (64 * BLOCK) * BLOCK
+    ends = (words_for(len(vertices)) - skipped).cumsum()
+    children, child_start = zeros(ends[-1]), ends - words_for(len(vertices))
+    tiles = slices(len(vertices), 64 * BLOCK)
+    spread(lambda tile: _transpose(parents, start, children, child_start, *tile), tiles, threads=threads)
+    return children, child_start
+
+
+@inner
+def linked(words: Words, start: Numbers, v: int, u: int) -> int:
+    return words[start[v] + (u >> 6)] >> (u & 63) & 1
+
+
+@inner
+def unlink(words: Words, start: Numbers, v: int, u: int) -> None:
+    words[start[v] + (u >> 6)] &= ~(ONE << (u & 63))
+
+
+@inner
+def within(word: int, low: int, high: int) -> int:
+    """Return the bits of word number `word` that stand for ``range(low, high)``. The word must reach that range."""
+    return (-ONE << max(low - 64 * word, 0)) & ~(-2 * ONE << min(high - 1 - 64 * word, 63))
+
+
+@kernel
+def _transpose(
+    parents: Words, start: Numbers, children: Words, child_start: Numbers, low: int, high: int
+) -> None:
+    for word in range(start[high] - start[high - 1]):
+        for j in range(low, high):
+            rest = parents[start[j] + word] if start[j] + word < start[j + 1] else 0
+            while rest:
+                bit = lowest(rest)
+                rest ^= ONE << bit
+                children[child_start[64 * word + bit] + (j >> 6)] |= ONE << (j & 63)
+
+
+@kernel
+def count_links(parents: Words, start: Numbers, low: Numbers, high: Numbers, found: Numbers) -> None:
+    """Put in ``found[j]`` the number of parents of `j` in ``range(low[j], high[j])``."""
+    for j in range(len(found)):
+        total = 0
+        if low[j] < high[j]:
+            first, last = low[j] >> 6, (high[j] - 1) >> 6
+            row = parents[start[j] + first : start[j] + last + 1]
+            for word in range(len(row)):
+                total += ones(row[word])
+            total -= ones(row[0] & ~within(first, low[j], 64 * first + 64))
+            total -= ones(row[last - first] & ~within(last, 0, high[j]))
+        found[j] = total
+
+
+@kernel
+def list_links(parents: Words, start: Numbers, low: Numbers, high: Numbers, found: Any) -> None:
+    """Fill `found` with the parents that `count_links` counts, vertex by vertex."""
+    place = 0
+    for j in range(len(low)):
+        for word in range(low[j] >> 6, (high[j] + 63) >> 6 if low[j] < high[j] else 0):
+            rest = parents[start[j] + word] & within(word, low[j], high[j])
+            while rest:
+                bit = lowest(rest)
+                rest ^= ONE << bit
+                found[place] = 64 * word + bit
+                place += 1
+
+
+@inner
+def closes_cycle(parents: Words, start: Numbers, low: int, high: int, u: int, v: int, queue: Numbers) -> bool:
+    """Return whether directed arcs lead from `v` to `u`. Both have the one count of ``range(low, high)``.
+
+    `queue` is scratch space of twice as many zeros as vertices, and is left so.
+    """
+    seen = len(queue) // 2
+    queue[0], queue[seen + u], head, size = u, 1, 0, 1
+    while head < size and not queue[seen + v]:
+        child = queue[head]
+        head += 1
+        for word in range(low >> 6, (high + 63) >> 6):
+            rest = parents[start[child] + word] & within(word, low, high)
+            while rest:
+                bit = lowest(rest)
+                rest ^= ONE << bit
+                parent = 64 * word + bit
+                if not queue[seen + parent] and not linked(parents, start, parent, child):
+                    queue[size], queue[seen + parent] = parent, 1
+                    size += 1
+    found = queue[seen + v] > 0
+    for place in range(size):
+        queue[seen + queue[place]] = 0
+    return found
+
+
+@kernel
+def orient(parents: Words, start: Numbers, low: int, high: int, u: int, v: int, queue: Numbers) -> bool:
+    """Drop v→u if the link is undirected, unless u→v would then close a cycle. Return whether it was dropped."""
+    if not (low <= u < high and linked(parents, start, u, v) and linked(parents, start, v, u)):
+        return False
+    if closes_cycle(parents, start, low, high, u, v, queue):
+        return False
+    unlink(parents, start, u, v)
+    return True

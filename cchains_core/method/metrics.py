@@ -1,0 +1,129 @@
+"""The four metrics, and the exact test of one against the threshold (thesis 1.2 and 2.4.2).
+
+Every function takes a 2x2 table as `n` samples, of which `a` have the cause, `b` the effect and `ab` both.
+"""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from cchains_core.method.bits import exceeds
+from cchains_core.parallel import inner, kernel
+from cchains_core.settings import METRICS, Metric
+
+H, R, PC1, PC2 = range(len(METRICS))
+
+Test = tuple[int, int, int, int]
+"""A `Rule` as kernels take it: the metric's number, then `p`, `q` and `slack` of the threshold ``p / q``."""
+
+
+@inner
+def ratio(metric: int, n: Any, a: Any, b: Any, ab: Any) -> tuple[Any, Any]:
+    """Return the metric as numerator and denominator. For ``r`` it is the square, with its sign kept."""
+    cov = n * ab - a * b
+    if metric == H:
+        return cov, a * (n - b)
+    if metric == R:
+        return cov * abs(cov), a * (n - a) * b * (n - b)
+    return cov, a * (n if metric == PC1 else n - a)
+
+
+@inner
+def holds(test: Test, n: int, a: int, b: int, ab: int) -> bool:
+    """Return whether the metric is strictly above the threshold."""
+    metric, p, q, slack = test
+    numerator, denominator = ratio(metric, n, a, b, ab)
+    return (denominator > 0) & (exceeds(numerator, q, slack, p, denominator) > 0)
+
+
+@inner
+def least_joint(test: Test, n: int, a: int, b: int, guess: int) -> int:
+    """Return the least `ab` at which the pair holds, or ``a + 1``. A close `guess` makes it quick."""
+    ab = min(guess, a + 1)
+    while ab > 0 and holds(test, n, a, b, ab - 1):
+        ab -= 1
+    while ab <= a and not holds(test, n, a, b, ab):
+        ab += 1
+    return ab
+
+
+def metric_values(metric: Metric, n: ArrayLike, a: ArrayLike, b: ArrayLike, ab: ArrayLike) -> Any:
+    """Return the metric of many tables as floats, for display. Decisions use a `Rule`, which is exact."""
+    top, bottom = ratio(METRICS.index(metric), *(np.asarray(x, np.float64) for x in (n, a, b, ab)))
+    value = np.divide(top, bottom, out=np.zeros(np.shape(top)), where=bottom != 0)
+    return np.copysign(np.sqrt(abs(value)), value) if metric == "r" else value
+
+
+@dataclass(frozen=True)
+class Table:
+    """A 2x2 table, with the metric's value and whether the pair holds in it."""
+
+    n: int
+    a: int
+    b: int
+    ab: int
+    value: float
+    holds: bool
+
+    @property
+    def cells(self) -> tuple[int, int, int, int]:
+        """The samples with both, with the cause alone (the errors), with the effect alone, and with neither."""
+        return self.ab, self.a - self.ab, self.b - self.ab, self.n - self.a - self.b + self.ab
+
+
+@dataclass(frozen=True)
+class Rule:
+    """When a pair holds: its metric is strictly above the threshold, read as the decimal that was typed.
+
+    >>> Rule("H", 0.5).table(n=22, a=6, b=7, ab=5)
+    Table(n=22, a=6, b=7, ab=5, value=0.7555555555555555, holds=True)
+    """
+
+    metric: Metric = "H"
+    threshold: float = 0.5
+
+    @cached_property
+    def bound(self) -> Fraction:
+        """The threshold on the scale of `exact`."""
+        return Fraction(str(self.threshold)) ** (2 if self.metric == "r" else 1)
+
+    @cached_property
+    def test(self) -> Test:
+        """This rule in 64-bit integers.
+
+        A long decimal gives way to the nearest fraction that fits. No table's ratio lies between the two, so
+        only a tie with that fraction is affected, and `slack` settles it.
+        """
+        near = self.bound.limit_denominator(2**62)
+        return METRICS.index(self.metric), near.numerator, near.denominator, int(near > self.bound)
+
+    def exact(self, n: Any, a: Any, b: Any, ab: Any) -> Fraction:
+        """Return a fraction that orders tables as the metric does. The counts may be fractions."""
+        numerator, denominator = ratio(METRICS.index(self.metric), n, a, b, ab)
+        return Fraction(numerator, denominator) if denominator else Fraction(0)
+
+    def value(self, exact: Fraction) -> float:
+        """Return the metric that a fraction from `exact` stands for."""
+        return math.copysign(math.sqrt(abs(exact)), exact) if self.metric == "r" else float(exact)
+
+    def table(self, n: int, a: int, b: int, ab: int) -> Table:
+        """Judge one table."""
+        counts = int(n), int(a), int(b), int(ab)
+        return Table(*counts, self.value(self.exact(*counts)), holds(self.test, *counts))
+
+    def least_joints(self, n: int, counts: ArrayLike, b: int) -> NDArray[np.int64]:
+        """Return the least `ab` at which a cause of each of the rising `counts` holds with an effect of `b`."""
+        return _least_joints(self.test, n, np.array(counts, np.int64), int(b))
+
+
+@kernel
+def _least_joints(test: Test, n: int, counts: NDArray[np.int64], b: int) -> NDArray[np.int64]:
+    least = 0
+    for place in range(len(counts)):
+        least = counts[place] = least_joint(test, n, counts[place], b, least)
+    return counts

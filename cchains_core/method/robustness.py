@@ -1,0 +1,116 @@
+"""The robustness stage: settle each remaining undirected edge by retesting its ends (thesis 2.8)."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+from typing import Literal
+
+import numpy as np
+
+from cchains_core.method.adjacency import Ends, orient, unlink
+from cchains_core.method.graph import Graph
+from cchains_core.method.metrics import Rule
+from cchains_core.parallel import Progress, silent
+
+Relatives = Literal["parents", "children"]
+Verdict = Literal["forward", "backward", "remove", "open"]
+
+
+@dataclass(frozen=True)
+class Retest:
+    """One try at the edge between `i` and `j`. Each pair gives the side of `i`, or the way i→j, first.
+
+    Attributes
+    ----------
+    relatives
+        The closest parent (or child) of each end, or None if it has none.
+    counts
+        The retest count of each end.
+    one_sided, two_sided
+        The metric each way with the cause's count retested, and with both counts retested, if it came to that.
+    """
+
+    through: Relatives
+    relatives: tuple[int | None, int | None]
+    counts: tuple[float, float] | None = None
+    one_sided: tuple[float, float] | None = None
+    two_sided: tuple[float, float] | None = None
+    verdict: Verdict = "open"
+
+
+def edges_in_order(graph: Graph) -> tuple[Ends, Ends]:
+    """Return the undirected edges, ``i < j``, in the order of this stage."""
+    i, j = graph.undirected
+    order = np.lexsort((j, i, -graph.vertices.joint(i, j)))
+    return i[order], j[order]
+
+
+def settle_undirected(
+    graph: Graph, rule: Rule, *, progress: Progress = silent, threads: int | None = None
+) -> Graph:
+    """Orient, remove or leave each undirected edge, as its last retest says."""
+    if not graph.n_undirected:
+        return Graph(graph.vertices, graph.words, graph.start, graph.rule)
+    vertices, parents, retests = graph.vertices, graph.copy_words(), retester(graph, rule)
+    queue = np.zeros(2 * len(vertices), np.int64)
+    for done, (i, j) in enumerate(np.transpose(edges_in_order(graph)).tolist()):
+        if done % 1024 == 0:
+            progress("robustness", done / graph.n_undirected)
+        verdict = retests(i, j)[-1].verdict
+        if verdict == "remove":
+            unlink(parents, graph.start, i, j)
+            unlink(parents, graph.start, j, i)
+        elif verdict != "open":
+            low, high = vertices.first_with[vertices.counts[i] :][:2]
+            orient(parents, graph.start, low, high, *((i, j) if verdict == "forward" else (j, i)), queue)
+    return Graph(vertices, parents, graph.start, graph.rule)
+
+
+def retester(graph: Graph, rule: Rule) -> Callable[[int, int], list[Retest]]:
+    """Return a function that retests an edge of `graph` with parents and then, if it stays open, children."""
+    vertices = graph.vertices
+    n, counts = vertices.n_samples, vertices.counts
+
+    @cache
+    def closest(v: int, through: Relatives) -> tuple[int | None, Fraction]:
+        """Return the closest directed relative, and the share of its samples that have `v`."""
+        others = graph.parents(v) if through == "parents" else graph.children(v)
+        others = others[(graph.has(v, others) != graph.has(others, v)) & (counts[others] > 0)]
+        if not len(others):
+            return None, Fraction(0)
+        joint = vertices.joint(others, v)
+        best = np.argmax(joint * (n + 1) + counts[others])
+        return int(others[best]), Fraction(int(joint[best]), int(counts[others[best]]))
+
+    def retest(i: int, j: int, through: Relatives) -> Retest:
+        (u, share_i), (w, share_j) = closest(i, through), closest(j, through)
+        if u is None or w is None:
+            return Retest(through, (u, w))
+        return Retest(
+            through, (u, w), *_judge(rule, n, int(counts[i]), int(vertices.joint(i, j)), share_i, share_j)
+        )
+
+    def retests(i: int, j: int) -> list[Retest]:
+        first = retest(i, j, "parents")
+        return [first, retest(i, j, "children")] if first.verdict == "open" else [first]
+
+    return retests
+
+
+def _judge(
+    rule: Rule, n: int, count: int, joint: int, share_i: Fraction, share_j: Fraction
+) -> tuple[tuple[float, float], tuple[float, float], tuple[float, float] | None, Verdict]:
+    # Fractions matter here: under H the one-sided test is always a tie, which rounding would break at random.
+    ii, jj = count * share_i, count * share_j
+    retested = float(ii), float(jj)
+    forward, backward = rule.exact(n, ii, count, joint * share_i), rule.exact(n, jj, count, joint * share_j)
+    one_sided = rule.value(forward), rule.value(backward)
+    if forward != backward and max(forward, backward) > rule.bound:
+        return retested, one_sided, None, "forward" if forward > backward else "backward"
+    both = joint * share_i * share_j
+    forward, backward = rule.exact(n, ii, jj, both), rule.exact(n, jj, ii, both)
+    verdict: Verdict = "open" if forward == backward else "forward" if forward > backward else "backward"
+    if max(forward, backward) <= rule.bound:
+        verdict = "remove"
+    return retested, one_sided, (rule.value(forward), rule.value(backward)), verdict
