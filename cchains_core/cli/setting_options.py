@@ -1,0 +1,152 @@
+"""`Settings` as command-line options, and back."""
+
+import csv
+import functools
+import io
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import fields
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from cchains_core.errors import InputError
+from cchains_core.settings import DEFAULTS, DIRECTIONS, METRICS, STAGES, SUBSETS, Settings
+
+Command = Callable[..., Any]
+
+
+class ExactDecimal(click.ParamType):
+    """A number that a float keeps as typed. Ties with a threshold are common, so a lost digit changes arcs."""
+
+    name = "decimal"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        try:
+            return exact_decimal(str(value))
+        except InputError as error:
+            self.fail(str(error), param, ctx)
+
+
+def exact_decimal(text: str) -> float:
+    """Return the float that prints as the decimal in `text`, and refuse a decimal that has none."""
+    try:
+        number = float(text)
+    except ValueError:
+        raise InputError(f"{text!r} is not a number; write it like 0.5.") from None
+    if Decimal(text).is_finite() and Decimal(text) != Decimal(repr(number)):
+        raise InputError(f"{text} has more digits than can be kept; give at most 15 significant digits.")
+    return number
+
+
+def _split(texts: Iterable[str]) -> list[str]:
+    return [item.strip() for row in csv.reader(texts, skipinitialspace=True) for item in row if item.strip()]
+
+
+def _names(metavar: str, text: str) -> dict[str, Any]:
+    return {
+        "multiple": True,
+        "metavar": f"{metavar},...",
+        "callback": lambda ctx, param, texts: _split(texts),
+        "help": text,
+    }
+
+
+_OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
+    "metric": (
+        "--metric",
+        {"type": click.Choice(METRICS), "help": "Loevinger's H, Pearson's r, or a probabilistic measure."},
+    ),
+    "threshold": ("--threshold", {"type": ExactDecimal(), "help": "An arc needs a metric above this."}),
+    "skip": ("--skip", _names("STAGE", f"Stages to switch off: {', '.join(STAGES[1:])}.")),
+    "cutoff": ("--cutoff", {"type": float, "help": "A gene is altered beyond this log2 fold change."}),
+    "offset": ("--offset", {"type": float, "help": "Added to linear expression before ratios are taken."}),
+    "direction": ("--direction", {"type": click.Choice(DIRECTIONS), "help": "Which changes count."}),
+    "tumours_only": (
+        "--tumours-only/--with-normals",
+        {"help": "Use the normals as the reference alone; there is then no cancer vertex."},
+    ),
+    "min_altered": ("--min-altered", {"type": int, "help": "Drop genes altered in fewer samples."}),
+    "excluded": ("--exclude", _names("SAMPLE", "Samples to leave out.")),
+    "subset": (
+        "--subset",
+        {
+            "type": click.Choice(SUBSETS),
+            "help": "All genes, the most variable or tumour-specific, or a list.",
+        },
+    ),
+    "subset_size": ("--subset-size", {"type": int, "help": "How many variable or specific genes."}),
+    "genes": ("--genes", _names("GENE", "Use only these ids or symbols.")),
+}
+
+
+def setting_options(without: Collection[str] = ()) -> Callable[[Command], Command]:
+    """Give a command an option for each field of `Settings` but those `without`, and pass it ``settings``."""
+    names = [name for name in _OPTIONS if name not in without]
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def with_settings(*arguments: Any, genes_file: Path | None, **options: Any) -> Any:
+            context = click.get_current_context()
+            values = {name: options.pop(name) for name in names}
+            typed = {
+                n: values[n] for n in names if context.get_parameter_source(n) != ParameterSource.DEFAULT
+            }
+            if genes_file:
+                lines = genes_file.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+                typed["genes"] = [*values["genes"], *_split(lines)]
+            return command(*arguments, settings=_apply(typed, DEFAULTS), **options)
+
+        decorated = click.option(
+            "--genes-file",
+            type=click.Path(exists=True, dir_okay=False, path_type=Path),
+            help="Use only the genes in this text file, one on each line.",
+        )(with_settings)
+        for name in reversed(names):
+            flag, details = _OPTIONS[name]
+            decorated = click.option(flag, name, default=getattr(DEFAULTS, name), **details)(decorated)
+        return decorated
+
+    return decorate
+
+
+def _apply(typed: dict[str, Any], base: Settings) -> Settings:
+    """Return `base` with the typed options, and refuse one that would be ignored."""
+    settings = base.replace(**({"subset": "list"} if "genes" in typed else {}) | typed)
+    if "subset_size" in typed and "subset_size" in _unused(settings):
+        raise InputError("--subset-size needs --subset variable or --subset specific.")
+    if "genes" in typed and "genes" in _unused(settings):
+        raise InputError(f"A list of genes cannot go with --subset {settings.subset}; give one of the two.")
+    if settings.subset == "list" and not settings.genes:
+        raise InputError("The list of genes is empty; give ids or symbols with --genes or --genes-file.")
+    return settings
+
+
+def _unused(settings: Settings) -> set[str]:
+    used = {"all": "", "list": "genes"}.get(settings.subset, "subset_size")
+    return {"genes", "subset_size"} - {used}
+
+
+def setting_arguments(settings: Settings) -> list[str]:
+    """Return the arguments that give these settings. The metric and the threshold are always spelled out.
+
+    >>> setting_arguments(Settings(threshold=0.6, skip=["redundant", "robustness"]))
+    ['--metric', 'H', '--threshold', '0.6', '--skip', 'redundant,robustness']
+    """
+    changed = {field.name for field in fields(settings) if getattr(settings, field.name) != field.default}
+    arguments = []
+    for name, (flag, _) in _OPTIONS.items():
+        if name in {"metric", "threshold"} | changed - _unused(settings):
+            value = getattr(settings, name)
+            arguments += [flag.partition("/")[0]] if value is True else [flag, _spell(value)]
+    return arguments
+
+
+def _spell(value: Any) -> str:
+    if not isinstance(value, tuple):
+        return str(value)
+    line = io.StringIO()
+    csv.writer(line).writerow(value)
+    return line.getvalue().rstrip("\r\n")
