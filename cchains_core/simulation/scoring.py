@@ -1,0 +1,82 @@
+"""How close a graph is to the truth.
+
+Both are square 0/1 matrices over the same genes, causes in rows. An undirected edge is both arcs.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from cchains_core.method.graph import Graph
+from cchains_core.method.network import Network
+from cchains_core.simulation.scales import Matrix
+
+
+class Score(NamedTuple):
+    """Precision is the share of what was found that is true; recall, the share of the truth that was found.
+
+    The ``link`` measures ignore direction. The ``arc`` measures need it, and give an undirected edge half a
+    point, as a coin toss would. F1 is the harmonic mean of precision and recall. A share of nothing is NaN.
+    """
+
+    found: int
+    link_precision: float
+    link_recall: float
+    link_f1: float
+    arc_precision: float
+    arc_recall: float
+    arc_f1: float
+
+
+def share(part: float, whole: float) -> float:
+    """Return ``part / whole``, or NaN if there is no whole."""
+    return float(part / whole) if whole else np.nan
+
+
+def score(found: Matrix, truth: Matrix) -> Score:
+    """Score one graph."""
+    linked = found | found.T
+    n_found, n_true = int(linked.sum()) // 2, int(truth.sum())
+    links = (linked & truth).sum()
+    arcs = (found & truth).sum() - (found & found.T & truth).sum() / 2
+    wholes = n_found, n_true, (n_found + n_true) / 2
+    return Score(n_found, *(share(right, whole) for right in (links, arcs) for whole in wholes))
+
+
+def gene_arcs(graph: Graph) -> Matrix:
+    """Return a graph by rows of its matrix. Merged genes share their arcs and have edges between them."""
+    vertices = graph.vertices
+    arcs = np.eye(len(vertices), dtype=bool)
+    arcs[graph.arcs()] = True
+    arcs = arcs[vertices.of_row][:, vertices.of_row]
+    np.fill_diagonal(arcs, False)
+    return arcs
+
+
+def score_stages(network: Network, truth: Matrix) -> pd.DataFrame:
+    """Return the `Score` after each stage."""
+    scores = [score(gene_arcs(graph), truth) for graph in network.graphs.values()]
+    return pd.DataFrame(scores, pd.Index(network.graphs, name="stage")).reset_index()
+
+
+def verdicts(found: Matrix, truth: Matrix, genes: tuple[str, ...]) -> pd.DataFrame:
+    """Return each link of either graph: ``right``, ``undirected``, ``reversed``, ``false`` or ``missed``.
+
+    A link runs as it was found, and a missed one as it truly does.
+    """
+    one_way, both_ways = found & ~found.T, found & found.T
+    unrelated = ~truth & ~truth.T
+    kinds = {
+        "right": one_way & truth,
+        "undirected": both_ways & truth,
+        "reversed": one_way & truth.T,
+        "false": (one_way | np.triu(both_ways)) & unrelated,
+        "missed": truth & ~found & ~found.T,
+    }
+    rows = [
+        (genes[i], genes[j], not both_ways[i, j], kind)
+        for kind, pairs in kinds.items()
+        for i, j in np.argwhere(pairs).tolist()
+    ]
+    return pd.DataFrame(rows, columns=["cause", "effect", "directed", "verdict"])
