@@ -8,3 +8,4 @@ from .formats.reading import read_cohort as read_cohort
 from .method.discovery import discover as discover
 from .method.network import Network as Network
 from .method.vertices import compress as compress
+from .method.explanation import explain as explain

@@ -30,6 +30,8 @@ class Alterations:
         Each row's row in the cohort, or -1 for the cancer row.
     up, down
         The number of samples in which each row is over- and under-expressed. Both are 0 for 0/1 data.
+    gene_counts
+        For each gene of the cohort, dropped or not, the count of its fullest row; -1 if outside the subset.
     columns, tumour
         Each sample's column in the cohort, and whether it is a tumour.
     """
@@ -41,6 +43,7 @@ class Alterations:
     gene_rows: Indices
     up: Indices
     down: Indices
+    gene_counts: Indices
     columns: Indices
     tumour: NDArray[np.bool_]
 
@@ -122,6 +125,8 @@ def discretize(
         up[1::2] = down[::2] = False
 
     n_up, n_down = (rows.sum(axis=1, dtype=np.uint16).astype(np.intp) for rows in (up, down))
+    gene_counts = np.full(len(cohort.genes), -1)
+    np.maximum.at(gene_counts, genes, n_up + n_down)
     kept = np.flatnonzero(n_up + n_down >= settings.min_altered)
     if not len(kept):
         raise InputError(_nothing_altered(settings))
@@ -141,6 +146,7 @@ def discretize(
         gene_rows=genes,
         up=n_up,
         down=n_down,
+        gene_counts=gene_counts,
         columns=columns,
         tumour=tumour,
     )

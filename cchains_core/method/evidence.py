@@ -1,0 +1,142 @@
+"""The triangles behind one decision, retested with the stages' own predicates on the graph as it stood then."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cchains_core.method import redundant, spurious
+from cchains_core.method.adjacency import Ends
+from cchains_core.method.graph import Graph
+from cchains_core.method.metrics import Table
+from cchains_core.method.network import Network
+from cchains_core.method.vertices import Numbers
+
+
+@dataclass(frozen=True)
+class ParentTest:
+    """A common parent tried against a link.
+
+    Attributes
+    ----------
+    with_parent, without_parent
+        The pair's table in the samples that have the parent, and in the others.
+    mirrored
+        The tables have cause and effect swapped: the link was undirected, and that is the way it is screened.
+    standing
+        Both of the parent's arcs were still there when the link was visited.
+    """
+
+    parent: int
+    with_parent: Table
+    without_parent: Table
+    mirrored: bool
+    standing: bool
+
+    @property
+    def screens(self) -> bool:
+        """Whether the pair holds in neither table."""
+        return not (self.with_parent.holds or self.without_parent.holds)
+
+
+@dataclass(frozen=True)
+class WitnessTest:
+    """A vertex j with arcs i→j and j→k, tried against the arc i→k.
+
+    Attributes
+    ----------
+    both, neither
+        The samples with both and with neither of (i, j), of (i, k) and of (j, k).
+    checks
+        Whether each inequality holds: the two that make `both` rise, then the two that make `neither` fall.
+    standing
+        Both of its arcs were still there when the arc was visited.
+    """
+
+    witness: int
+    both: tuple[int, int, int]
+    neither: tuple[int, int, int]
+    checks: tuple[bool, bool, bool, bool]
+    standing: bool
+
+    @property
+    def passes(self) -> bool:
+        return all(self.checks)
+
+
+def parent_tests(network: Network, i: int, j: int) -> Iterator[ParentTest]:
+    """Try each common parent of a built link: those still standing first, and the most frequent first."""
+    vertices, rule, before = network.vertex_set, network.rule, network.before("spurious")
+    n, counts = vertices.n_samples, vertices.counts
+
+    def key(u: int, v: int) -> tuple[int, ...]:
+        return spurious.visit_key(vertices, *(sorted((u, v)) if before.has(v, u) else (u, v)))
+
+    common = np.intersect1d(before.parents(i), before.parents(j), assume_unique=True)[::-1]
+    standing = np.ones(len(common), bool)
+    for end in (i, j):
+        stood = network.graphs["spurious"].has(common, end)
+        for place in np.flatnonzero(
+            ~stood & (counts[common] == counts[i])
+        ):  # rarer parents had had their turn
+            stood[place] = key(common[place], end) > key(i, j)
+        standing &= stood
+
+    pair, undirected = (n, counts[i], counts[j], int(vertices.joint(i, j))), before.has(j, i)
+    columns = (
+        common,
+        standing,
+        vertices.joint(common, i),
+        vertices.joint(common, j),
+        vertices.joint(common, i, j),
+    )
+    for k, stood, ki, kj, kij in np.transpose(columns)[np.argsort(~standing, kind="stable")].tolist():
+        tests = []
+        for mirrored, (ka, kb) in enumerate([(ki, kj), (kj, ki)] if undirected else [(ki, kj)]):
+            inside, outside = spurious.split(*pair, counts[k], ka, kb, kij)
+            tests.append(
+                ParentTest(k, rule.table(*inside), rule.table(*outside), bool(mirrored), bool(stood))
+            )
+        yield max(tests, key=lambda test: test.screens)
+
+
+def witness_tests(network: Network, i: int, k: int) -> Iterator[WitnessTest]:
+    """Try each vertex on a two-arc path from `i` to `k`. The witness that removed the arc, if any, is first."""
+    vertices, before = network.vertex_set, network.before("redundant")
+    n, counts = vertices.n_samples, vertices.counts
+    between = np.intersect1d(before.children(i), before.parents(k), assume_unique=True)
+    ci, cj, ck = counts[i], counts[between], counts[k]
+    ij, ik, jk = np.broadcast_arrays(
+        vertices.joint(i, between), vertices.joint(i, k), vertices.joint(between, k)
+    )
+    checks = np.transpose(redundant.inequalities(ci, cj, ck, ij, ik, jk))
+    both, neither = np.transpose([ij, ik, jk]), n + np.transpose([ij - ci - cj, ik - ci - ck, jk - cj - ck])
+
+    decisive, standing = checks.all(axis=1) & (ci < cj) & (cj < ck), np.ones(len(between), bool)
+    if not decisive.any():
+        standing = _legs_standing(network.graphs["redundant"], i, between, k)
+        decisive = checks.all(axis=1) & standing
+    for place in np.lexsort((-checks.sum(axis=1), ~decisive)):
+        numbers = (tuple(column[place].tolist()) for column in (both, neither, checks))
+        yield WitnessTest(int(between[place]), *numbers, bool(standing[place]))  # type: ignore[call-arg]
+
+
+def logged_drops(log: Ends) -> tuple[Numbers, Ends, Ends]:
+    """Return the row, cause and effect of each arc that a graph's log dropped."""
+    i, k, j, *flags = log.T
+    dropped = np.concatenate([np.ones(len(log)), *flags]) > 0
+    rows = np.tile(np.arange(len(log)), 4)
+    return rows[dropped], np.concatenate([i, k, j, k])[dropped], np.concatenate([k, i, i, j])[dropped]
+
+
+def _legs_standing(after: Graph, i: int, between: Numbers, k: int) -> NDArray[np.bool_]:
+    """Return whether i→j and j→k were both there at the turn of i→k in the redundant stage's second step."""
+
+    def key(arc: Ends | tuple[int, int]) -> tuple[int, ...]:
+        return tuple(map(int, redundant.visit_key(after.vertices, arc[0], arc[1])))
+
+    _, cause, effect = logged_drops(after.log[bisect_left(after.log, key((i, k)), key=key) :])
+    first = after.has(i, between) | np.isin(between, effect[cause == i])
+    return first & (after.has(between, k) | np.isin(between, cause[effect == k]))

@@ -1,0 +1,246 @@
+"""Why any two genes are, or are not, joined by an arc."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from cchains_core.cohort.gene_ids import find_genes
+from cchains_core.method.evidence import ParentTest, WitnessTest, logged_drops, parent_tests, witness_tests
+from cchains_core.method.metrics import Table
+from cchains_core.method.network import Network
+from cchains_core.method.robustness import Retest, retester
+from cchains_core.settings import STAGES, Stage
+
+Fate = Literal[
+    "left_out",  # a gene is in no vertex
+    "merged",  # both genes are in one vertex
+    "not_built",
+    "spurious",
+    "redundant",
+    "reversed",  # an undirected edge that was oriented the other way
+    "not_robust",  # an undirected edge that the robustness stage removed
+    "oriented",  # an undirected edge that was oriented this way, and kept
+    "undirected",
+    "kept",
+]
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """The fate of the arc from one gene to another, and the evidence that each stage had.
+
+    Attributes
+    ----------
+    stage
+        The stage that decided the fate. None if no stage changed the arc, or a gene is in no vertex of its own.
+    reason
+        The decision in plain text. It contains gene names as the user wrote them.
+    cause, effect
+        The vertices, or None for a gene that was left out.
+    culprit
+        The common parent or the witness that removed the arc.
+    triangle
+        For a decision of the redundant stage, the path ``i, j, k`` whose arc i→k it removed.
+    """
+
+    network: Network
+    fate: Fate
+    stage: Stage | None
+    reason: str
+    cause: int | None
+    effect: int | None
+    culprit: int | None = None
+    triangle: tuple[int, int, int] | None = None
+
+    @cached_property
+    def table(self) -> Table | None:
+        """The pair's table over all samples, if the genes are in two vertices."""
+        if self.cause is None or self.effect is None or self.cause == self.effect:
+            return None
+        return _pair_table(self.network, self.cause, self.effect)
+
+    @cached_property
+    def parents(self) -> list[ParentTest]:
+        """Each common parent that the spurious stage could try, the culprit first."""
+        arc = self._arc_entering("spurious")
+        tests = parent_tests(self.network, *arc) if arc else ()
+        return sorted(tests, key=lambda test: not (test.standing and test.screens))
+
+    @cached_property
+    def witnesses(self) -> list[WitnessTest]:
+        """Each witness that the redundant stage could try, the culprit first.
+
+        An undirected edge may go by its mirror arc. The tests are then that arc's, as `triangle` shows.
+        """
+        arc = self._arc_entering("redundant")
+        if self.fate == "redundant" and self.triangle:
+            arc = self.triangle[::2]
+        return list(witness_tests(self.network, *arc)) if arc else []
+
+    @cached_property
+    def retests(self) -> list[Retest]:
+        """The robustness stage's tries, with the cause's side first, if the link reached it undirected."""
+        arc, before = self._arc_entering("robustness"), self.network.before("robustness")
+        return retester(before, self.network.rule)(*arc) if arc and before.has(*arc[::-1]) else []
+
+    def __repr__(self) -> str:
+        return f"<Explanation, {self.fate}: {self.reason}>"
+
+    def _arc_entering(self, stage: Stage) -> tuple[int, int] | None:
+        if self.cause is None or self.effect is None or stage in self.network.settings.skip:
+            return None
+        return (self.cause, self.effect) if self.network.before(stage).has(self.cause, self.effect) else None
+
+
+def explain(network: Network, cause: str | int, effect: str | int) -> Explanation:
+    """Replay what the method did with the arc from `cause` to `effect`, each an id, a symbol or a vertex number.
+
+    >>> from cchains_core import Cohort, discover, discretize
+    >>> rows = [[1, 0, 0, 0], [1, 1, 0, 0], [1, 1, 1, 0]]
+    >>> network = discover(discretize(Cohort.from_array(rows, genes=["A", "B", "C"], binary=True)))
+    >>> explain(network, "A", "C")
+    <Explanation, redundant: The path A → B → C meets Mokken's inequalities, so A → C adds nothing.>
+    """
+    i, j = _vertex(network, cause), _vertex(network, effect)
+    if i is None or j is None:
+        reason = _why_left_out(network, str(cause if i is None else effect))
+        return Explanation(network, "left_out", None, reason, i, j)
+    if i == j:
+        reason = (
+            f"Both are altered in exactly the same samples ({network.vertex_set.counts[i]:,}), so they are "
+            f"one vertex, {network.vertex_set.labels[i]}, and the data cannot tell them apart."
+        )
+        return Explanation(network, "merged", None, reason, i, j)
+
+    lost, mirror_lost = _stage_that_dropped(network, i, j), _stage_that_dropped(network, j, i)
+    if lost == "build":
+        return Explanation(network, "not_built", lost, _why_not_built(network, i, j), i, j)
+    if lost == "spurious":
+        return _screened(network, i, j)
+    if (stage := lost or mirror_lost) == "redundant":
+        return _by_witness(network, i, j, lost is not None)
+    if stage == "robustness":
+        return _by_retest(network, i, j, lost is not None, mirror_lost is not None)
+    return _untouched(network, i, j, undirected=mirror_lost is None)
+
+
+def blame(network: Network, cause: int, effect: int) -> int | None:
+    """Return the common parent or the witness that removed an arc, if one did."""
+    return explain(network, cause, effect).culprit
+
+
+def _vertex(network: Network, gene: str | int) -> int | None:
+    vertices = network.vertex_set
+    if not isinstance(gene, str):
+        return range(len(vertices))[gene]
+    known = find_genes(network.alterations.cohort, [gene])[gene]
+    return None if known and not vertices.search(gene) else vertices.find(gene)
+
+
+def _stage_that_dropped(network: Network, i: int, j: int) -> Stage | None:
+    return next((stage for stage in STAGES if not network.graphs[stage].has(i, j)), None)
+
+
+def _pair_table(network: Network, i: int, j: int) -> Table:
+    vertices = network.vertex_set
+    return network.rule.table(
+        vertices.n_samples, vertices.counts[i], vertices.counts[j], int(vertices.joint(i, j))
+    )
+
+
+def _path(network: Network, *vertices: int) -> str:
+    return " → ".join(network.vertex_set.labels[vertex] for vertex in vertices)
+
+
+def _against_threshold(network: Network, table: Table) -> str:
+    """Return, say, "H is 0.62, above 0.5", with the digits that it takes to tell the two numbers apart."""
+    threshold = network.settings.threshold
+    digits = next((d for d in range(2, 12) if abs(table.value - threshold) > 10.0**-d), 2)
+    return f"{network.settings.metric} is {table.value:.{digits}f}, {'' if table.holds else 'not '}above {threshold}"
+
+
+def _why_left_out(network: Network, gene: str) -> str:
+    alterations, least = network.alterations, network.settings.min_altered
+    count = alterations.gene_counts[find_genes(alterations.cohort, [gene])[gene]].max()
+    if count < 0:
+        return f"{gene} is not in the chosen gene subset."
+    if count == 0:
+        return f"{gene} is not altered in any sample."
+    return f"{gene} is altered in {count:,} of the samples, and the filter asks for at least {least:,}."
+
+
+def _why_not_built(network: Network, i: int, j: int) -> str:
+    table, mirror = _pair_table(network, i, j), _pair_table(network, j, i)
+    if table.a > table.b:
+        other_way = "it was built" if mirror.holds else "the pair does not hold"
+        return (
+            f"{_path(network, i)} is altered in more samples ({table.a:,}) than {_path(network, j)} "
+            f"({table.b:,}), and the cause is never the more frequent. The other way round, {other_way}: "
+            f"{_against_threshold(network, mirror)}."
+        )
+    return (
+        f"The pair does not hold: {_against_threshold(network, table)}. {_path(network, j)} is altered in "
+        f"{table.ab:,} of the {table.a:,} samples with {_path(network, i)}, and in {table.b:,} of all {table.n:,}."
+    )
+
+
+def _screened(network: Network, i: int, j: int) -> Explanation:
+    test = next(test for test in parent_tests(network, i, j) if test.standing and test.screens)
+    reason = (
+        f"{_path(network, test.parent)} is a parent of both, and accounts for the link. For "
+        f"{_path(network, *((j, i) if test.mirrored else (i, j)))} in the samples with it "
+        f"({test.with_parent.n:,}), {_against_threshold(network, test.with_parent)}; in those without it "
+        f"({test.without_parent.n:,}), {_against_threshold(network, test.without_parent)}."
+    )
+    return Explanation(network, "spurious", "spurious", reason, i, j, test.parent)
+
+
+def _by_witness(network: Network, i: int, j: int, lost: bool) -> Explanation:
+    log = network.graphs["redundant"].log
+    rows, causes, effects = logged_drops(log)
+    u, v = (i, j) if lost else (j, i)
+    first, last, middle = i, j, None
+    for row in rows[np.flatnonzero((causes == u) & (effects == v))]:
+        first, last, middle = log[row, :3].tolist()
+    if middle is None:
+        middle = next(witness_tests(network, i, j)).witness
+
+    triangle = first, middle, last
+    reason = (
+        f"The path {_path(network, *triangle)} meets Mokken's inequalities, so {_path(network, first, last)} "
+    )
+    if middle not in (i, j):
+        return Explanation(
+            network, "redundant", "redundant", reason + "adds nothing.", i, j, middle, triangle
+        )
+    reason += f"went, and this undirected edge took the path's direction, {_path(network, v, u)}."
+    return Explanation(network, "reversed" if lost else "oriented", "redundant", reason, i, j, None, triangle)
+
+
+def _by_retest(network: Network, i: int, j: int, lost: bool, mirror_lost: bool) -> Explanation:
+    through = retester(network.before("robustness"), network.rule)(i, j)[-1].through
+    reason = f"The two are equally frequent. Retested through their closest {through}, "
+    if lost and mirror_lost:
+        return Explanation(network, "not_robust", "robustness", reason + "the pair holds neither way.", i, j)
+    reason += f"{_path(network, *((j, i) if lost else (i, j)))} is the stronger way."
+    return Explanation(network, "reversed" if lost else "oriented", "robustness", reason, i, j)
+
+
+def _untouched(network: Network, i: int, j: int, undirected: bool) -> Explanation:
+    skip = network.settings.skip
+    sentences = [
+        f"The pair holds: {_against_threshold(network, _pair_table(network, i, j))}.",
+        "The spurious stage is off." if "spurious" in skip else "No common parent accounts for it.",
+        "The redundant stage is off." if "redundant" in skip else "No two-arc path makes it redundant.",
+    ]
+    if undirected:
+        if "robustness" in skip:
+            why = "the robustness stage is off"
+        elif retester(network.before("robustness"), network.rule)(i, j)[-1].verdict == "open":
+            why = "no retest favours a direction"
+        else:
+            why = "the direction that the retest favours would close a cycle"
+        sentences.append(f"The two are equally frequent, and {why}.")
+    return Explanation(network, "undirected" if undirected else "kept", None, " ".join(sentences), i, j)
