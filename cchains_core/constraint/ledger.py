@@ -110,7 +110,7 @@ class Ledger:
     ) -> bool | None:
         """Record a test with the conclusion that fits it, and return whether it found independence."""
         independent = None if math.isnan(p_value) else p_value > self.source.alpha
-        conclusion = {True: if_so, False: if_not, None: "too few rows to tell"}[independent]
+        conclusion = {True: if_so, False: if_not, None: "the data cannot tell"}[independent]
         names = self.source.names
         probe = Probe(names[y], tuple(names[v] for v in members(given)), p_value, independent, conclusion)
         experiment.probes.append(probe)

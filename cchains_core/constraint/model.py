@@ -91,6 +91,11 @@ class CausalModel:
         """The nodes that can be measured, in name order."""
         return tuple(sorted(self.parents.keys() - self.hidden))
 
+    @property
+    def precedence(self) -> list[int]:
+        """The place in `observed` of each observed node, in the order in which the network lists them."""
+        return [self.observed.index(node) for node in self.parents if node not in self.hidden]
+
     @cached_property
     def order(self) -> tuple[str, ...]:
         """Every node, causes first."""

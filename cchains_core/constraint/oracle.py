@@ -20,6 +20,7 @@ class Oracle(Source):
     def __init__(self, model: CausalModel) -> None:
         super().__init__(model.observed)
         self.intervenable = (1 << len(self.names)) - 1
+        self.precedence = model.precedence
         number = {node: index for index, node in enumerate((*self.names, *model.hidden))}
         self._parents = [set_of(number[parent] for parent in model.parents[node]) for node in number]
         self._children = [0] * len(number)

@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from copy import copy
 from itertools import combinations, filterfalse, islice
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from cchains_core.constraint.columns import MIN_ROWS, encode, labelled, uninformative
-from cchains_core.constraint.design import OBSERVED, Condition
+from cchains_core.constraint.design import OBSERVED, Condition, Design
 from cchains_core.constraint.sets import Pair, members, set_of
 from cchains_core.constraint.source import ALPHA, Effort, Pools, Source
 from cchains_core.constraint.statistics import Floats, Statistic, prepare
@@ -50,21 +52,27 @@ class Samples(Source):
         table = labelled(table)
         super().__init__(table.columns, alpha)
         values, self.statistic = encode(table, statistic)
-        self._arms: dict[int, list[Floats]] = {}
-        if conditions is not None:
-            values = self._set_experiments_aside(values, conditions)
+        self._take_arms(values, self.statistic, [OBSERVED] * len(table) if conditions is None else conditions)
+        values = self._arms[0][0]
         self.rows = values.shape[1]
         if self.rows < MIN_ROWS:
             raise InputError(
                 f"The table has {self.rows} rows without an intervention; the tests need {MIN_ROWS} or more."
             )
         for fault in uninformative(list(self.names), values, self.statistic).values():
-            where = " in the rows without an intervention" * bool(self._arms)
+            where = " in the rows without an intervention" * (len(self._arms) > 1)
             raise InputError(f"{fault}{where}, so no test can place it; {self._remedy}.")
-        self.intervenable = sum(targets for targets in self._arms if targets.bit_count() == 1)
-        self._arms[0] = [values]
         self._test = prepare(self.statistic, values)
         self.test_limit = min(MAX_TESTS, MAX_ROWS_VISITED // self._test.cost)
+
+    @classmethod
+    def from_design(cls, design: Design, *, statistic: Statistic | None = None, alpha: float = ALPHA) -> Self:
+        """Read a table that `split_design` has taken apart, and note how it was read."""
+        source = cls(design.table, design.conditions, statistic=statistic, alpha=alpha)
+        test = {"g-squared": "G-squared", "fisher-z": "Fisher's z"}[source.statistic]
+        summary = f"{len(source.names)} variables and {source.rows:,} rows of observation, tested by {test}."
+        source.notes = (summary, *source._design_notes(design))
+        return source
 
     def separators(self, pools: Pools, sizes: range, effort: Effort, tried: Pools) -> dict[Pair, int]:
         """Of the smallest separating sets, take the one with the highest p-value: names then play no part."""
@@ -90,43 +98,78 @@ class Samples(Source):
         return {pair: separator for pair, (_, separator) in found.items()}
 
     def probe(self, x: int, y: int, given: int = 0, clamped: int = 0) -> float:
-        """Compare each experiment on `x` with its control, since two reagents may push opposite ways."""
-        variables = [y, *members(given | clamped)]
-        question = np.arange(len(variables) + 1)[None]
-        control = np.hstack([arm[variables] for arm in self._control(clamped)])
-        p_values = []
-        for arm in self._treated(x, clamped):
-            treated = np.arange(control.shape[1] + arm.shape[1]) >= control.shape[1]
-            values = np.vstack([treated, np.hstack([control, arm[variables]])])
-            p_values.append(prepare(self.statistic, values).p_values(question)[0])
-        return float(np.minimum(np.fmin.reduce(p_values) * len(p_values), 1))
+        """An experiment that did not move its own target is no evidence of independence."""
+        p_value = self._compare(x, y, given, clamped)
+        return math.nan if p_value > self.alpha and not self._took_hold(x, clamped) else p_value
 
     def clampable(self, x: int, y: int, wanted: int) -> int:
         usable = [held for held in self._arms if not held & (1 << x | 1 << y) and held | 1 << x in self._arms]
         return max(usable, key=lambda held: ((held & wanted).bit_count(), -held.bit_count(), -held))
 
-    def _control(self, clamped: int) -> list[Floats]:
-        return self._arms[clamped]
+    def with_experiments(self, design: Design) -> Self:
+        """Return these observations with experiments that were run apart from them.
 
-    def _treated(self, x: int, clamped: int) -> list[Floats]:
-        return self._arms[clamped | 1 << x]
+        The experiments are compared with their own control rows, so they may be on another scale.
+        """
+        if lacking := set(self.names) - set(design.table):
+            raise InputError(
+                f"The experiments have no column {min(lacking)!r}; add it, or leave that one out."
+            )
+        twin = copy(self)
+        twin._take_arms(*encode(design.table[list(self.names)], None), design.conditions)
+        if twin._arms[0][0].shape[1] < MIN_EXPERIMENT_ROWS or not twin.intervenable:
+            raise InputError(
+                f"The experiments need {MIN_EXPERIMENT_ROWS} or more control rows, and rows in which one "
+                "variable was intervened on; name it in a column called 'intervention'."
+            )
+        twin.notes = (*self.notes, *twin._design_notes(design))
+        return twin
 
-    def _set_experiments_aside(self, values: Floats, conditions: Sequence[Condition]) -> Floats:
-        """Keep each experiment's rows under its set of targets, and return the rows of observations."""
+    def _compare(self, x: int, y: int, given: int, clamped: int) -> float:
+        """Test each experiment on `x` apart, since two reagents may push opposite ways (Bonferroni)."""
+        variables = [y, *members(given | clamped)]
+        question = np.arange(len(variables) + 1)[None]
+        control = np.hstack([arm[variables] for arm in self._arms_of(0, clamped)])
+        p_values = []
+        for arm in self._arms_of(1 << x, clamped):
+            treated = np.arange(control.shape[1] + arm.shape[1]) >= control.shape[1]
+            values = np.vstack([treated, np.hstack([control, arm[variables]])])
+            p_values.append(prepare(self._arm_statistic, values).p_values(question)[0])
+        return float(np.minimum(np.fmin.reduce(p_values) * len(p_values), 1))
+
+    def _took_hold(self, x: int, clamped: int) -> bool:
+        if (x, clamped) not in self._moved:
+            self._moved[x, clamped] = self._compare(x, x, 0, clamped) <= self.alpha
+        return self._moved[x, clamped]
+
+    def _design_notes(self, design: Design) -> tuple[str, ...]:
+        idle = [self.names[x] for x in members(self.intervenable) if not self._took_hold(x, 0)]
+        warning = "The experiment did not measurably move {!r}, so it can rule nothing out."
+        return (*design.notes, *map(warning.format, idle))
+
+    def _arms_of(self, pushed: int, clamped: int) -> list[Floats]:
+        """Return the values in each experiment with these targets."""
+        return self._arms[pushed | clamped]
+
+    def _take_arms(self, values: Floats, statistic: Statistic, conditions: Sequence[Condition]) -> None:
+        """Keep each experiment's rows under its set of targets. The empty set has the observations."""
         if len(conditions) != values.shape[1]:
             raise InputError(f"The {values.shape[1]:,} rows need one condition each.")
         rows: dict[Condition, list[int]] = {}
         for row, condition in enumerate(conditions):
             rows.setdefault(condition, []).append(row)
-        for condition in sorted(rows.keys() - {OBSERVED}):
+        self._arm_statistic = statistic
+        self._moved: dict[Pair, bool] = {}
+        self._arms = {0: [values[:, rows.pop(OBSERVED, [])]]}
+        for condition, its_rows in sorted(rows.items()):
             targets = self.set_named(condition.targets, "intervene on")
-            if len(rows[condition]) < MIN_EXPERIMENT_ROWS:
+            if len(its_rows) < MIN_EXPERIMENT_ROWS:
                 raise InputError(
-                    f"Experiment {condition.label!r} has {len(rows[condition])} rows; "
+                    f"Experiment {condition.label!r} has {len(its_rows)} rows; "
                     f"give it {MIN_EXPERIMENT_ROWS} or more, or leave it out."
                 )
-            self._arms.setdefault(targets, []).append(values[:, rows[condition]])
-        return values[:, rows.get(OBSERVED, [])]
+            self._arms.setdefault(targets, []).append(values[:, its_rows])
+        self.intervenable = sum(targets for targets in self._arms if targets.bit_count() == 1)
 
 
 def _questions(pools: Pools, size: int, tried: Pools) -> Iterator[tuple[int, ...]]:

@@ -56,6 +56,7 @@ class Simulation(Samples):
         table = pd.DataFrame({node: codes[node] for node in model.observed})
         super().__init__(table, statistic="g-squared", alpha=alpha)
         self.intervenable = (1 << len(self.names)) - 1
+        self.precedence = model.precedence
         self.notes = (f"The data is simulated: {rows:,} rows for observation and for each experiment.",)
 
         @lru_cache(maxsize=2)
@@ -68,11 +69,8 @@ class Simulation(Samples):
     def clampable(self, x: int, y: int, wanted: int) -> int:
         return wanted
 
-    def _control(self, clamped: int) -> list[Floats]:
-        return self._experiment(0, clamped)
-
-    def _treated(self, x: int, clamped: int) -> list[Floats]:
-        return self._experiment(1 << x, clamped)
+    def _arms_of(self, pushed: int, clamped: int) -> list[Floats]:
+        return self._experiment(pushed, clamped)
 
 
 def _draw(

@@ -43,9 +43,12 @@ class Sound:
         An open question at X is a circle at X, or an edge ``X --> Y`` not known to be clean or tangled.
         """
         ends = set_of({end for edge in self._open_edges() for end in edge[:2]})
+        useful = reach(self.ledger.parents, ends) & allowed & ~self.used
         found = []
-        for x in members(reach(self.ledger.parents, ends) & allowed & ~self.used):
-            if questions := [*members(self.graph.circles(x)), *self.deduction.unlabelled(x)]:
+        for x in self.source.precedence:
+            if useful >> x & 1 and (
+                questions := [*members(self.graph.circles(x)), *self.deduction.unlabelled(x)]
+            ):
                 found.append(Prospect(x, sum(pair(x, y) in self.pairs for y in questions), len(questions)))
         return sorted(found, key=lambda prospect: (-prospect.of_interest, -prospect.questions))
 

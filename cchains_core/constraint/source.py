@@ -50,6 +50,8 @@ class Source(ABC):
         The set of variables for which `probe` has an answer.
     test_limit
         How many tests one search may ask for.
+    precedence
+        The variables in the order that breaks a tie between experiments: a network's own, or name order.
     notes
         What the user should know about how the data was read.
     """
@@ -60,6 +62,7 @@ class Source(ABC):
 
     def __init__(self, names: Iterable[str], alpha: float = ALPHA) -> None:
         self.names = tuple(sorted(names))
+        self.precedence = list(range(len(self.names)))
         self.alpha = alpha
         if not 2 <= len(self.names) <= MAX_VARIABLES:
             raise InputError(f"The search takes 2 to {MAX_VARIABLES} variables, not {len(self.names):,}.")

@@ -9,6 +9,7 @@ from cchains_core.constraint.findings import Findings
 from cchains_core.constraint.ledger import Ledger
 from cchains_core.constraint.literal import Literal
 from cchains_core.constraint.marks import MarkedGraph
+from cchains_core.constraint.samples import Samples
 from cchains_core.constraint.search import observe
 from cchains_core.constraint.sets import Pair, pair
 from cchains_core.constraint.sound import Sound
@@ -18,6 +19,8 @@ from cchains_core.parallel import Progress, silent
 
 Procedure = typing.Literal["sound", "literal"]
 PROCEDURES: tuple[Procedure, ...] = typing.get_args(Procedure)
+MAX_IC_VARIABLES = 12
+"""IC tests every subset. The thesis allows the modified PC in its place (section 5.3)."""
 
 
 def intervene(
@@ -79,6 +82,8 @@ def intervene(
         )
     if isinstance(choose, str) and choose not in ("best", "random"):
         raise InputError(f"Choose 'best', 'random' or a list of variables, not {choose!r}.")
+    if seed < 0:
+        raise InputError(f"The seed must be 0 or more, not {seed}.")
     permitted = ~source.set_named(forbid, "forbid")
     allowed = source.intervenable & permitted
     interest = None if pairs is None else [_pair(source, names) for names in pairs]
@@ -87,7 +92,7 @@ def intervene(
         if not allowed >> x & 1:
             raise InputError(f"No experiment on {source.names[x]!r} is available; choose another variable.")
 
-    observed = observe(source, "fci" if procedure == "sound" else "ic", depth=depth, progress=progress)
+    observed = _start(source, procedure, depth, progress)
     ledger = Ledger(source, observed.copy())
     if procedure == "literal":
         Literal(ledger, allowed, seed).run(progress)
@@ -103,6 +108,18 @@ def intervene(
         sound.clamp(allowed)
     left = {source.names[prospect.variable]: prospect.questions for prospect in sound.prospects(permitted)}
     return _findings(observed, ledger, left)
+
+
+def _start(source: Source, procedure: Procedure, depth: int | None, progress: Progress) -> MarkedGraph:
+    if procedure == "sound":
+        return observe(source, "fci", depth=depth, progress=progress)
+    if not isinstance(source, Samples) or len(source.names) <= MAX_IC_VARIABLES:
+        return observe(source, "ic", depth=depth, progress=progress)
+    graph = observe(source, "modified-pc", depth=depth, progress=progress)
+    graph.notes += (
+        f"IC is too slow on samples of over {MAX_IC_VARIABLES} variables, so modified PC stood in.",
+    )
+    return graph
 
 
 def _pair(source: Source, names: Sequence[str]) -> Pair:
