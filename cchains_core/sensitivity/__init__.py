@@ -1,0 +1,1 @@
+"""Which findings survive another threshold, other patients, and chance."""

@@ -1,0 +1,52 @@
+"""The hypergeometric law of a 2x2 table with fixed margins, for kernels.
+
+As in `metrics`, a table is `n` samples, of which `a` have the cause, `b` the effect and `ab` both.
+"""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cchains_core.parallel import inner
+
+Floats = NDArray[np.float64]
+
+
+@lru_cache(maxsize=8)
+def log_factorials(n: int) -> Floats:
+    """Return ``log(k!)`` for `k` from 0 to `n`."""
+    return np.array([math.lgamma(k + 1) for k in range(n + 1)])
+
+
+@inner
+def log_mass(log_factorial: Floats, n: int, a: int, b: int, ab: int) -> float:
+    """Return the log of the chance that exactly `ab` samples have both."""
+    f = log_factorial
+    margins = f[a] + f[n - a] + f[b] + f[n - b] - f[n]
+    return margins - f[ab] - f[a - ab] - f[b - ab] - f[n - a - b + ab]
+
+
+@inner
+def mass_ratio(n: int, a: int, b: int, ab: int) -> float:
+    """Return the chance of ``ab + 1`` over the chance of `ab`."""
+    return (a - ab) * (b - ab) / ((ab + 1) * (n - a - b + ab + 1))
+
+
+@inner
+def log_tail(log_factorial: Floats, n: int, a: int, b: int, ab: int) -> float:
+    """Return the log of the chance that `ab` or more samples have both: Fisher's one-sided p-value."""
+    if ab <= max(a + b - n, 0):
+        return 0.0
+    # The terms fall only above the mean. Below it, the other tail is the upper one of the negated effect.
+    below = n * ab <= a * b
+    if below:
+        b, ab = n - b, a - ab + 1
+    first = log_mass(log_factorial, n, a, b, ab)
+    term = total = 1.0
+    while term > 1e-16:
+        term *= mass_ratio(n, a, b, ab)
+        total += term
+        ab += 1
+    return math.log1p(-math.exp(first) * total) if below else first + math.log(total)

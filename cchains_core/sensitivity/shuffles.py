@@ -1,0 +1,97 @@
+"""Burden-aware shuffles: random matrices with the data's total for every vertex and for every sample.
+
+They come from curveball trades (Strona et al. 2014). Two rows pool the samples that only one of them has, and deal
+them out again at random. The cancer row says what the samples are, so it stays as it is.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from cchains_core.cohort.cohort import Cohort
+from cchains_core.errors import InputError
+from cchains_core.method.bits import ONE, Words, lowest, ones, pack, unpack
+from cchains_core.method.vertices import Numbers, VertexSet
+from cchains_core.parallel import Progress, kernel, silent, spread
+from cchains_core.sensitivity.seeds import generator
+
+ROUNDS = 20
+"""How many times each row trades. On the prostate cohort the arc counts stop falling after about 16."""
+
+
+def affordable_shuffles(vertices: VertexSet, most: int) -> int:
+    """Return how many shuffles to make by default. A large matrix gets few, and has many pairs in each."""
+    work = len(vertices) * (len(vertices) + 10_000) * max(vertices.n_samples, 500)
+    return max(2, min(most, 500_000_000_000 // work))
+
+
+def shuffled_rows(
+    vertices: VertexSet,
+    shuffles: int,
+    seed: int,
+    *,
+    progress: Progress = silent,
+    threads: int | None = None,
+) -> list[Words]:
+    """Return independent shuffles of the vertices' rows, as bit sets with the samples in order of name.
+
+    That order keeps the result from depending on the order of the columns in a file.
+    """
+    if not 1 <= shuffles <= 1000:
+        raise InputError(f"The number of shuffles must be from 1 to 1,000, not {shuffles:,}.")
+    ordered = pack(vertices.matrix().take(_by_name(vertices), axis=1))
+    genes = np.flatnonzero(np.arange(len(vertices)) != vertices.cancer)
+
+    def shuffle(number: int) -> Words:
+        rows, random = ordered.copy(), generator(seed, "shuffle", number)
+        pool = np.empty(vertices.n_samples, np.int64)
+        for _ in range(ROUNDS):
+            _trade(rows, (vertices.n_samples + 63) // 64, random.permutation(genes), pool, random)
+        return rows
+
+    return spread(shuffle, range(shuffles), step="shuffle", progress=progress, threads=threads)
+
+
+def shuffled_cohort(vertices: VertexSet, seed: int = 0) -> Cohort:
+    """Return one shuffle as a 0/1 cohort, with a gene for each vertex and the same samples and patients."""
+    cohort, columns = vertices.alterations.cohort, vertices.alterations.columns[_by_name(vertices)]
+    genes = np.flatnonzero(np.arange(len(vertices)) != vertices.cancer)
+    return Cohort(
+        values=unpack(shuffled_rows(vertices, 1, seed)[0][genes], len(columns)),
+        genes=tuple(vertices.names[gene] for gene in genes),
+        symbols=("",) * len(genes),
+        samples=tuple(cohort.samples[column] for column in columns),
+        groups=tuple(cohort.groups[column] for column in columns),
+        patients=tuple(cohort.patients[column] for column in columns),
+        scale="binary",
+        name=f"{cohort.name}, shuffled",
+    )
+
+
+def _by_name(vertices: VertexSet) -> Numbers:
+    return np.argsort(vertices.alterations.samples, kind="stable")
+
+
+@kernel
+def _trade(rows: Words, n_words: int, order: Numbers, pool: Numbers, random: Any) -> None:
+    """Trade between the first two rows of `order`, then the next two, and so on."""
+    for place in range(1, len(order), 2):
+        # Only the rarer row's share is drawn: the other row takes the rest of the pool.
+        rare, common = min(order[place - 1], order[place]), max(order[place - 1], order[place])
+        size = share = 0
+        for word in range(n_words):
+            rest = rows[rare, word] ^ rows[common, word]
+            share += ones(rest & rows[rare, word])
+            rows[rare, word] &= ~rest
+            rows[common, word] |= rest
+            while rest:
+                pool[size] = 64 * word + lowest(rest)
+                rest &= rest - 1
+                size += 1
+        for _ in range(share):
+            drawn = int(random.random() * size)
+            sample = pool[drawn]
+            size -= 1
+            pool[drawn] = pool[size]
+            rows[rare, sample >> 6] ^= ONE << (sample & 63)
+            rows[common, sample >> 6] ^= ONE << (sample & 63)
