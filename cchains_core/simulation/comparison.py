@@ -40,13 +40,13 @@ BENCHMARKS = {
 def trials(
     scenario: Scenario, knobs: Mapping[str, Sequence[float]], repeats: int, progress: Progress = silent
 ) -> pd.DataFrame:
-    """Return the `Score` of each method at each of its `knobs`, on data sets from the scenario's seed onward."""
+    """Return the `Score` of each method at each of its `knobs`, on data from the scenario's seed onward."""
     if not 1 <= repeats <= MAX_REPEATS:
         raise InputError(f"The number of repeats must be from 1 to {MAX_REPEATS:,}, not {repeats:,}.")
     if scenario.genes > MAX_COMPARED_GENES or scenario.samples < MIN_ROWS:
         raise InputError(
-            f"The comparison with PC takes at most {MAX_COMPARED_GENES} genes and at least {MIN_ROWS} samples; "
-            "change the size, or leave the comparison out."
+            f"The comparison with PC takes at most {MAX_COMPARED_GENES} genes and at least {MIN_ROWS} "
+            "samples; change the size, or leave the comparison out."
         )
     rows = []
     for repeat in range(repeats):
@@ -89,8 +89,8 @@ def curve(
 ) -> pd.DataFrame:
     """Return the mean scores along one axis, in a column of that name.
 
-    Against noise and sample size, each method is tuned afresh at every point. The threshold is CChains's H and
-    co-expression's r. PC has none, so its tuned score is repeated along that axis.
+    Against noise and sample size, each method is tuned afresh at every point. The threshold is CChains's H
+    and co-expression's r. PC has none, so its tuned score is repeated along that axis.
     """
     if axis == "threshold":
         knobs = dict.fromkeys(METHODS, THRESHOLDS) | {

@@ -1,11 +1,10 @@
 """A simulated expression cohort of the prostate study's size, with cascades planted that end in cancer.
 
-The names are made up, and say what a gene is. ``simA1`` to ``simA5`` form cascade A. ``simA1x`` is a side effect
-of ``simA1`` that causes nothing. ``sim001`` and the rest are background.
+The names are made up, and say what a gene is. ``simA1`` to ``simA5`` form cascade A. ``simA1x`` is a side
+effect of ``simA1`` that causes nothing. ``sim001`` and the rest are background.
 """
 
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -52,24 +51,22 @@ def planted_cohort(seed: int = 0) -> Cohort:
     )
 
 
-def write_planted(folder: Path, seed: int = 0) -> None:
-    """Write the cohort as ``simulated_fpkm.tsv`` and ``samples.tsv``, and its arcs as ``truth.tsv``."""
+def planted_tables(seed: int = 0) -> dict[str, pd.DataFrame]:
+    """Return the cohort's values, its sample sheet and its true arcs, by the names of their files."""
     cohort = planted_cohort(seed)
-    tables = {
+    return {
         "simulated_fpkm": pd.DataFrame(cohort.values, cohort.genes, cohort.samples).reset_index(names="gene"),
         "samples": pd.DataFrame({"sample": cohort.samples, "group": cohort.groups}),
         "truth": planted_arcs(),
     }
-    for name, table in tables.items():
-        table.to_csv(folder / f"{name}.tsv", sep="\t", index=False, lineterminator="\n")
 
 
 def _planted_alterations(rng: np.random.Generator) -> tuple[list[str], Matrix]:
-    """Let the cascades run in a population, then recruit the normals and the tumours from it, as a study does."""
+    """Let the cascades run in a population, then recruit normals and tumours from it, as a study does."""
     genes = [*(gene for genes in CASCADES for gene in genes), *SIDE_EFFECTS]
     index, true_arcs = pd.Index([*genes, CANCER]), planted_arcs()
     arcs = np.zeros((len(index), len(index)), bool)
-    arcs[index.get_indexer(true_arcs["cause"]), index.get_indexer(true_arcs["effect"])] = True
+    arcs[true_arcs["cause"].map(index.get_loc), true_arcs["effect"].map(index.get_loc)] = True
     alone = np.where(arcs.any(axis=0), SPONTANEOUS, ROOT)
     alone[-1] = SPORADIC
     population = cascade(arcs, TRANSMISSION, alone, _POPULATION, rng)

@@ -33,7 +33,7 @@ def pc(simulated: Simulated, alpha: float) -> Matrix:
     found = np.zeros_like(simulated.truth)
     if table.shape[1] > 1:
         edges = observe(Samples(table, alpha=alpha), "pc", depth=PC_DEPTH).to_frame()
-        source, target = genes.get_indexer(edges["source"]), genes.get_indexer(edges["target"])
+        source, target = (genes.get_indexer(pd.Index(edges[end])) for end in ("source", "target"))
         forward, backward = edges["target_mark"] == "arrow", edges["source_mark"] == "arrow"
         found[source, target], found[target, source] = forward | ~backward, backward | ~forward
     return found
@@ -63,6 +63,6 @@ class Method:
 
 METHODS = {
     "CChains": Method(cchains, "H", DEFAULTS.threshold, THRESHOLDS),
-    "PC": Method(pc, "alpha", ALPHA, (1e-6, 1e-4, 0.001, 0.01, 0.05, 0.1, 0.2, 0.4)),
+    "PC": Method(pc, "alpha", ALPHA, (1e-12, 1e-6, 1e-4, 0.001, 0.01, 0.05, 0.1, 0.2, 0.4)),
     "Co-expression": Method(coexpression, "r", 0.5, THRESHOLDS),
 }
