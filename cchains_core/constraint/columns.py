@@ -1,6 +1,7 @@
 """Checks on a samples-by-variables table, and its conversion to the numbers that a test reads."""
 
 from collections import Counter
+from itertools import pairwise
 from typing import get_args
 
 import numpy as np
@@ -43,12 +44,15 @@ def encode(table: pd.DataFrame, statistic: Statistic | None) -> tuple[Floats, St
                     f"Column {name!r} has {len(found):,} different values, and G-squared takes "
                     f"{MAX_STATES}; group them or leave the column out."
                 )
+            for one, other in pairwise(sorted(map(str, found), key=str.lower)):
+                if one.lower() == other.lower():
+                    raise InputError(f"Column {name!r} has both {one!r} and {other!r}; rename one of them.")
         return values, "g-squared"
     for row, (name, found) in enumerate(levels.items()):
         if name in numeric:
             values[row] = table[name]
         elif len(found) > 2:
-            word = found[pd.to_numeric(found.astype(str), errors="coerce").isna().argmax()]
+            word = found[int(pd.to_numeric(pd.Series(found.astype(str)), errors="coerce").isna().argmax())]
             raise InputError(
                 f"Column {name!r} holds the text {word!r}, but Fisher's z, the test for continuous data, "
                 "needs numbers; correct the column or leave it out."
@@ -62,17 +66,17 @@ def uninformative(names: list[str], values: Floats, statistic: Statistic) -> dic
     """Return the columns that are constant or repeat an earlier one, each with a sentence that says so."""
     faults = {}
     varies = np.ptp(values, axis=1) > 0
-    for row in np.flatnonzero(~varies):
+    for row in np.flatnonzero(~varies).tolist():
         faults[names[row]] = f"Column {names[row]!r} is constant"
-    rows = np.flatnonzero(varies)
+    rows = np.flatnonzero(varies).tolist()
     if statistic == "g-squared":  # states are renumbered as they appear, so that their labels do not matter
         first: dict[bytes, int] = {}
         patterns = (pd.factorize(values[row].astype(np.uint8))[0].astype(np.uint8).tobytes() for row in rows)
         originals = [first.setdefault(pattern, row) for pattern, row in zip(patterns, rows, strict=True)]
     elif len(rows) > 1:
-        originals = list(rows[(1 - np.corrcoef(values[rows]) ** 2 < COLLINEAR).argmax(axis=1)])
+        originals = [rows[place] for place in (1 - np.corrcoef(values[rows]) ** 2 < COLLINEAR).argmax(axis=1)]
     else:
-        originals = list(rows)
+        originals = rows
     for row, original in zip(rows, originals, strict=True):
         if row != original:
             faults[names[row]] = f"Column {names[row]!r} duplicates {names[original]!r}"

@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cchains_core.constraint.columns import labelled
+from cchains_core.constraint.columns import MIN_ROWS, labelled
 from cchains_core.constraint.model import require_variables
 from cchains_core.errors import InputError
 
 NO_TARGET = frozenset({"", "-", "0", "none", "na", "control", "ctrl", "obs", "observed", "observational"})
 """What an intervention column may say in a row of plain observation, in any case."""
 INDICATOR_PREFIX = "I_"
+_ROW_LABEL = re.compile(r"(sample|patient|cell|row)?[ _.]?(id|name)?", re.IGNORECASE)
 
 
 class Condition(NamedTuple):
@@ -65,21 +66,24 @@ def split_design(
     table = labelled(table)
     targets = dict(targets or {})
     require_variables(
-        [*ignore, *drop_rows, *targets, *filter(None, [column])], list(table), "use as a column"
+        [*ignore, *drop_rows, *targets, *filter(None, [column])], list(table.columns), "use as a column"
     )
     for name in drop_rows:
         table = table[~_indicator(table, name)]
     table = table.drop(columns=[*ignore, *drop_rows], errors="ignore")
     if clash := {*ignore, *drop_rows} & {*targets, column}:
         raise InputError(f"Column {min(clash)!r} cannot both mark an experiment and be left out.")
-    for name in table:
+    for name in table.columns:
         if name.startswith(INDICATOR_PREFIX) and (target := name.removeprefix(INDICATOR_PREFIX)) in table:
             targets.setdefault(name, target)
     column = column or _naming_column(table)
-    variables = [name for name in table if name != column and name not in targets]
+    variables = [name for name in table.columns if name != column and name not in targets]
+    labels = [name for name in variables if _labels_rows(table[name])]
+    variables = [name for name in variables if name not in labels]
     require_variables(targets.values(), variables, "intervene on")
 
     notes = [f"Column {name!r} marks an intervention on {target!r}." for name, target in targets.items()]
+    notes += [f"Column {name!r} only labels the rows, and is left out." for name in labels]
     conditions = [OBSERVED] * len(table)
     if column:
         notes.append(f"Column {column!r} names the variable intervened on in each row.")
@@ -92,11 +96,22 @@ def split_design(
     return Design(table[variables], conditions, tuple(notes))
 
 
+def _labels_rows(column: pd.Series) -> bool:
+    """Return whether a column holds a different name in every row, or numbers the rows."""
+    if len(column) < MIN_ROWS or not column.is_unique:
+        return False
+    if _ROW_LABEL.fullmatch(str(column.name)):
+        return True
+    if pd.api.types.is_numeric_dtype(column):
+        return bool((column.sort_values().diff().iloc[1:] == 1).all())
+    return bool(pd.to_numeric(column, errors="coerce").isna().all())
+
+
 def _naming_column(table: pd.DataFrame) -> str | None:
-    names = set(table)
+    names = set(table.columns)
     found = [
         name
-        for name in table
+        for name in table.columns
         if name.lower() == "intervention"
         or (not pd.api.types.is_numeric_dtype(table[name]) and _mostly_names(table[name], names - {name}))
     ]

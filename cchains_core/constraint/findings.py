@@ -57,6 +57,23 @@ class Findings:
         """Return the edges that one experiment, or observation at step 0, found present or absent."""
         return sorted(edge for edge, verdict in self.verdicts.items() if verdict == (present, step))
 
+    def mistakes(self, truth: frozenset[Edge], step: int | None = None) -> tuple[set[Edge], set[Edge]]:
+        """Return the edges wrongly called present, and those wrongly called absent."""
+        return self.having("present", step) - truth, set(truth) - self.statuses(step).keys()
+
+    def tables(self, *, colliders: bool = False) -> dict[str, pd.DataFrame]:
+        """Return every table by the name of its file. See `triplets` for `colliders`."""
+        conflicts = [(*ends, how) for ends, how in self.conflicts.items()]
+        return {
+            "edges": self.edge_table(),
+            "experiments": self.experiment_table(),
+            "tests": self.test_table(),
+            "observed": self.observed.to_frame(),
+            "next": pd.DataFrame(list(self.prospects.items()), columns=["variable", "open_questions"]),
+            "triplets": self.triplets(colliders=colliders),
+            "conflicts": pd.DataFrame(conflicts, columns=["first", "second", "conflict"]),
+        }
+
     def edge_table(self, step: int | None = None) -> pd.DataFrame:
         """Return `source`, `target`, `kind` and `status` for each edge that is not absent."""
         rows = [(*edge, status) for edge, status in self.statuses(step).items()]

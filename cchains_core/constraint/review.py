@@ -25,7 +25,7 @@ def review_arcs(arcs: Iterable[tuple[str, str]], findings: Findings, pc: MarkedG
     """Return `source`, `target`, `verdict`, `why`, and the edge that PC and FCI give each arc."""
     statuses, fci = findings.statuses(), findings.observed
     number = {name: index for index, name in enumerate(fci.names)}
-    rows = []
+    rows: list[tuple[str, ...]] = []
     for source, target in arcs:
         if source not in number or target not in number:
             rows.append((source, target, "not tested", "one end is constant or a duplicate", "", ""))

@@ -1,7 +1,7 @@
 """The search for the pairs that no set of other variables makes independent."""
 
 from cchains_core.constraint.marks import MarkedGraph
-from cchains_core.constraint.sets import Pair, members, reach
+from cchains_core.constraint.sets import Pair, members, reach, set_of
 from cchains_core.constraint.source import Effort, Pools, Source
 
 
@@ -36,9 +36,10 @@ def search_possible_d_sep(graph: MarkedGraph, source: Source, depth: int, effort
     """
     tried = _neighbours(graph)
     beyond = [_possible_d_sep(graph, x) for x in graph.variables]
+    core = _without_trees(graph)
     pools: dict[Pair, list[int]] = {}
     for (x, y), neighbours in tried.items():
-        block = _on_cycles(graph, x, y)
+        block = _around(graph, x, y, core)
         wider = [pool for end in (x, y) if all((pool := beyond[end] & block) & ~old for old in neighbours)]
         if wider:
             pools[x, y] = wider
@@ -65,7 +66,15 @@ def _possible_d_sep(graph: MarkedGraph, x: int) -> int:
     return found
 
 
-def _on_cycles(graph: MarkedGraph, x: int, y: int) -> int:
-    """Return the other variables that are joined to both `x` and `y` by paths that avoid the other one."""
-    others = ~(1 << x | 1 << y)
+def _without_trees(graph: MarkedGraph) -> int:
+    """Return the variables left when dead ends are cut back, which include all that are on cycles."""
+    core = set_of(graph.variables)
+    while ends := set_of(x for x in members(core) if (graph.adjacent[x] & core).bit_count() < 2):
+        core ^= ends
+    return core
+
+
+def _around(graph: MarkedGraph, x: int, y: int, core: int) -> int:
+    """Return the variables of `core` that are joined to both `x` and `y` by paths that avoid the other."""
+    others = core & ~(1 << x | 1 << y)
     return reach(graph.adjacent, 1 << x, others) & reach(graph.adjacent, 1 << y, others)

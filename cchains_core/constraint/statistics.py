@@ -1,15 +1,19 @@
 """Conditional independence tests, run in batches: G-squared on discrete data, Fisher's z on continuous."""
 
+from functools import lru_cache
 from typing import Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from cchains_core.parallel import kernel, spread
+from cchains_core.method.bits import Words, ones, pack
+from cchains_core.parallel import inner, kernel, spread
 
 Statistic = Literal["g-squared", "fisher-z"]
 Floats = NDArray[np.float64]
+Codes = NDArray[np.uint8]
+Numbers = NDArray[np.intp]
 Questions = NDArray[np.intp]
 """One test in each row: the two variables, then those held fixed."""
 
@@ -17,7 +21,8 @@ ROWS_PER_DEGREE = 5
 """G-squared is not trusted with fewer rows than this for each degree of freedom of the full table."""
 COLLINEAR = 1e-10
 """A variable with less than this share of its variance left is fixed by the others."""
-_CELLS_PER_TASK = 4_000_000
+_FEW_CELLS = 250
+_ROWS_PER_TASK = 20_000_000
 
 
 class Test(Protocol):
@@ -46,70 +51,119 @@ class GSquared:
 
     def __init__(self, values: Floats) -> None:
         self._codes = np.ascontiguousarray(values, dtype=np.uint8)
-        self._states = self._codes.max(axis=1).astype(np.intp) + 1
+        states = self._codes.max(axis=1).astype(np.intp) + 1
+        self._starts = np.append(0, states.cumsum())
+        # One bit set of samples for each state of each variable.
+        self._planes = np.vstack(
+            [pack(row == np.arange(row.max() + 1, dtype=np.uint8)[:, None]) for row in self._codes]
+        )
         rows = self._codes.shape[1]
-        counts = np.arange(rows + 1.0)
-        self._xlogx = special.xlogy(counts, counts)
-        self.depth = int((np.log(np.sort(self._states)).cumsum() <= np.log(rows / ROWS_PER_DEGREE)).sum())
+        self._xlogx = _xlogx(rows)
+        self.depth = int((np.log(np.sort(states)).cumsum() <= np.log(rows / ROWS_PER_DEGREE)).sum())
         self.cost = rows
 
     def p_values(self, questions: Questions) -> Floats:
-        tasks = np.array_split(questions, 1 + len(questions) * self.cost // _CELLS_PER_TASK)
+        tasks = np.array_split(questions, 1 + len(questions) * self.cost // _ROWS_PER_TASK)
         statistic, degrees = np.concatenate(spread(self._count, tasks)).T
         return special.chdtrc(np.where(degrees > 0, degrees, np.nan), np.maximum(statistic, 0))
 
     def _count(self, questions: Questions) -> Floats:
         results = np.zeros((len(questions), 2))
-        _g_squared(self._codes, self._states, self._xlogx, questions, results)
+        _g_squared(self._codes, self._planes, self._starts, self._xlogx, questions, results)
         return results
+
+
+@lru_cache(maxsize=4)
+def _xlogx(rows: int) -> Floats:
+    counts = np.arange(rows + 1.0)
+    return special.xlogy(counts, counts)
 
 
 @kernel
 def _g_squared(
-    codes: NDArray[np.uint8], states: NDArray[np.intp], xlogx: Floats, questions: Questions, results: Floats
+    codes: Codes, planes: Words, starts: Numbers, xlogx: Floats, questions: Questions, results: Floats
 ) -> None:
     """Write each question's statistic and degrees of freedom into `results`."""
-    rows = codes.shape[1]
-    cell_of = np.empty(rows, np.uint32)
-    for question in range(len(questions)):
-        x_states, y_states = states[questions[question, 0]], states[questions[question, 1]]
-        strata = 1.0
-        for place in range(2, questions.shape[1]):
-            strata *= states[questions[question, place]]
-        if not 0 < ROWS_PER_DEGREE * (x_states - 1) * (y_states - 1) * strata <= rows:
-            continue
-        cells = 1
-        for row in range(rows):
-            cell_of[row] = 0
-        for place in range(questions.shape[1]):
-            column, stride = codes[questions[question, place]], np.uint32(cells)
-            for row in range(rows):
-                cell_of[row] += column[row] * stride
-            cells *= states[questions[question, place]]
-        counts = np.zeros(cells, np.uint32)
-        for row in range(rows):
-            counts[cell_of[row]] += 1
+    for number in range(len(questions)):
+        question, cells = questions[number], 1.0
+        for variable in question:
+            cells *= starts[variable + 1] - starts[variable]
+        x_states = starts[question[0] + 1] - starts[question[0]]
+        y_states = starts[question[1] + 1] - starts[question[1]]
+        strata = cells / (x_states * y_states)
+        if 0 < ROWS_PER_DEGREE * (x_states - 1) * (y_states - 1) * strata <= codes.shape[1]:
+            counts = np.zeros(int(cells), np.intp)
+            if cells <= _FEW_CELLS:
+                _count_bits(planes, starts, question, counts)
+            else:
+                _count_rows(codes, starts, question, counts)
+            results[number, 0], results[number, 1] = _score(counts, x_states, y_states, xlogx)
 
-        for first in range(0, cells, x_states * y_states):
-            total = x_seen = y_seen = 0
-            gain = 0.0
-            for y in range(y_states):
-                margin = 0
-                for x in range(x_states):
-                    margin += counts[first + y * x_states + x]
-                    gain += xlogx[counts[first + y * x_states + x]]
-                gain -= xlogx[margin]
-                y_seen += margin > 0
-                total += margin
+
+@inner
+def _count_bits(planes: Words, starts: Numbers, question: Numbers, counts: Numbers) -> None:
+    """Fill a table cell by cell, 64 samples at a step. The question's first variable varies fastest."""
+    stratum = np.empty(planes.shape[1], np.int64)
+    cell = number = 0
+    while cell < len(counts):
+        for word in range(len(stratum)):
+            stratum[word] = -1
+        rest = number
+        for place in range(2, len(question)):
+            start = starts[question[place]]
+            states = starts[question[place] + 1] - start
+            plane = planes[start + rest % states]
+            for word in range(len(stratum)):
+                stratum[word] &= plane[word]
+            rest //= states
+        for y in range(starts[question[1]], starts[question[1] + 1]):
+            for x in range(starts[question[0]], starts[question[0] + 1]):
+                x_plane, y_plane, count = planes[x], planes[y], 0
+                for word in range(len(stratum)):
+                    count += ones(stratum[word] & x_plane[word] & y_plane[word])
+                counts[cell] = count
+                cell += 1
+        number += 1
+
+
+@inner
+def _count_rows(codes: Codes, starts: Numbers, question: Numbers, counts: Numbers) -> None:
+    """Fill the same table sample by sample, which is quicker when it has many cells."""
+    cell_of = np.zeros(codes.shape[1], np.uint32)
+    cells = 1
+    for variable in question:
+        column, stride = codes[variable], np.uint32(cells)
+        for row in range(len(cell_of)):
+            cell_of[row] += column[row] * stride
+        cells *= starts[variable + 1] - starts[variable]
+    for cell in cell_of:
+        counts[cell] += 1
+
+
+@inner
+def _score(counts: Numbers, x_states: int, y_states: int, xlogx: Floats) -> tuple[float, int]:
+    """Return a table's statistic and degrees of freedom, summed over its strata."""
+    gain, degrees = 0.0, 0
+    for first in range(0, len(counts), x_states * y_states):
+        total = x_seen = y_seen = 0
+        for y in range(y_states):
+            margin = 0
             for x in range(x_states):
-                margin = 0
-                for y in range(y_states):
-                    margin += counts[first + y * x_states + x]
-                gain -= xlogx[margin]
-                x_seen += margin > 0
-            if total:
-                results[question, 0] += 2 * (gain + xlogx[total])
-                results[question, 1] += (x_seen - 1) * (y_seen - 1)
+                margin += counts[first + y * x_states + x]
+                gain += xlogx[counts[first + y * x_states + x]]
+            gain -= xlogx[margin]
+            y_seen += margin > 0
+            total += margin
+        for x in range(x_states):
+            margin = 0
+            for y in range(y_states):
+                margin += counts[first + y * x_states + x]
+            gain -= xlogx[margin]
+            x_seen += margin > 0
+        if total:
+            gain += xlogx[total]
+            degrees += (x_seen - 1) * (y_seen - 1)
+    return 2 * gain, degrees
 
 
 class FisherZ:

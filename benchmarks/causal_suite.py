@@ -1,0 +1,76 @@
+"""Graphs with a known truth, on which the intervention procedures are tested and measured."""
+
+from collections.abc import Iterable, Iterator
+from itertools import combinations, product
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+
+from cchains_core.constraint.model import CausalModel, Edge
+from cchains_core.formats.causal_models import EXAMPLE_MODELS, example_model, read_model
+
+LETTERS = "ABCDEFGH"
+NAMED = (
+    ("Cancer", ()),
+    ("Cancer", ("Cancer",)),
+    ("Asia", ()),
+    ("Asia", ("either",)),
+    ("Sachs", ()),
+    ("Child", ()),
+    ("Insurance", ()),
+    ("ALARM", ()),
+    ("ALARM", ("INTUBATION", "KINKEDTUBE")),
+)
+
+
+def named_model(name: str) -> CausalModel:
+    """Return one of the `NAMED` networks."""
+    if name in EXAMPLE_MODELS:
+        return example_model(name)
+    return read_model(Path(__file__).with_name("networks") / f"{name.lower()}.bif.gz")
+
+
+def random_models(each: int = 100, seed: int = 0) -> Iterator[CausalModel]:
+    """Yield `each` graphs for each of 4 to 8 observed variables and 0 to 3 hidden ones.
+
+    In a random order, each forward pair has an arc with probability 2/(n-1). Each hidden node is a root with
+    2 or 3 children.
+    """
+    random = np.random.default_rng(seed)
+    for size, latents, _ in product(range(4, 9), range(4), range(each)):
+        names = LETTERS[:size]
+        parents: dict[str, tuple[str, ...]] = dict.fromkeys(names, ())
+        for x, y in combinations(random.permutation(size), 2):
+            if random.random() < 2 / (size - 1):
+                parents[names[y]] += (names[x],)
+        hidden = [f"L{number}" for number in range(latents)]
+        for latent in hidden:
+            parents[latent] = ()
+            for child in random.choice(size, random.integers(2, 4), replace=False):
+                parents[names[child]] += (latent,)
+        yield CausalModel(parents, hidden=frozenset(hidden))
+
+
+def model_of(edges: Iterable[Edge], nodes: Iterable[str]) -> CausalModel:
+    """Return a model whose projection is `edges`."""
+    arrows = {"directed": "->", "confounded": "<->"}
+    return CausalModel.from_edges(" ".join(f"{x}{arrows[kind]}{y}" for x, y, kind in sorted(edges)), nodes)
+
+
+def acyclic(edges: Iterable[Edge]) -> bool:
+    """Return whether the directed edges form no cycle."""
+    return nx.is_directed_acyclic_graph(nx.DiGraph([(x, y) for x, y, kind in edges if kind == "directed"]))
+
+
+def subsets(edges: list[Edge]) -> Iterator[frozenset[Edge]]:
+    """Yield every subset, smallest first."""
+    return (frozenset(subset) for size in range(len(edges) + 1) for subset in combinations(edges, size))
+
+
+def all_projections(size: int) -> list[frozenset[Edge]]:
+    """Return every latent projection on the first `size` letters."""
+    pairs = list(combinations(LETTERS[:size], 2))
+    arcs = [Edge(*ends, "directed") for x, y in pairs for ends in ((x, y), (y, x))]
+    confounded = list(subsets([Edge(x, y, "confounded") for x, y in pairs]))
+    return [dag | shared for dag in subsets(arcs) if acyclic(dag) for shared in confounded]

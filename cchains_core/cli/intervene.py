@@ -1,0 +1,151 @@
+"""``cchains intervene``: tell direct causes from hidden common causes."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import get_args
+
+import click
+
+from cchains_core.cli.output import out_option, output_folder, progress_bar
+from cchains_core.constraint.design import split_design
+from cchains_core.constraint.findings import Findings
+from cchains_core.constraint.model import CausalModel
+from cchains_core.constraint.oracle import Oracle
+from cchains_core.constraint.samples import Samples
+from cchains_core.constraint.sampling import Simulation
+from cchains_core.constraint.source import ALPHA, Source
+from cchains_core.constraint.statistics import Statistic
+from cchains_core.constraint.study import PROCEDURES, Procedure, intervene
+from cchains_core.formats.causal_models import EXAMPLE_MODELS, example_model, is_model, read_model
+from cchains_core.formats.numbers import DECIMALS, Decimal
+from cchains_core.formats.recipe import write_recipe
+from cchains_core.formats.tables import write_table
+from cchains_core.formats.variables import read_variables
+
+SHOWN = 5
+
+
+def _names(context: click.Context, option: click.Parameter, values: Sequence[str]) -> list[str]:
+    return [name.strip() for value in values for name in value.split(",") if name.strip()]
+
+
+def _pairs(context: click.Context, option: click.Parameter, values: Sequence[str]) -> list[list[str]] | None:
+    return [_names(context, option, [value]) for value in values] or None
+
+
+def _targets(context: click.Context, option: click.Parameter, values: Sequence[str]) -> dict[str, str]:
+    targets: dict[str, str] = {}
+    for entry in _names(context, option, values):
+        column, _, variable = map(str.strip, entry.partition("="))
+        if not variable or targets.setdefault(column, variable) != variable:
+            raise click.BadParameter(f"give each column one variable, as COLUMN=VARIABLE; not {entry!r}.")
+    return targets
+
+
+@click.command()
+@click.argument("network")
+@click.option(
+    "--hide", metavar="A,B", multiple=True, callback=_names, help="Nodes or columns to leave unseen."
+)
+@click.option("--procedure", type=click.Choice(PROCEDURES), default="sound", help="literal is the thesis's.")
+@click.option("--clamp", is_flag=True, help="Finish by holding several variables fixed at once.")
+@click.option("--forbid", metavar="A,B", multiple=True, callback=_names, help="Never intervene on these.")
+@click.option("--pair", "pairs", metavar="A,B", multiple=True, callback=_pairs, help="A pair of interest.")
+@click.option("--depth", type=click.IntRange(0), help="The most variables held fixed in one test.")
+@click.option("--all-triplets", is_flag=True, help="Also flag every two causes of one effect.")
+@click.option("--rows", type=click.IntRange(1), help="Network: simulate this many rows, not the oracle.")
+@click.option("--seed", type=click.IntRange(0), default=0, help="For simulated rows and literal's choices.")
+@click.option("--alpha", type=float, default=ALPHA, help="Significance level of tests on rows.")
+@click.option("--test", type=click.Choice(get_args(Statistic)), help="Table: by default, what suits it.")
+@click.option("--intervention-column", metavar="NAME", help="Table: the column that names each row's target.")
+@click.option(
+    "--target", "targets", metavar="COLUMN=A", multiple=True, callback=_targets,
+    help="Table: a 0/1 column that marks an intervention on A.",
+)  # fmt: skip
+@click.option(
+    "--drop-rows", metavar="X,Y", multiple=True, callback=_names, help="Table: omit rows with a 1 here."
+)
+@click.option("--decimal", type=click.Choice(DECIMALS), help="Table: the decimal mark, if it is unclear.")
+@click.option("--worksheet", metavar="NAME", help="Table: the sheet of a workbook that has several.")
+@out_option
+def command(
+    network: str,
+    hide: list[str],
+    procedure: Procedure,
+    clamp: bool,
+    forbid: list[str],
+    pairs: list[tuple[str, str]] | None,
+    depth: int | None,
+    all_triplets: bool,
+    rows: int | None,
+    seed: int,
+    alpha: float,
+    test: Statistic | None,
+    intervention_column: str | None,
+    targets: dict[str, str],
+    drop_rows: list[str],
+    decimal: Decimal | None,
+    worksheet: str | None,
+    out: Path,
+) -> None:
+    """Tell direct causes from hidden ones, by experiment.
+
+    NETWORK is a BIF or Netica .dne file, the example cancer, asia or alarm, or a table with samples in rows
+    and variables in columns. Writes edges.tsv and experiments.tsv, and the evidence behind them.
+    """
+    source: Source
+    with output_folder(out) as folder, progress_bar() as progress:
+        if model := _model(network):
+            if test or intervention_column or targets or drop_rows or decimal or worksheet:
+                raise click.UsageError(
+                    f"{network} is a network; leave out the options that describe a table."
+                )
+            model = model.hide(hide)
+            source = Simulation(model, rows, alpha=alpha, seed=seed) if rows else Oracle(model)
+        elif rows:
+            raise click.UsageError(f"--rows simulates from a network, and {network} is a table.")
+        else:
+            table = read_variables(network, decimal=decimal, worksheet=worksheet)
+            design = split_design(
+                table, column=intervention_column, targets=targets, ignore=hide, drop_rows=drop_rows
+            )
+            source = Samples.from_design(design, statistic=test, alpha=alpha)
+        findings = intervene(
+            source,
+            procedure,
+            clamp=clamp,
+            forbid=forbid,
+            pairs=pairs,
+            depth=depth,
+            seed=seed,
+            progress=progress,
+        )
+        for name, result in findings.tables(colliders=all_triplets).items():
+            write_table(result, folder / f"{name}.tsv")
+        options = {name: value for name, value in click.get_current_context().params.items() if name != "out"}
+        write_recipe(folder, command="intervene", options=options | {"network": Path(network).name})
+    _summarise(findings, procedure, model)
+
+
+def _model(network: str) -> CausalModel | None:
+    if network.lower() in map(str.lower, EXAMPLE_MODELS) and not Path(network).is_file():
+        return example_model(network)
+    return read_model(network) if is_model(network) else None
+
+
+def _summarise(findings: Findings, procedure: Procedure, model: CausalModel | None) -> None:
+    for note in findings.notes:
+        click.echo(note, err=True)
+    if procedure == "literal":
+        click.echo("The literal procedure can invent edges; it is here to compare and to teach.", err=True)
+    if conflicts := list(findings.conflicts.values()):
+        click.echo(f"The tests conflict on {len(conflicts)} of the pairs; see conflicts.tsv.", err=True)
+    present, unknown = findings.having("present"), findings.having("unknown")
+    click.echo(
+        f"Edges: {len(present)} present, {len(unknown)} unknown. Experiments: {len(findings.experiments)}."
+    )
+    if model:
+        invented, lost = findings.mistakes(model.projection())
+        click.echo(f"Against the true network: {len(invented)} wrongly present, {len(lost)} wrongly absent.")
+    if findings.prospects:
+        click.echo(f"Intervene next on: {', '.join(list(findings.prospects)[:SHOWN])} (see next.tsv).")

@@ -1,0 +1,57 @@
+"""Known causal networks: a BIF or Netica file, or one of the examples."""
+
+import re
+
+from cchains_core.constraint.model import CausalModel
+from cchains_core.errors import InputError
+from cchains_core.formats.bif import bif_model
+from cchains_core.formats.blocks import parse_blocks
+from cchains_core.formats.examples import SAMPLE_DATA
+from cchains_core.formats.netica import netica_model
+from cchains_core.formats.sources import File, open_one
+
+MODEL_SUFFIXES = (".bif", ".dne", ".dnet")
+EXAMPLE_MODELS = {
+    "Cancer": "Korb and Nicholson, Bayesian Artificial Intelligence",
+    "Asia": "Lauritzen and Spiegelhalter 1988",
+    "ALARM": "Beinlich, Suermondt, Chavez and Cooper 1989",
+}
+"""Each example's name and credit."""
+MAX_BYTES = 20_000_000
+_OPENING = re.compile(rb"\b(bnet|network|variable)\s+[^\s{]+\s*\{")
+
+
+def is_model(file: File) -> bool:
+    """Return whether a file is a network rather than a table, by its name or its first lines."""
+    with open_one(file) as source:
+        named = source.name.lower().removesuffix(".gz").endswith(MODEL_SUFFIXES)
+        return named or bool(_OPENING.search(source.start(10_000)))
+
+
+def read_model(file: File) -> CausalModel:
+    """Read a discrete Bayesian network from BIF or Netica ``.dne`` text, which may be compressed."""
+    with open_one(file) as source:
+        content = source.start(MAX_BYTES + 1)
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{source.name} holds over {MAX_BYTES // 10**6} MB, the limit for a network.")
+    try:
+        statements = parse_blocks(content.decode("utf-8-sig", errors="replace"))
+        for statement in statements:
+            if statement.words[0] == "bnet":
+                return netica_model(statement)
+        if not any(statement.words[0] == "variable" for statement in statements):
+            raise InputError("There is no 'variable' or 'bnet' block; give a BIF or Netica .dne text file.")
+        return bif_model(statements)
+    except InputError as error:
+        raise InputError(f"{source.name}: {error}") from error
+
+
+def example_model(name: str) -> CausalModel:
+    """Return the example network ``Cancer``, ``Asia`` or ``ALARM``.
+
+    >>> example_model("Asia")
+    <CausalModel: 8 nodes (0 hidden), 8 arcs>
+    """
+    if name.lower() not in map(str.lower, EXAMPLE_MODELS):
+        raise InputError(f"The example networks are {', '.join(EXAMPLE_MODELS)}; there is no {name!r}.")
+    return read_model(SAMPLE_DATA / "networks" / f"{name.lower()}.bif")
