@@ -1,0 +1,71 @@
+"""The arguments with which a command reads a cohort."""
+
+from collections.abc import Callable
+from dataclasses import fields
+from functools import wraps
+from typing import Any
+
+import click
+
+from cchains_core.cohort.cohort import SCALES, Cohort
+from cchains_core.cohort.wording import counted, quoted
+from cchains_core.formats.numbers import DECIMALS
+from cchains_core.formats.orientation import ORIENTATIONS
+from cchains_core.formats.reading_options import DataOptions
+
+Command = Callable[..., Any]
+
+_FILE = click.Path(exists=True, dir_okay=False)
+_OPTIONS = (
+    click.option(
+        "--samples", type=_FILE, help="Sheet with the columns sample and group; a GDC sheet; or CLS."
+    ),
+    click.option(
+        "--annotation", type=_FILE, help="Table of gene ids and symbols, or a 0/1 matrix's row names."
+    ),
+    click.option("--scale", type=click.Choice(SCALES), help="What the values are, if they leave any doubt."),
+    click.option(
+        "--log-offset", type=float, metavar="X", help="With --scale log2: the values are log2(x + X)."
+    ),
+    click.option("--floor", type=float, metavar="X", help="Raise linear values below X to X."),
+    click.option("--genes-in", type=click.Choice(ORIENTATIONS), help="Which way round the table is."),
+    click.option(
+        "--decimal", type=click.Choice(DECIMALS), help="The decimal mark, if 1,234 could be either."
+    ),
+    click.option("--worksheet", metavar="NAME", help="The worksheet that holds the data."),
+    click.option("--group-column", metavar="NAME", help="The column that holds the groups."),
+    click.option("--normal", multiple=True, metavar="LABEL", help="A group label that means normal."),
+    click.option("--tumour", multiple=True, metavar="LABEL", help="A group label that means tumour."),
+    click.option(
+        "--neither", multiple=True, metavar="LABEL", help="A group label whose samples are left out."
+    ),
+)
+
+
+def data_options(required: bool = True) -> Callable[[Command], Command]:
+    """Give a command DATA and the reading options, which it receives as one `DataOptions` called ``data``."""
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def gather(*args: Any, **given: Any) -> Any:
+            data = DataOptions(**{field.name: given.pop(field.name) for field in fields(DataOptions)})
+            if not data.data and data != DataOptions():
+                raise click.UsageError(f"{data.arguments()[0]} needs DATA; name the files to read.")
+            return command(*args, data=data, **given)
+
+        decorated: Command = gather
+        for option in reversed(_OPTIONS):
+            decorated = option(decorated)
+        return click.argument("data", nargs=-1, required=required, type=click.Path(exists=True))(decorated)
+
+    return decorate
+
+
+def echo_notes(cohort: Cohort) -> None:
+    """Print what was read, taken and left out, to standard error."""
+    sizes = f"{counted(len(cohort.genes), 'gene')} and {counted(len(cohort.samples), 'sample')}"
+    groups = f" ({cohort.groups.count('normal'):,} normal, {cohort.groups.count('tumour'):,} tumour)"
+    click.echo(f"Read {sizes}{groups * any(cohort.groups)} from {cohort.name}.", err=True)
+    for note in cohort.notes:
+        items = f" ({quoted(note.items, 10)})" if note.items else ""
+        click.echo(f"{'Warning: ' * note.warning}{note.text.removesuffix('.')}{items}.", err=True)

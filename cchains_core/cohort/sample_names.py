@@ -1,0 +1,63 @@
+"""Matching samples by name, through the changes that R, aligners and TCGA make to names."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+
+_BARCODE = re.compile(r"(TCGA)[-._ ](\w\w)[-._ ](\w{4})[-._ ](\d\d)", re.IGNORECASE)
+_EXTENSIONS = re.compile(r"(\.(gz|txt|tsv|csv|tab|bam|sam|cram|cel|sorted|fpkm|htseq|counts?))+$", re.I)
+
+
+def barcode(name: str) -> str:
+    """Return the patient and sample type of a TCGA barcode, or the empty text for another name.
+
+    >>> barcode("TCGA.XK.AAJP.01A.11R")
+    'TCGA-XK-AAJP-01'
+    """
+    return "-".join(match.groups()).upper() if (match := _BARCODE.match(name)) else ""
+
+
+def spelling_key(name: str) -> str:
+    """Return what a name shares with R's version of it, in any case.
+
+    >>> spelling_key("12-b") == spelling_key("X12.B")
+    True
+    """
+    return re.sub(r"^x(?=[\d.])", "", re.sub(r"[\W_]", ".", unicodedata.normalize("NFKC", name).casefold()))
+
+
+def file_key(name: str) -> str:
+    """Return what a name shares with a file called after it.
+
+    >>> file_key("/runs/HBR_1.sorted.bam") == file_key("HBR_1")
+    True
+    """
+    return spelling_key(_EXTENSIONS.sub("", re.split(r"[/\\]", name)[-1]))
+
+
+def match_names(samples: Sequence[str], listed: Sequence[str]) -> dict[int, list[int]]:
+    """Return, for the position of each sample that is in `listed`, the positions at which it is listed.
+
+    The closest spelling wins. A looser one is used only if it fits a single sample that is still unmatched,
+    except that the aliquots of one TCGA sample may share an entry.
+
+    >>> match_names(["A.1", "B", "C"], ["B", "A-1"])
+    {1: [0], 0: [1]}
+    """
+    matches: dict[int, list[int]] = {}
+    for key in (str, spelling_key, file_key, barcode):
+        taken = {entry for entries in matches.values() for entry in entries}
+        entries, waiting = defaultdict(list), defaultdict(list)
+        for entry, name in enumerate(listed):
+            if entry not in taken:
+                entries[key(name)].append(entry)
+        for position, name in enumerate(samples):
+            if position not in matches:
+                waiting[key(name)].append(position)
+        for spelling, positions in waiting.items():
+            if spelling and spelling in entries and (len(positions) == 1 or key is barcode):
+                matches.update(dict.fromkeys(positions, entries[spelling]))
+        if len(matches) == len(samples):
+            break
+    return matches

@@ -1,0 +1,157 @@
+"""Telling the scale of expression values, and bringing them to the linear scale."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cchains_core.cohort.cohort import SCALES, Note, Scale
+from cchains_core.cohort.questions import Question
+from cchains_core.cohort.wording import counted
+from cchains_core.errors import InputError
+
+Values = NDArray[np.float64]
+
+MAX_LOG2 = 40
+"""No instrument reports 2**40, so larger values are not logarithms."""
+
+_USUAL_OFFSETS = (1.0, 0.5, 0.25, 0.1, 0.01, 0.001)
+_NAMES = {"linear": "linear", "log2": "log2", "counts": "raw counts", "binary": "0/1"}
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """The likeliest scale, and whether the values leave no doubt."""
+
+    scale: Scale
+    certain: bool
+
+
+def suggest_scale(values: Values) -> Suggestion:
+    """Judge the scale of a table with genes in rows.
+
+    >>> suggest_scale(np.array([[0.0, 812.4], [3.1, 17.9]]))
+    Suggestion(scale='linear', certain=True)
+    >>> suggest_scale(np.array([[0.0, 9.7], [2.0, 4.2]]))
+    Suggestion(scale='log2', certain=False)
+    """
+    low, high = values.min(), values.max()
+    some = _some_rows(values)
+    whole = some == np.floor(some)
+    if low >= 0 and high <= 1 and np.isin(values, (0, 1)).all():
+        return Suggestion("binary", True)
+    if low >= 0 and 2 * (whole & (some > 0)).sum() > (some > 0).sum():
+        # Estimated counts are mostly whole. Rounded intensities are whole too, but never 0.
+        return Suggestion("counts", bool(whole.all() and low == 0 and high > 1000 and len(values) >= 100))
+    if high > MAX_LOG2:
+        return Suggestion("linear", True)
+    offset = _offset_seen(low)
+    # A thousand genes on a linear scale would span far more than this, with most of them near the bottom.
+    like_a_genome = len(values) >= 1000 and 12 < high < 25 and (some > high / 4).mean() > 0.02
+    return Suggestion("log2", offset == 0.001 or bool(like_a_genome and (offset == 1 or low > 2)))
+
+
+def looks_standardised(values: Values) -> bool:
+    """Whether nearly every gene has a mean near 0 and a standard deviation near 1, as z-scores do."""
+    some = _some_rows(values)
+    if some.shape[1] < 3 or not -np.inf < some.min() < 0:
+        return False
+    some = some[np.ptp(some, axis=1) > 0]
+    # Portals standardise against a subset of the samples, so neither figure is exact.
+    near = (np.abs(some.mean(axis=1)) < 0.3) & (np.abs(some.std(axis=1) - 1) < 0.25)
+    return bool(near.sum() > 0.75 * len(near))
+
+
+def to_linear(
+    values: Values,
+    genes: Sequence[str],
+    samples: Sequence[str],
+    *,
+    scale: Scale | None = None,
+    log_offset: float | None = None,
+    floor: float | None = None,
+) -> tuple[NDArray[Any], Scale, list[Note]]:
+    """Return linear expression (or bool), the scale that the values were on, and what to report.
+
+    `values` may be overwritten. Without `scale`, a `Question` is raised unless the values leave no doubt.
+    """
+
+    def refuse(wrong: NDArray[np.bool_], why: str) -> str:
+        row, column = np.unravel_index(wrong.argmax(), wrong.shape)
+        return f"Gene {genes[row]!r} is {values[row, column]:g} in sample {samples[column]!r}, {why}"
+
+    low, high = float(values.min()), float(values.max())
+    if high == np.inf or (low == -np.inf and scale not in (None, "log2")):
+        raise InputError(refuse(np.isinf(values), "which is not a measurement; correct or empty that cell."))
+    told = scale is not None
+    if scale is None:
+        suggestion = suggest_scale(values)
+        scale = suggestion.scale
+        if not suggestion.certain:
+            cause = (
+                f"The values ({low:g} to {high:g}) look like {_NAMES[scale]}, but could be on another scale"
+            )
+            remedy = f"give --scale {scale}, or one of {', '.join(s for s in SCALES if s != scale)}"
+            raise Question(cause, remedy, "scale", SCALES, scale)
+    taken, notes = _NAMES[scale], []
+
+    if scale == "binary":
+        if (wrong := (values != 0) & (values != 1)).any():
+            raise InputError(refuse(wrong, "but a 0/1 table holds only 0 and 1; choose another --scale."))
+        return values.astype(bool), scale, [Note("Scale: 0/1, so the values are alterations already.")]
+    if scale == "log2":
+        if high > MAX_LOG2:
+            raise InputError(refuse(values == high, "too large for a log2 value; choose another --scale."))
+        offset = _offset_seen(low) if log_offset is None else log_offset
+        if 2**low < offset * 0.99:
+            raise InputError(
+                refuse(values == low, f"below what log2(x + {offset:g}) can be; lower --log-offset.")
+            )
+        taken = f"log2(x + {offset:g})" if offset else "log2(x)"
+        if log_offset is None and not offset and 0 < low < 1:
+            notes.append(Note("If these values are log2(x + 1), set the log offset to 1.", warning=True))
+        # A file rounds log2(offset), which must still come back as exactly 0.
+        zero = values == low if offset and _offset_seen(low) == offset else False
+        np.exp2(values, out=values)
+        values -= offset
+        values[zero | (values < 0)] = 0
+    elif low < 0 and floor is None:
+        cause = refuse(values == low, f"but {_NAMES[scale]} expression cannot be negative")
+        raise Question(cause, "give --floor X to raise lower values to X, or another --scale", "floor")
+    if floor is not None:
+        notes.append(Note(f"Raised {counted(int((values < floor).sum()), 'value')} to the floor, {floor:g}."))
+        np.maximum(values, floor, out=values)
+    if scale == "counts":
+        values *= 1e6 / _library_sizes(values, samples)
+        taken += ", normalised for depth (median of ratios, per million)"
+    return values, scale, [Note(f"Scale: {taken}{'' if told else ', judged from the values'}."), *notes]
+
+
+def _library_sizes(counts: Values, samples: Sequence[str]) -> Values:
+    """Return each sample's median-of-ratios size factor times the geometric mean of the totals."""
+    totals = counts.sum(axis=0)
+    if not totals.all():
+        raise InputError(
+            f"Sample {samples[totals.argmin()]!r} has no reads at all; remove it from the table."
+        )
+    logs = np.log(counts[counts.all(axis=1)])
+    if not len(logs):
+        raise InputError(
+            "No gene has reads in every sample, so the counts cannot be normalised; "
+            "remove the shallowest samples, or give normalised values with --scale linear."
+        )
+    logs -= logs.mean(axis=1, keepdims=True)
+    return np.exp(np.median(logs, axis=0, overwrite_input=True) + np.log(totals).mean())
+
+
+def _offset_seen(low: float) -> float:
+    """Return the usual offset whose log2 is the smallest value, as it is when any gene is silent; or 0."""
+    rounded = (offset for offset in _USUAL_OFFSETS if any(low == round(np.log2(offset), n) for n in (2, 3)))
+    close = (offset for offset in _USUAL_OFFSETS if abs(low - np.log2(offset)) < 1e-4)
+    return next(close, next(rounded, 0.0))
+
+
+def _some_rows(values: Values) -> Values:
+    return values[:: 1 + values.size // 1_000_000]

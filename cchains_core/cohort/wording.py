@@ -1,0 +1,22 @@
+"""Phrases that the import report and its errors share."""
+
+from collections.abc import Sequence
+
+
+def counted(n: int, noun: str) -> str:
+    """Return a count with its noun.
+
+    >>> counted(1, "gene"), counted(1200, "gene")
+    ('1 gene', '1,200 genes')
+    """
+    return f"{n:,} {noun}{'s' * (n != 1)}"
+
+
+def quoted(items: Sequence[str], most: int = 3) -> str:
+    """Return the first few items, quoted and cut short, on one line.
+
+    >>> quoted(["a", "b", "c", "d", "e"])
+    "'a', 'b', 'c' and 2 more"
+    """
+    shown = ", ".join(repr(item if len(item) <= 60 else f"{item[:57]}...") for item in items[:most])
+    return f"{shown} and {len(items) - most:,} more" if len(items) > most else shown

@@ -1,0 +1,107 @@
+"""From any kind of file to its table of cells."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+
+import pandas as pd
+
+from cchains_core.cohort.questions import Question
+from cchains_core.cohort.wording import counted, quoted
+from cchains_core.errors import InputError
+from cchains_core.formats import workbook
+from cchains_core.formats.delimited import text_grid
+from cchains_core.formats.frames import PARQUET_MAGIC, frame_grid, parquet_grid
+from cchains_core.formats.grid import Grid, Row, heading
+from cchains_core.formats.sources import File, Source, open_one
+
+Tabular = File | pd.DataFrame
+
+
+def read_cells(file: Tabular, worksheet: str | None = None) -> pd.DataFrame:
+    """Return a table as stripped text, with the header's cells as columns and line numbers as the index.
+
+    The file may be text with any usual separator, a workbook or Parquet, and gzipped or zipped. Titles,
+    comments, blank rows and blank nameless columns are dropped.
+    """
+    with open_grids(file) as grids:
+        return grid_cells(choose_grid(grids, worksheet))
+
+
+@contextmanager
+def open_grids(file: Tabular | Source) -> Iterator[dict[str, Grid]]:
+    """Yield the tables in a file: a workbook's by worksheet, or else the only one."""
+    if isinstance(file, pd.DataFrame):
+        yield _not_empty("The DataFrame", {"": frame_grid(file)})
+    elif not isinstance(file, Source):
+        with open_one(file) as source, open_grids(source) as grids:
+            yield grids
+    elif (start := file.start()).startswith(workbook.MAGIC):
+        yield _not_empty(file.name, workbook.workbook_grids(file))
+    else:
+        yield _not_empty(
+            file.name, {"": (parquet_grid if start.startswith(PARQUET_MAGIC) else text_grid)(file)}
+        )
+
+
+def choose_grid(grids: dict[str, Grid], worksheet: str | None = None) -> Grid:
+    """Return the worksheet that is asked for, or else the only one that holds a table."""
+    first = next(iter(grids.values()))
+    if worksheet in grids or "" in grids:
+        return grids.get(worksheet or "", first)
+    tables = [name for name, grid in grids.items() if sum(row.filled > 1 for row in grid.head) > 1]
+    if worksheet is not None or len(tables) > 1:
+        cause = f"{first.name} has tables in {quoted(tables, 6)}"
+        raise Question(cause, "name one of them with --worksheet", "worksheet", tables)
+    return grids[tables[0]] if tables else first
+
+
+def grid_cells(grid: Grid, headings: Collection[str] = ()) -> pd.DataFrame:
+    """Return the cells under the header, which is the first row with one of `headings` or else the first full."""
+    rows = [row for row in grid.head if not row.comment] or grid.head
+    full = usual([row.filled for row in rows])
+    wide = [row for row in grid.head if row.filled >= min(2, full)]
+    named = (
+        row for row in wide[:10] if row.span >= full - 1 and any(heading(c) in headings for c in row.cells)
+    )
+    header = next(named, None) or next(row for row in rows if row.filled >= max(full - 1, min(2, full)))
+    if grid.frame is not None:
+        header = grid.head[0]
+    body = [
+        row
+        for row in grid.rows()
+        if row.line > header.line and not (row.comment and row.filled < max(2, full))
+    ]
+    if not body:
+        raise InputError(f"{grid.name} has a header but no rows below it.")
+    names = header.cells[: header.span]
+    if names[0] and all(row.span == len(names) + 1 for row in body):  # R writes no name over its row names
+        names = ["", *names]
+    for row in body:
+        if row.span > len(names) or len(row.cells) < len(names):
+            raise ragged(grid.name, row, len(names))
+    cells = pd.DataFrame(
+        [row.cells[: len(names)] for row in body], [row.line for row in body], names, dtype=str
+    )
+    return cells.loc[:, (cells.columns != "") | (cells != "").any().to_numpy()]
+
+
+def usual(numbers: list[int]) -> int:
+    """Return the commonest number, and the largest of those that tie."""
+    return max(Counter(numbers).items(), key=lambda item: item[::-1])[0]
+
+
+def ragged(name: str, row: Row, width: int) -> InputError:
+    """Return the error for a row with too few or too many cells."""
+    short = len(row.cells) < width
+    cause = "the file may be cut short, or a separator lost" if short else "look for a stray separator"
+    n_cells = counted(len(row.cells) if short else row.span, "cell")
+    return InputError(
+        f"{name}, line {row.line:,} ({quoted(row.cells[:1])}) has {n_cells}, not {width:,}; {cause}."
+    )
+
+
+def _not_empty(name: str, grids: dict[str, Grid]) -> dict[str, Grid]:
+    if not any(grid.head for grid in grids.values()):
+        raise InputError(f"{name} is empty.")
+    return grids

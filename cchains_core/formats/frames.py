@@ -1,0 +1,42 @@
+"""Tables that come with typed columns: DataFrames and Parquet files."""
+
+from collections.abc import Callable, Iterator
+from itertools import chain
+
+import pandas as pd
+import pyarrow as pa
+
+from cchains_core.errors import InputError
+from cchains_core.formats.grid import Block, Grid, cell_blocks, take_head
+from cchains_core.formats.limits import check_memory, check_shape
+from cchains_core.formats.sources import Source
+
+PARQUET_MAGIC = b"PAR1"
+
+
+def frame_grid(frame: pd.DataFrame, name: str = "DataFrame") -> Grid:
+    """Open a DataFrame. Its index is a column like the others, unless it only counts the rows."""
+    if frame.columns.nlevels > 1:
+        raise InputError(f"{name} has several levels of column names; keep one.")
+    if any(frame.index.names) or not frame.index.equals(pd.RangeIndex(len(frame))):
+        index = frame.index.to_frame(index=False).set_axis([n or "" for n in frame.index.names], axis=1)
+        frame = pd.concat([index, frame.reset_index(drop=True)], axis=1)
+
+    def blocks() -> Iterator[tuple[Callable[[], Block], float]]:
+        parts = (frame.iloc[row : row + 100].to_numpy(object) for row in range(0, len(frame), 100))
+        return cell_blocks(chain([frame.columns], chain.from_iterable(parts)), len(frame) + 1)
+
+    return Grid(name, take_head(row for split, _ in blocks() for row in split().rows()), blocks, frame=frame)
+
+
+def parquet_grid(source: Source) -> Grid:
+    """Open a Parquet file."""
+    import pyarrow.parquet as pq
+
+    try:
+        file = pq.ParquetFile(pa.BufferReader(source.bytes()))
+        check_shape(source.name, file.metadata.num_rows, file.metadata.num_columns)
+        check_memory(source.name, file.metadata.num_rows * file.metadata.num_columns)
+        return frame_grid(file.read().to_pandas(), source.name)
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"{source.name} is cut short or damaged; write the Parquet file again.") from error

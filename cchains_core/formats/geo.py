@@ -1,0 +1,26 @@
+"""GEO series matrix files: a table between lines that start with an exclamation mark."""
+
+from cchains_core.errors import InputError
+from cchains_core.formats.grid import Grid
+from cchains_core.formats.layout import Layout
+
+
+def is_series_matrix(grid: Grid) -> bool:
+    """Whether a file starts with GEO's description of a series."""
+    return grid.head[0].cells[0].lower().startswith(("!series_", "!sample_"))
+
+
+def series_layout(grid: Grid) -> tuple[Layout, int | None]:
+    """Return the layout of the table, and its number of genes if the file states it."""
+    rows = [row for row in grid.head if not row.comment]
+    begin = next((row.line for row in grid.head if row.cells[0] == "!series_matrix_table_begin"), 0)
+    rows = [row for row in rows if row.line > begin]
+    if len(rows) < 2:
+        raise InputError(
+            f"The table in {grid.name} is empty, as it is for most RNA-seq series; "
+            "download the expression table from the series' supplementary files."
+        )
+    names = rows[0].cells[: rows[0].span]
+    stated = {cell for row in grid.head if row.cells[0] == "!Sample_data_row_count" for cell in row.cells[1:]}
+    n_genes = int(min(stated)) if len(stated) == 1 and min(stated).isdecimal() else None
+    return Layout(names, rows[0].line + 1, 0, list(range(1, len(names)))), n_genes

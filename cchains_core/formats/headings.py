@@ -1,0 +1,34 @@
+"""The names that tables give to columns that hold no expression, as `grid.heading` spells them.
+
+Within each list, the earlier name is preferred.
+"""
+
+
+def _names(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
+
+
+STABLE_ID = _names(
+    "geneid ensemblgeneid ensemblid ensembl ensg idref probeid probesetid probeset probe featureid"
+)
+SYMBOL = _names("symbol genesymbol hugosymbol hgncsymbol genename externalgenename genesymbols hugo hgnc")
+ENTREZ = _names("entrezgeneid entrezid entrez entrezgene ncbigeneid")
+GENE = (
+    *STABLE_ID,
+    *_names("gene genes feature transcriptid targetid trackingid hybridizationref"),
+    *SYMBOL,
+    *ENTREZ,
+)
+SAMPLE = _names("sample sampleid samplename samples samplebarcode barcode geoaccession run")
+FILE = _names("filename file")
+PATIENT = _names("patient patientid caseid subject subjectid donor donorid individual")
+GROUP = _names("group sampletype tissuetype condition class phenotype status diagnosis type label tissue")
+ANY_ID = (*GENE, *SAMPLE, *PATIENT, *_names("id name names rownames index unnamed0"))
+_ABOUT_GENES = _names(
+    "description chr chrom chromosome seqnames start end strand length width genelength effectivelength"
+    " genetype genebiotype biotype cytoband locus locusid transcriptids"
+)
+_ABOUT_SAMPLES = _names("age sex gender batch stage grade purity")
+TOTAL = _names("total totals grandtotal sum mean average")
+
+NOT_VALUES = frozenset((*ANY_ID, *FILE, *GROUP, *_ABOUT_GENES, *_ABOUT_SAMPLES, *TOTAL))

@@ -1,0 +1,107 @@
+"""Joining the tables of several files side by side, by gene id."""
+
+from collections import Counter
+from dataclasses import replace
+from functools import reduce
+
+import numpy as np
+import pyarrow as pa
+
+from cchains_core.cohort.cohort import Note
+from cchains_core.cohort.gene_ids import search_key
+from cchains_core.cohort.scale import MAX_LOG2
+from cchains_core.cohort.wording import counted, quoted
+from cchains_core.errors import InputError
+from cchains_core.formats.table import Table
+
+
+def join_tables(tables: list[Table]) -> Table:
+    """Return one table with the samples of all, and the genes that all of them have."""
+    first = tables[0]
+    if len(tables) == 1:
+        return first
+    _check_alike(tables)
+    notes = list(dict.fromkeys(note for table in tables for note in table.notes))
+    joined = replace(
+        first,
+        samples=[sample for table in tables for sample in table.samples],
+        labels={sample: label for table in tables for sample, label in table.labels.items()},
+        patients={sample: patient for table in tables for sample, patient in table.patients.items()},
+        scale=first.scale if all(table.scale == first.scale for table in tables) else None,
+    )
+    if all(table.genes.equals(first.genes) for table in tables):
+        parts = [table.values.T for table in tables]
+    else:
+        rows, lost = _shared_rows(tables)
+        parts = [table.values[kept].T for table, kept in zip(tables, rows, strict=True)]
+        symbols = first.symbols and first.symbols.take(rows[0])
+        joined = replace(joined, genes=first.genes.take(rows[0]), symbols=symbols)
+        if lost:
+            notes.append(
+                Note(f"Left out {counted(len(lost), 'gene')} that not every file has once.", lost, True)
+            )
+    values = np.empty((len(joined.genes), len(joined.samples)))
+    for start in range(0, len(values), 2048):  # in bands that fit the cache
+        values[start : start + 2048] = np.concatenate([part[:, start : start + 2048] for part in parts]).T
+    return replace(joined, values=values, notes=tuple(notes))
+
+
+def _check_alike(tables: list[Table]) -> None:
+    owners: dict[str, Table] = {}
+    for table in tables:
+        for sample in table.samples:
+            if (owner := owners.setdefault(sample, table)) is not table:
+                raise InputError(f"Sample {sample!r} is in both {owner.name} and {table.name}; keep one.")
+        if table.numbered:
+            raise InputError(f"{table.name} names no genes, so it cannot be joined to other files.")
+    measures = {table.measure: table.name for table in tables if table.measure}
+    if len(measures) > 1:
+        kinds = " and ".join(f"{measure} ({name})" for measure, name in measures.items())
+        raise InputError(f"The files mix {kinds}; give files of one kind.")
+    tops = [np.fmax.reduce(table.values, axis=None) for table in tables]
+    low, high = tables[np.argmin(tops)], tables[np.argmax(tops)]
+    if min(tops) < MAX_LOG2 / 2 and max(tops) > 10 * MAX_LOG2 and len(low.genes) >= 50:
+        raise InputError(
+            f"{low.name} (up to {min(tops):g}) and {high.name} (up to {max(tops):g}) seem to be on different "
+            "scales; bring them to one."
+        )
+
+
+def _shared_rows(tables: list[Table]) -> tuple[list[list[int]], tuple[str, ...]]:
+    """Return each table's rows for the genes that all have, and the ids of the others."""
+    places = []
+    known: list[tuple[pa.StringArray, dict[str, int]]] = []
+    for table in tables:
+        place = next((place for genes, place in known if genes.equals(table.genes)), None)
+        if place is None:
+            known.append((table.genes, place := _places(table.genes.to_pylist())))
+        places.append(place)
+    shared = reduce(set.intersection, (set(place) for _, place in known))
+    fewest, most = min(tables, key=lambda t: len(t.genes)), max(tables, key=lambda t: len(t.genes))
+    if not shared:
+        other = next(table for table in tables if not table.genes.equals(tables[0].genes))
+        examples = " and ".join(f"{t.name} ({quoted(t.genes[:1].to_pylist())})" for t in (tables[0], other))
+        raise InputError(f"{examples} share no gene ids; give files with the same kind of id.")
+    if len(fewest.samples) == 1 and len(fewest.genes) < len(most.genes):
+        raise InputError(
+            f"{fewest.name} has {counted(len(fewest.genes), 'gene')} and {most.name} has {len(most.genes):,}; "
+            "it may be cut short, or from another release."
+        )
+    order = [key for key in places[0] if key in shared]
+    lost = set()
+    for genes, place in known:
+        kept = {place[key] for key in order}
+        lost |= {gene for row, gene in enumerate(genes.to_pylist()) if row not in kept}
+    rows = {id(place): [place[key] for key in order] for _, place in known}
+    return [rows[id(place)] for place in places], tuple(sorted(lost))
+
+
+def _places(genes: list[str]) -> dict[str, int]:
+    """Return the row of each gene that is there once, by its id without a version where that is distinct."""
+    keys = [search_key(gene) if gene.startswith("ENS") else gene for gene in genes]
+    alike, same = Counter(keys), Counter(genes)
+    return {
+        key if alike[key] == 1 else gene: row
+        for row, (key, gene) in enumerate(zip(keys, genes, strict=True))
+        if same[gene] == 1
+    }

@@ -1,0 +1,164 @@
+"""Finding, in the first rows of a table, its header, its column of ids and its columns of numbers."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import takewhile
+
+from cchains_core.cohort.wording import quoted
+from cchains_core.errors import InputError
+from cchains_core.formats import headings
+from cchains_core.formats.cells import usual
+from cchains_core.formats.grid import Grid, Row, heading
+from cchains_core.formats.numbers import DECIMALS, MISSING, to_number
+
+_STARTS_AS_NUMBER = re.compile(r"[-+−<>~(]?[.,]?\d|(true|false|-?inf)$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where things are in a table. Columns count from 0.
+
+    Attributes
+    ----------
+    names
+        The header's cell over each column. All are blank if there is no header.
+    first_line
+        The line at which the data starts.
+    ids, values
+        The column that names the rows, if any, and the columns of numbers.
+    notes
+        Further rows of text around the header, such as units or groups.
+    """
+
+    names: list[str]
+    first_line: int
+    ids: int | None
+    values: list[int]
+    notes: list[Row] = field(default_factory=list)
+
+
+def find_column(names: Sequence[str], wanted: Sequence[str]) -> int | None:
+    """Return the position of the name that has the earliest of the `wanted` headings."""
+    present = [heading(name) for name in names]
+    return next((present.index(name) for name in wanted if name in present), None)
+
+
+def find_layout(grid: Grid) -> Layout:
+    """Return the layout of a table of numbers, whichever way round it is."""
+    rows = [row for row in grid.head if not row.comment]
+    if not rows:
+        raise InputError(f"{grid.name} holds only comments.")
+    if grid.frame is None:
+        full = usual([row.filled for row in rows])
+        titles = takewhile(lambda row: row.filled < 2 or 2 * row.filled <= full, rows)
+        rows = rows[len(list(titles)) :]
+    if not rows:
+        raise InputError(f"{grid.name} has one column; separate the cells with tabs, commas or semicolons.")
+    width = max(row.span for row in rows)
+    lower = [[*row.cells, *[""] * width][:width] for row in rows[1:] or rows]
+    numeric = [_holds_numbers(cells) for cells in zip(*lower, strict=True)]
+    top = grid.head[:1] if grid.frame is not None else _header_rows(grid, rows, numeric)
+    body = [row for row in rows if not top or row.line > top[-1].line]
+    if not body:
+        raise InputError(f"{grid.name} has a header but no rows below it.")
+
+    header = max(top, key=lambda row: len(set(row.cells) - {""}), default=None)
+    # Missing values may leave the last column blank in many rows, and a stray separator may lengthen a few.
+    span = min(max(row.span for row in body), usual([len(row.cells) for row in body]))
+    names = _names(grid, header, span, numeric) if header else [""] * span
+    columns = [[row.cells[c] for row in body if c < len(row.cells)] for c in range(len(names))]
+    used = [c for c, name in enumerate(names) if name or any(columns[c])]
+    numeric = [_holds_numbers(cells) for cells in columns]
+    ids = _id_column(names, columns, numeric, used)
+    values = [c for c in used if c != ids and numeric[c] and heading(names[c]) not in headings.NOT_VALUES]
+    if header:
+        values = [
+            c for c in values if names[c] or c != used[0]
+        ]  # not the row numbers that R and pandas write
+        if nameless := [c for c in values if not names[c]]:
+            raise InputError(
+                f"{grid.name}, line {header.line}: column {nameless[0] + 1} has no name; give it one."
+            )
+    if not values:
+        raise InputError(
+            f"{grid.name} has no columns of numbers, only {quoted([names[c] or columns[c][0] for c in used])}; "
+            "give expression or 0/1 values as the data, and a sample sheet with --samples."
+        )
+    first_line = top[-1].line + 1 if top else body[0].line
+    return Layout(names, first_line, ids, values, [row for row in top if row is not header])
+
+
+def _holds_numbers(cells: Sequence[str]) -> bool:
+    """Whether a column is meant as numbers. Reading it then names any cell that is not one."""
+    present = [cell for cell in cells[-20:] if cell.lower() not in MISSING]
+    return 2 * sum(bool(_STARTS_AS_NUMBER.match(cell)) for cell in present) >= len(present)
+
+
+def _header_rows(grid: Grid, rows: list[Row], numeric: list[bool]) -> list[Row]:
+    """Return the rows of text above the numbers."""
+
+    def is_text(row: Row) -> bool:
+        cells = [cell for cell, number in zip(row.cells[1:], numeric[1:], strict=False) if number]
+        present = [cell for cell in cells if cell.lower() not in MISSING]
+        named = heading(row.cells[0]) in headings.NOT_VALUES
+        return (named or bool(present)) and all(
+            to_number(c, mark) is None for c in present for mark in DECIMALS
+        )
+
+    first, corner = rows[0], rows[0].cells[0]
+    if is_text(first) or not any(numeric[1:]):
+        return [first, *takewhile(is_text, rows[1:] if any(numeric[1:]) else [])]
+    names = [cell for cell in first.cells[1:] if cell]
+    ids_below = any(row.cells[0] for row in rows[1:])
+    # Samples or genes may be named by numbers.
+    if (
+        any(heading(cell) in headings.ANY_ID for cell in first.cells)
+        or (not corner and ids_below)
+        or 2 * sum(to_number(name) is None and to_number(name, ",") is None for name in names) > len(names)
+        or (len(rows) > 1 and all(len(row.cells) == len(first.cells) + 1 for row in rows[1:]))
+        or (len(set(names)) == len(names) > 2 and all(map(str.isdigit, names)) and not numeric[0])
+    ):
+        return [first, *takewhile(is_text, rows[1:])]
+    above = [row for row in grid.head if row.line == first.line - 1 and row.comment]
+    if above:
+        cells = [above[0].cells[0].lstrip("# "), *above[0].cells[1:]]
+        row = Row(above[0].line, cells[1:] if grid.delimiter == " " and not cells[0] else cells)
+        return [row] if row.span == first.span else []
+    return []
+
+
+def _names(grid: Grid, header: Row, span: int, numeric: list[bool]) -> list[str]:
+    names = header.cells[: header.span]
+    if span != len(names) + 1 or not names[0]:
+        return names
+    if heading(names[0]) in headings.GENE and numeric[1] and not numeric[0]:
+        raise InputError(f"{grid.name}, line {header.line}: the header is one name short; name every column.")
+    return ["", *names]  # R writes no name over its row names
+
+
+def _id_column(
+    names: list[str], columns: list[list[str]], numeric: list[bool], used: list[int]
+) -> int | None:
+    first, cells = used[0], columns[used[0]]
+    named, stable = find_column(names, headings.ANY_ID), find_column(names, headings.STABLE_ID)
+    if heading(names[first]) in headings.SYMBOL and stable is not None:
+        return stable
+    if not numeric[first]:
+        return (
+            named
+            if named is not None and heading(names[first]) in headings.NOT_VALUES - set(headings.GENE)
+            else first
+        )
+    if named is not None and heading(names[named]) not in headings.SYMBOL:
+        return named
+    texts = [c for c in used if not numeric[c] and heading(names[c]) not in headings.GROUP]
+    counting = any(cells == [str(n + start) for n in range(len(cells))] for start in (0, 1))
+    like_next = len(used) > 1 and re.sub(r"\d", "", names[first]) == re.sub(r"\d", "", names[used[1]]) != ""
+    words = any(to_number(cell) is None and to_number(cell, ",") is None for cell in cells)
+    own = words or (
+        all(map(str.isdigit, cells)) and len(set(cells)) > max(2, 0.9 * len(cells)) and not like_next
+    )
+    if texts and (counting or not own):
+        return texts[0]
+    return first if own or (any(names) and not names[first]) else None

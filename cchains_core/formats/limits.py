@@ -1,0 +1,29 @@
+"""Refusing a table that is too large, before it is read."""
+
+from cchains_core.cohort.cohort import MAX_GENES, MAX_SAMPLES
+from cchains_core.errors import InputError
+
+_SPARE = 50  # rows and columns that turn out to be neither genes nor samples
+_BYTES_PER_CELL = 20  # the values twice over, while their parts are joined, and a few masks
+
+
+def check_shape(name: str, n_rows: int, n_columns: int) -> None:
+    """Refuse a table that is past the limits whichever way round it is."""
+    if max(n_rows, n_columns) > MAX_GENES + _SPARE or min(n_rows, n_columns) > MAX_SAMPLES + _SPARE:
+        raise InputError(
+            f"{name} has {n_columns:,} columns and at least {n_rows:,} rows; "
+            f"CChains takes up to {MAX_GENES:,} genes and {MAX_SAMPLES:,} samples."
+        )
+
+
+def check_memory(name: str, n_cells: float) -> None:
+    """Refuse a table that will not fit in the memory that is free."""
+    if (needed := n_cells * _BYTES_PER_CELL) < 1e8:
+        return
+    import psutil
+
+    if needed > (free := psutil.virtual_memory().available):
+        raise InputError(
+            f"Reading {name} needs about {needed / 1e9:.1f} GB of memory and {free / 1e9:.1f} GB is free; "
+            "use fewer genes or samples."
+        )

@@ -1,0 +1,57 @@
+"""Telling whether a table has its genes in rows or in columns."""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from typing import Literal
+
+from cchains_core.cohort.cohort import MAX_SAMPLES
+from cchains_core.cohort.questions import Question
+from cchains_core.cohort.sample_names import barcode, file_key
+from cchains_core.cohort.wording import quoted
+from cchains_core.formats import headings
+from cchains_core.formats.grid import heading
+
+GenesIn = Literal["rows", "columns"]
+ORIENTATIONS: tuple[GenesIn, ...] = ("rows", "columns")
+
+_SAMPLE = re.compile(r"TCGA\W|GTEX\W|(GSM|[SED]RR)\d|sample|patient|tumou?r|normal|control|[sp]_?\d+$", re.I)
+_GENE = re.compile(r"ENS[A-Z]*[GT]\d{6}|ILMN_|.*_at$|.*\|\d+$|gene|g_?\d+$", re.IGNORECASE)
+
+
+def find_orientation(
+    name: str, corner: str, rows: Sequence[str], columns: Sequence[str], listed: Collection[str], binary: bool
+) -> GenesIn:
+    """Return where the genes are, from the strongest evidence that there is.
+
+    `corner` heads the names of the `rows`, and `listed` holds the `file_key` and `barcode` of everything in
+    the sample sheet.
+    """
+
+    def lean(test: Callable[[str], object]) -> float:
+        """How much more the columns' names pass a test than the rows'."""
+        down, across = (names[:: 1 + len(names) // 500] for names in (rows, columns))
+        shares = [sum(bool(test(name)) for name in names) / max(len(names), 1) for names in (down, across)]
+        return shares[1] - shares[0]
+
+    # A sheet's row numbers and ages would match Entrez ids, so only names count here.
+    in_sheet = lean(lambda name: not name.isdigit() and (file_key(name) in listed or barcode(name) in listed))
+    for evidence in (in_sheet, lean(_SAMPLE.match) - lean(_GENE.match), lean(lambda name: name in listed)):
+        if abs(evidence) > 0.25:
+            return "rows" if evidence > 0 else "columns"
+    if heading(corner) in headings.GENE or len(rows) > MAX_SAMPLES:
+        return "rows"
+    # UCSC Xena heads its column of genes "sample".
+    if heading(corner) in (*headings.SAMPLE, *headings.PATIENT) and (binary or len(rows) < 1000):
+        return "columns"
+    if len(columns) > MAX_SAMPLES:
+        return "columns"
+    # Expression read the wrong way round has no groups and stops there, but a 0/1 table would run.
+    if len(rows) >= len(columns) and not binary:
+        return "rows"
+    raise Question(
+        f"It is not clear whether the columns of {name} ({quoted(columns)}) are samples or genes",
+        "give --genes-in rows or --genes-in columns",
+        "genes_in",
+        ORIENTATIONS,
+        "rows" if rows else "columns",
+    )

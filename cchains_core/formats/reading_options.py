@@ -1,0 +1,65 @@
+"""Which files to read and how, as one frozen value."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+
+from cchains_core.cohort.cohort import SCALES, Cohort, Scale
+from cchains_core.errors import InputError
+from cchains_core.formats.numbers import DECIMALS, Decimal
+from cchains_core.formats.orientation import ORIENTATIONS, GenesIn
+from cchains_core.parallel import Progress, silent
+
+
+@dataclass(frozen=True)
+class DataOptions:
+    """The arguments of `read_cohort`, with files as paths."""
+
+    data: Sequence[str] = ()
+    samples: str | None = None
+    annotation: str | None = None
+    scale: Scale | None = None
+    log_offset: float | None = None
+    floor: float | None = None
+    genes_in: GenesIn | None = None
+    decimal: Decimal | None = None
+    worksheet: str | None = None
+    group_column: str | None = None
+    normal: Sequence[str] = ()
+    tumour: Sequence[str] = ()
+    neither: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        for name in ("data", "normal", "tumour", "neither"):
+            given = getattr(self, name)
+            object.__setattr__(self, name, (given,) if isinstance(given, str) else tuple(map(str, given)))
+        for name, choices in (("scale", SCALES), ("genes_in", ORIENTATIONS), ("decimal", DECIMALS)):
+            if getattr(self, name) not in (None, *choices):
+                raise InputError(
+                    f"{name} must be {' or '.join(map(repr, choices))}, not {getattr(self, name)!r}."
+                )
+        for name, number in (("log offset", self.log_offset), ("floor", self.floor)):
+            if number is not None and not 0 <= number < math.inf:
+                raise InputError(f"The {name} must be a number of 0 or more, not {number:g}.")
+        if self.log_offset is not None and self.scale != "log2":
+            raise InputError("--log-offset goes with --scale log2; give both or neither.")
+
+    def read(self, progress: Progress = silent) -> Cohort:
+        """Read the cohort."""
+        from cchains_core.formats.reading import read_cohort
+
+        return read_cohort(**vars(self), progress=progress)
+
+    def arguments(self) -> list[str]:
+        """Return the command-line arguments that give these options.
+
+        >>> DataOptions(["x.tsv"], scale="log2", log_offset=1, normal=["ALL"]).arguments()
+        ['x.tsv', '--scale', 'log2', '--log-offset', '1', '--normal', 'ALL']
+        """
+        arguments = [f"./{path}" if path.startswith("-") else path for path in self.data]
+        for field in fields(self)[1:]:
+            given = getattr(self, field.name)
+            for value in given if isinstance(given, tuple) else () if given is None else (given,):
+                text = value if isinstance(value, str) else str(value).removesuffix(".0")
+                arguments += [f"--{field.name.replace('_', '-')}", text]
+        return arguments
