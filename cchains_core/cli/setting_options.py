@@ -13,13 +13,14 @@ import click
 from click.core import ParameterSource
 
 from cchains_core.errors import InputError
+from cchains_core.formats.saved import is_saved, saved_settings
 from cchains_core.settings import DEFAULTS, DIRECTIONS, METRICS, STAGES, SUBSETS, Settings
 
 Command = Callable[..., Any]
 
 
 class ExactDecimal(click.ParamType):
-    """A number that a float keeps as typed. Ties with a threshold are common, so a lost digit changes arcs."""
+    """A number that a float keeps as typed. Ties are common, so a digit lost would change the arcs."""
 
     name = "decimal"
 
@@ -97,7 +98,7 @@ def setting_options(without: Collection[str] = ()) -> Callable[[Command], Comman
             if genes_file:
                 lines = genes_file.read_text(encoding="utf-8-sig", errors="replace").splitlines()
                 typed["genes"] = [*values["genes"], *_split(lines)]
-            return command(*arguments, settings=_apply(typed, DEFAULTS), **options)
+            return command(*arguments, settings=_apply(typed, _defaults(context)), **options)
 
         decorated = click.option(
             "--genes-file",
@@ -110,6 +111,11 @@ def setting_options(without: Collection[str] = ()) -> Callable[[Command], Comman
         return decorated
 
     return decorate
+
+
+def _defaults(context: click.Context) -> Settings:
+    """Return the settings of DATA if it is a saved analysis, and else the usual ones."""
+    return next((saved_settings(path) for path in context.params.get("data", ()) if is_saved(path)), DEFAULTS)
 
 
 def _apply(typed: dict[str, Any], base: Settings) -> Settings:

@@ -18,7 +18,7 @@ RECIPE = "recipe.json"
 
 
 def recipe(settings: Settings | None = None, cohort: Cohort | None = None, **extra: Any) -> dict[str, Any]:
-    """Return the settings, the input's size and digest, any `extra` entries such as a seed, and the versions."""
+    """Return the settings, the input's size and digest, `extra` entries such as a seed, and versions."""
     entries: dict[str, Any] = {"version": version("cchains")}
     if settings:
         entries["settings"] = asdict(settings)

@@ -82,7 +82,7 @@ def write_parquet(pieces: Iterable[pd.DataFrame], file: BinaryIO) -> None:
     """Write one or more tables with the same columns as one Parquet file."""
     import pyarrow.parquet as pq
 
-    tables = (pa.table(list(_columns(piece)), list(map(str, piece.columns))) for piece in pieces)
+    tables = (pa.table(list(arrow_columns(piece)), list(map(str, piece.columns))) for piece in pieces)
     first = next(tables)
     with pq.ParquetWriter(file, first.schema) as writer:
         writer.write_table(first)
@@ -97,7 +97,7 @@ def header_line(columns: Iterable[object], form: TableFormat) -> bytes:
 
 def text_lines(table: pd.DataFrame, form: TableFormat) -> pa.Array:
     """Return each row as a line of text, with its line end."""
-    cells = [text_cells(column, form) for column in _columns(table)]
+    cells = [text_cells(column, form) for column in arrow_columns(table)]
     cells[-1] = pc.binary_join_element_wise(cells[-1], "\n", "")
     return pc.binary_join_element_wise(*cells, SEPARATORS[form])
 
@@ -124,7 +124,8 @@ def joined(texts: pa.Array) -> memoryview:
     return memoryview(data)[ends[texts.offset] : ends[texts.offset + len(texts)]]
 
 
-def _columns(table: pd.DataFrame) -> Iterator[pa.Array]:
+def arrow_columns(table: pd.DataFrame) -> Iterator[pa.Array]:
+    """Yield each column as a plain Arrow array. A column of mixed types becomes text."""
     for _, column in table.items():
         if column.dtype == object and pd.api.types.infer_dtype(column).startswith("mixed"):
             column = column.astype("str")

@@ -1,0 +1,135 @@
+"""GraphML, for Cytoscape, igraph and networkx. It is streamed, as networkx would hold every arc in memory.
+
+The graph is directed, since those readers take no mixed graphs: an undirected edge is two arcs whose
+``directed`` is false. Nodes carry ``name`` and ``label``, which those tools show by default.
+"""
+
+import io
+from functools import partial
+from typing import Any
+from xml.sax.saxutils import quoteattr
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import ArrayLike
+
+from cchains_core.formats.pieces import Columns, arc_table, arc_text, arcs_into, runs, write_in_order
+from cchains_core.formats.tables import Target, arrow_columns, joined, opened
+from cchains_core.method.graph import Graph
+from cchains_core.method.network import Network
+from cchains_core.parallel import Progress, silent
+
+_TYPES = {"b": "boolean", "i": "int", "u": "int", "f": "double"}
+_ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\t": "&#9;", "\n": "&#10;", "\r": "&#13;"}
+_CLOSING = b"</graph>\n</graphml>\n"
+_NOT_XML = r"[\x00-\x1f\x{fffe}\x{ffff}]"
+
+
+def write_graphml(
+    network: Network,
+    target: Target,
+    *,
+    among: ArrayLike | None = None,
+    vertices: pd.DataFrame | None = None,
+    graph: Graph | None = None,
+    columns: Columns | None = None,
+    progress: Progress = silent,
+) -> None:
+    """Write the final graph to a path or a binary file.
+
+    Parameters
+    ----------
+    among
+        The numbers of the vertices to keep. By default, all.
+    vertices
+        The nodes' attributes, indexed by vertex number. By default, ``network.vertices``.
+    graph, columns
+        A part of the final graph to keep, and more attributes for its arcs, as in `write_arcs`.
+    """
+    graph, vertex_set = graph or network.graph, network.vertex_set
+    kept = np.arange(len(vertex_set)) if among is None else np.unique(np.asarray(among, np.intp))
+    is_kept = np.isin(np.arange(len(vertex_set)), kept)
+    nodes = pd.DataFrame({"name": vertex_set.names, "label": vertex_set.labels}).iloc[kept]
+    attributes = (network.vertices if vertices is None else vertices).drop(columns="vertex", errors="ignore")
+    nodes = nodes.assign(**dict(attributes.loc[kept].items()))  # type: ignore[arg-type]
+    edges = arc_table(network, columns=columns).drop(columns=["cause", "effect"])
+    ids = _escaped(pa.array(vertex_set.names))
+    text = partial(
+        arc_text,
+        network,
+        as_cause=_join('<edge source="', ids),
+        as_effect=_join('" target="', ids, '">'),
+        rest=lambda table: _join(_data(table, "e"), "</edge>\n"),
+        columns=columns,
+    )
+
+    def edge_text(piece: slice) -> memoryview:
+        cause, effect = arcs_into(graph, piece)
+        inside = slice(None) if among is None else is_kept[cause] & is_kept[effect]
+        return text(cause[inside], effect[inside])
+
+    with opened(target) as file:
+        file.write(_opening(ids.take(kept), nodes, edges))
+        write_in_order(file, edge_text, runs(graph.in_degree), progress)
+        file.write(_CLOSING)
+
+
+def graphml_of_tables(nodes: pd.DataFrame, edges: pd.DataFrame) -> bytes:
+    """Return any small graph: `nodes` has the column ``id``, and `edges` has ``source`` and ``target``.
+
+    Their other columns become attributes.
+    """
+    ids, source, target = (
+        _escaped(pa.array(column.tolist(), pa.string())) for column in (nodes.id, edges.source, edges.target)
+    )
+    nodes, edges = nodes.drop(columns="id"), edges.drop(columns=["source", "target"])
+    lines = _join('<edge source="', source, '" target="', target, '">', _data(edges, "e"), "</edge>\n")
+    return _opening(ids, nodes, edges) + joined(lines) + _CLOSING
+
+
+def graphml_bytes(network: Network, **options: Any) -> bytes:
+    """Return the file that `write_graphml` would write."""
+    file = io.BytesIO()
+    write_graphml(network, file, **options)
+    return file.getvalue()
+
+
+def _opening(ids: pa.Array, nodes: pd.DataFrame, edges: pd.DataFrame) -> bytes:
+    """Return everything up to the first edge."""
+    head = (
+        '<?xml version="1.0" encoding="UTF-8"?>\n<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
+        f'{_keys(nodes, "node")}{_keys(edges, "edge")}<graph id="cchains" edgedefault="directed">\n'
+    )
+    return head.encode() + joined(_join('<node id="', ids, '">', _data(nodes, "n"), "</node>\n"))
+
+
+def _keys(table: pd.DataFrame, owner: str) -> str:
+    return "".join(
+        f'<key id="{owner[0]}{place}" for="{owner}" attr.name={quoteattr(str(name))} '
+        f'attr.type="{_TYPES.get(dtype.kind, "string")}"/>\n'
+        for place, (name, dtype) in enumerate(table.dtypes.items())
+    )
+
+
+def _data(table: pd.DataFrame, prefix: str) -> pa.Array:
+    """Return each row's attributes. A missing value is left out."""
+    cells = (
+        _join(f'<data key="{prefix}{place}">', _escaped(column), "</data>").fill_null("")
+        for place, column in enumerate(arrow_columns(table))
+    )
+    return _join("", *cells)
+
+
+def _escaped(column: pa.Array) -> pa.Array:
+    text = column.cast(pa.string())
+    if pa.types.is_primitive(column.type):
+        return text
+    for character, escape in _ESCAPES.items():
+        text = pc.replace_substring(text, character, escape)
+    return pc.replace_substring_regex(text, _NOT_XML, "\N{REPLACEMENT CHARACTER}")
+
+
+def _join(*parts: pa.Array | str) -> pa.Array:
+    return pc.binary_join_element_wise(*parts, "")
