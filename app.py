@@ -1,0 +1,63 @@
+"""The CChains dashboard. Start it with ``streamlit run app.py`` or ``cchains app``."""
+
+import streamlit as st
+from starlette.middleware import Middleware
+
+from cchains_core.errors import InputError
+from pages.parts import server
+from pages.parts.sidebar import in_force
+from pages.parts.state import page_path
+from pages.parts.visits import NameBrowser, welcome
+from pages.parts.widgets import plain
+
+MENU = {
+    "From data to network": [
+        ("data", "Data", "table_chart"),
+        ("threshold", "Threshold", "tune"),
+        ("inspector", "Inspector", "search"),
+        ("subgraph", "Cancer subgraph", "hub"),
+        ("rankings", "Rankings", "leaderboard"),
+    ],
+    "Go further": [
+        ("sensitivity", "Sensitivity", "ssid_chart"),
+        ("chains", "Chains and panels", "route"),
+        ("hidden_causes", "Hidden causes", "visibility_off"),
+    ],
+    "Learn the method": [
+        ("learn", "Lessons", "school"),
+        ("playground", "Playground", "grid_on"),
+        ("simulations", "Simulations", "casino"),
+    ],
+}
+ART = page_path("data").parent / "parts"
+
+
+def main() -> None:
+    """Draw the menu, the sidebar and the chosen page."""
+    # The menu is made of links, since a page's own icon would be fetched from the internet as the tab's icon.
+    pages = [
+        st.Page(page_path(name), title=title)
+        for links in MENU.values()
+        for name, title, _ in links
+        if page_path(name).exists()
+    ]
+    page = st.navigation(pages, position="hidden")
+    st.set_page_config(f"{page.title} · CChains", ART / "icon.svg", "wide")
+    st.logo(ART / "logo.svg", icon_image=ART / "icon.svg", size="large")
+    st.html(ART / "style.css")
+    welcome(server.fresh_session)
+    with st.sidebar:
+        in_force()
+        with st.container(key="menu", gap=None):
+            for section, links in MENU.items():
+                st.caption(section)
+                for name, title, icon in links:
+                    if page_path(name).exists():
+                        st.page_link(page_path(name), label=title, icon=f":material/{icon}:", width="stretch")
+    try:
+        page.run()
+    except InputError as error:
+        st.error(plain(str(error)), icon=":material/error:")
+
+
+app = st.App(main, lifespan=server.lifespan, middleware=[Middleware(NameBrowser)])

@@ -1,0 +1,154 @@
+"""A running dashboard and a real browser to drive it, for the benchmarks and the tests alike."""
+
+import os
+import re
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+from urllib.parse import urlsplit
+
+import psutil
+from playwright.sync_api import Browser, Locator, Route, sync_playwright
+
+from benchmarks.harness import CCHAINS, Skipped
+
+TIMEOUT = 120  # seconds; a first run compiles the kernels
+LOOPBACK = "127.0.0.1"
+
+# The page has drawn, no script is running, no job shows progress and nothing is still loading.
+_IDLE = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
+    && document.querySelector('[data-testid=stMain] h1, [data-testid=stException]')
+    && !document.querySelector('[class*=st-key-working-], [data-testid=stSkeleton], [data-stale=true]')"""
+_STAYS_IDLE = f"""() => {{
+    const now = performance.now();
+    if (!({_IDLE})()) window.idleSince = now;
+    return now - window.idleSince > 400;
+}}"""
+
+
+@dataclass(frozen=True)
+class Server:
+    """A running ``cchains app``, and the file that takes its output."""
+
+    url: str
+    process: psutil.Process
+    log: Path
+
+
+@contextmanager
+def serve(*arguments: str | Path, environment: Mapping[str, str] | None = None) -> Iterator[Server]:
+    """Run ``cchains app`` with these arguments on a free port, and stop it as Ctrl-C does."""
+    with socket.socket() as probe:
+        probe.bind((LOOPBACK, 0))
+        port = probe.getsockname()[1]
+    settings = {
+        "STREAMLIT_SERVER_PORT": str(port),
+        "STREAMLIT_SERVER_HEADLESS": "true",
+        **(environment or {}),
+    }
+    with tempfile.TemporaryDirectory() as folder, (log := Path(folder, "log")).open("w") as output:
+        process = subprocess.Popen(
+            [CCHAINS, "app", *arguments], env=os.environ | settings, cwd=folder, stdout=output, stderr=output
+        )
+        try:
+            deadline = time.monotonic() + TIMEOUT
+            while f":{port}" not in log.read_text():
+                if process.poll() is not None or time.monotonic() > deadline:
+                    raise RuntimeError(f"The dashboard did not start:\n{log.read_text()}")
+                time.sleep(0.02)
+            yield Server(f"http://{LOOPBACK}:{port}", psutil.Process(process.pid), log)
+        finally:
+            process.send_signal(signal.SIGINT)
+            try:
+                process.wait(20)
+            finally:
+                process.kill()
+                process.wait()
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    """Start the Chromium or Chrome that is on the path."""
+    names = ("chromium", "chromium-browser", "google-chrome")
+    if not (program := next(filter(None, map(shutil.which, names)), None)):
+        raise Skipped("needs Chromium on the path")
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
+        yield browser
+
+
+class Tab:
+    """One visitor, with cookies of their own. Requests that would leave the machine are stopped and listed."""
+
+    def __init__(
+        self,
+        browser: Browser,
+        url: str,
+        page: str = "",
+        *,
+        width: int = 1366,
+        height: int = 900,
+        theme: Literal["light", "dark"] = "light",
+    ) -> None:
+        self.outside: list[str] = []
+        self.context = browser.new_context(viewport={"width": width, "height": height}, color_scheme=theme)
+        self.context.set_default_timeout(TIMEOUT * 1000)
+        self.context.route(re.compile(rf"^https?://(?!{re.escape(urlsplit(url).netloc)}/)"), self._stop)
+        self.page = self.context.new_page()
+        self.page.goto(f"{url}/{'' if page == 'data' else page}")
+
+    @property
+    def main(self) -> Locator:
+        """The page without its sidebar."""
+        return self.page.get_by_test_id("stMain")
+
+    @property
+    def sidebar(self) -> Locator:
+        return self.page.get_by_test_id("stSidebar")
+
+    @property
+    def exceptions(self) -> list[str]:
+        """The tracebacks on the page."""
+        return self.page.get_by_test_id("stException").all_inner_texts()
+
+    def settle(self) -> "Tab":
+        """Wait until the page and its jobs are done."""
+        self.page.evaluate("window.idleSince = performance.now()")
+        self.page.wait_for_function(_STAYS_IDLE, polling=25)
+        return self
+
+    def go(self, title: str) -> "Tab":
+        """Open a page from the menu."""
+        self.page.locator(".st-key-menu").get_by_role("link", name=title).click()
+        self.page.wait_for_function("title => document.title.startsWith(title)", arg=title)
+        return self.settle()
+
+    def set_threshold(self, threshold: float) -> "Tab":
+        """Move the sidebar's slider."""
+        self.sidebar.locator("input[type=range]").first.fill(f"{threshold:g}", force=True)
+        return self.settle()
+
+    def upload(self, *data: Path, samples: Path | None = None) -> "Tab":
+        """Load files through the Data page, and stay there."""
+        self.go("Data")
+        self.main.get_by_role("radio", name="Your own files").click()
+        for key, files in (("data", data), ("samples", [samples] if samples else [])):
+            if files:
+                self.main.locator(f"[class*=st-key-upload-{key}] input[type=file]").set_input_files(files)
+                self.settle()
+        self.main.get_by_role("button", name="Read the files").click()
+        return self.settle()
+
+    def close(self) -> None:
+        self.context.close()
+
+    def _stop(self, route: Route) -> None:
+        self.outside.append(route.request.url)
+        route.abort()

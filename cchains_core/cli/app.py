@@ -1,0 +1,53 @@
+"""``cchains app``: the dashboard, on the example or on local files."""
+
+import sys
+import tomllib
+from collections.abc import Iterator
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import click
+
+from cchains_core.cli.data_options import DataOptions, data_options, echo_notes
+from cchains_core.cli.output import progress_bar
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+DASHBOARD = _PACKAGE / "dashboard" if (_PACKAGE / "dashboard").is_dir() else _PACKAGE.parent
+"""The folder of ``app.py``: inside the package once installed, and beside it in a checkout."""
+
+
+@click.command()
+@data_options(required=False)
+def command(data: DataOptions) -> None:
+    """Open the dashboard, on the example or on DATA.
+
+    Streamlit's own settings apply, such as STREAMLIT_SERVER_PORT.
+    """
+    sys.path.insert(0, str(DASHBOARD))
+    if data.data:
+        with progress_bar() as progress:
+            cohort = data.read(progress)
+        echo_notes(cohort)
+    config = _defaults()
+    if data.data:
+        session = import_module("pages.parts.state").Session
+        import_module("pages.parts.server").fresh_session = lambda: session(cohort, data)
+    import_module("app").app.run(config=config)
+
+
+def _defaults() -> dict[str, Any]:
+    """Return the dashboard's Streamlit options, less those that the user has set in a file or a variable."""
+    from streamlit import config
+
+    ours = tomllib.loads((DASHBOARD / ".streamlit" / "config.toml").read_text(encoding="utf-8"))
+    config.get_config_options()
+    return {name: value for name, value in _flatten(ours) if not config.is_manually_set(name)}
+
+
+def _flatten(section: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in section.items():
+        if isinstance(value, dict):
+            yield from _flatten(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value

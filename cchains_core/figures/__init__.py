@@ -1,0 +1,1 @@
+"""Charts, drawings and the report, for pages, commands and notebooks alike."""

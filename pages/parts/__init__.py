@@ -1,0 +1,1 @@
+"""What the pages are made of: state, background jobs and widgets."""

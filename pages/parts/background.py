@@ -1,0 +1,162 @@
+"""Running a job from a page: progress, cancel, partial results and the stale mark."""
+
+import hashlib
+import time
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import streamlit as st
+
+from cchains_core.cohort.cohort import Cohort
+from cchains_core.errors import InputError
+from cchains_core.method.network import Network
+from cchains_core.method.vertices import VertexSet
+from pages.parts.jobs import POOL, Job
+from pages.parts.memory import derived
+from pages.parts.state import Slot, session
+from pages.parts.widgets import plain
+
+Result = TypeVar("Result")
+
+POLL_SECONDS = 0.25
+PARTIAL_SECONDS = 0.5  # the least time between two redraws for partial results
+
+
+@dataclass(frozen=True)
+class Run(Generic[Result]):
+    """How a job stands. `result` is None until it is done; `stale` is the result that it will replace."""
+
+    result: Result | None = None
+    partial: Any = None
+    stale: Result | None = None
+    error: InputError | None = None
+
+
+def background(
+    slot: str,
+    key: Hashable,
+    work: Callable[[Job], Result],
+    *,
+    label: str,
+    button: str | None = None,
+    stale: bool = False,
+    patience: float | None = None,
+    show_error: bool = True,
+) -> Run[Result]:
+    """Run `work` on another thread, or find its result, and draw its progress here.
+
+    Parameters
+    ----------
+    slot
+        The kind of job. A tab has one job in each slot, and a new key cancels the old one.
+    key
+        Every input of the work: hashable values, cohorts, vertex sets and networks, in a tuple.
+    work
+        Takes the job, for its `progress` and `publish`. It cannot use Streamlit.
+    label
+        What is being done, as in "Building the network".
+    button
+        If given, new work waits for a click on a button with this label.
+    stale
+        Offer the slot's previous result until the new one is ready, and say so.
+    patience
+        The seconds to wait for new work before showing progress, if less than usual.
+    show_error
+        False leaves the `error` to the caller.
+    """
+    state, key, box = session(), (slot, fingerprint(key)), st.container()
+    held = state.slots.get(slot)
+    previous = held.previous if held and stale else None
+    if not held or held.ticket.job.key != key or (held.ticket.job.abandoned and not held.cancelled):
+        ticket = POOL.join(key, None if button else work)
+        if (
+            not ticket
+            and button
+            and (place := box.empty()).button(button, key=f"{slot}.start", type="primary")
+        ):
+            ticket = POOL.join(key, work)
+            place.empty()
+        if held:
+            held.ticket.release()
+            held.cancelled = True
+        if not ticket:
+            _mark_stale(box, previous)
+            return Run(stale=previous)
+        held = state.slots[slot] = Slot(ticket, previous=previous)
+        ticket.job.ended.wait(state.patience if patience is None else patience)
+
+    job = held.ticket.job
+    partial = job.partial
+    if job.ended.is_set() and not job.abandoned and not job.error:
+        held.previous = job.result if stale else None
+        return Run(job.result, partial)
+    error = job.error
+    if error and not show_error:
+        return Run(error=error)
+    with box:
+        if error or held.cancelled:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                if error:
+                    st.error(plain(str(error)), icon=":material/error:")
+                else:
+                    st.info(f"{label} was cancelled.", icon=":material/pause_circle:")
+                st.button(
+                    "Try again" if error else "Start again",
+                    f"{slot}.again",
+                    on_click=_restart,
+                    args=(slot, work),
+                )
+        else:
+            _watch(slot, held, label, partial, time.monotonic())
+    _mark_stale(box, previous)
+    return Run(None, partial, previous, error)
+
+
+def fingerprint(value: Any) -> Hashable:
+    """Return a key that stands for `value` in full, and keeps none of its data alive."""
+    if isinstance(value, Cohort):
+        # The name and the report count too, or a shared result would show one user's file name to another.
+        labels = (value.digest, value.name, value.scale, value.notes)
+        return derived(value, "fingerprint", lambda: hashlib.sha256(repr(labels).encode()).hexdigest())
+    if isinstance(value, VertexSet):
+        return fingerprint(value.alterations.cohort), value.alterations.settings
+    if isinstance(value, Network):
+        return fingerprint(value.vertex_set), value.settings
+    return tuple(map(fingerprint, value)) if isinstance(value, tuple | list) else value
+
+
+@st.fragment(run_every=POLL_SECONDS)
+def _watch(slot: str, held: Slot, label: str, shown: Any, since: float) -> None:
+    job, waited = held.ticket.job, time.monotonic() - since
+    # Only a poll may rerun the page: a rerun from within its own run would drop the clicks not yet handled.
+    if waited > POLL_SECONDS / 2 and (
+        job.ended.is_set() or (job.partial is not shown and waited > PARTIAL_SECONDS)
+    ):
+        st.rerun()
+    with st.container(horizontal=True, vertical_alignment="center", key=f"working-{slot}"):
+        step = f" · {plain(job.step)}" if job.step else ""
+        st.progress(min(max(job.done, 0.0), 1.0), f"{label}{step}")
+        if st.button("Cancel", f"{slot}.cancel", icon=":material/close:", on_click=_cancel, args=(slot,)):
+            st.rerun()
+
+
+def _cancel(slot: str) -> None:
+    if held := session().slots.get(slot):
+        held.cancelled = True
+        held.ticket.release()
+
+
+def _restart(slot: str, work: Callable[[Job], Any]) -> None:
+    state = session()
+    if (held := state.slots.get(slot)) and (ticket := POOL.join(held.ticket.job.key, work)):
+        state.slots[slot] = Slot(ticket, previous=held.previous)
+        ticket.job.ended.wait(state.patience)
+
+
+def _mark_stale(box: Any, previous: Any) -> None:
+    if previous is None:
+        return
+    made = previous.settings if isinstance(previous, Network) else None
+    what = f"the previous result, at {made.metric} > {made.threshold:g}" if made else "the previous result"
+    box.warning(f"**Out of date:** this is {what}.", icon=":material/history:")

@@ -1,0 +1,72 @@
+"""Choosing which genes take part."""
+
+import re
+
+import streamlit as st
+
+from cchains_core.cohort.cohort import Cohort
+from cchains_core.cohort.gene_ids import find_genes
+from cchains_core.cohort.wording import counted, quoted
+from cchains_core.settings import SUBSETS, Settings, Subset
+from pages.parts.state import session
+from pages.parts.widgets import follow, plain, setting
+
+NAMES: dict[Subset, str] = {
+    "all": "All genes",
+    "variable": "Most variable",
+    "specific": "Most tumour-specific",
+    "list": "A pasted list",
+}
+_AWAITED = "subset.awaits_list"  # a list was chosen, and all genes stay in force until there is one
+
+
+def describe_subset(cohort: Cohort, settings: Settings) -> str:
+    """Return the genes in force, in a few words."""
+    if settings.subset == "all":
+        return f"All {counted(len(cohort.genes), 'gene')}"
+    if settings.subset == "list":
+        rows = set().union(*find_genes(cohort, settings.genes).values())
+        return counted(len(rows), "listed gene")
+    return f"{min(settings.subset_size, len(cohort.genes)):,} {NAMES[settings.subset].lower()}"
+
+
+def subset_controls(place: str) -> None:
+    """Draw the controls. `place` tells apart two sets of them on one screen."""
+    cohort, settings = session().cohort, session().settings
+    subset = "list" if st.session_state.get(_AWAITED) and settings.subset == "all" else settings.subset
+    st.selectbox(
+        "Genes",
+        SUBSETS,
+        SUBSETS.index(subset),
+        NAMES.__getitem__,
+        help="Fewer genes make tuning quick. Tumour-specific genes are often altered in tumours, seldom in normals.",
+        **follow(f"{place}.subset", subset, _choose),
+    )
+    if subset in ("variable", "specific"):
+        st.number_input(
+            "How many", 1, None, settings.subset_size, 100, required=True, **setting("subset_size", place)
+        )
+    elif subset == "list":
+        listed = "\n".join(settings.genes)
+        st.text_area(
+            "Ids or symbols", listed, placeholder="TP53, PTEN, …", **follow(f"{place}.genes", listed, _paste)
+        )
+        if unknown := [gene for gene, rows in find_genes(cohort, settings.genes).items() if not rows]:
+            st.caption(f":orange[Not in the data:] {plain(quoted(unknown, 10))}")
+
+
+def _choose(subset: Subset) -> None:
+    awaited = st.session_state[_AWAITED] = subset == "list" and not session().settings.genes
+    session().change(subset="all" if awaited else subset)
+
+
+def _paste(text: str) -> None:
+    """Take a line that names a gene as it is, and cut any other at blanks, commas and semicolons."""
+    lines = find_genes(session().cohort, [line.strip() for line in text.splitlines()])
+    names = [
+        name
+        for line, rows in lines.items()
+        for name in ([line] if rows else re.split(r"""[\s,;"']+""", line))
+    ]
+    session().change(genes=list(filter(None, names)))
+    _choose("list")

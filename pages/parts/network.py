@@ -1,0 +1,99 @@
+"""The vertices and the network for the data and settings in force."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from functools import partial
+
+import streamlit as st
+
+from cchains_core.analysis.structure import StageCount, count_stage
+from cchains_core.cohort.alterations import discretize
+from cchains_core.cohort.cohort import Cohort
+from cchains_core.method.discovery import discover, memory_needed
+from cchains_core.method.graph import Graph
+from cchains_core.method.network import Network
+from cchains_core.method.vertices import VertexSet, compress
+from cchains_core.settings import Settings, Stage
+from pages.parts.background import Run, background
+from pages.parts.jobs import Job
+from pages.parts.state import page_path, session
+
+LARGE_BYTES = 200_000_000
+_large_turns = threading.Semaphore(2)  # more large runs at once would take memory and gain no time
+
+
+def current_vertices() -> VertexSet:
+    """Return the vertices in force, or show why there are none yet and stop the page."""
+    run = vertices_run()
+    if run.error:
+        st.page_link(page_path("data"), label="Change this on the Data page", icon=":material/arrow_back:")
+    if run.result is None:
+        st.stop()
+    return run.result
+
+
+def current_network() -> Network:
+    """Return the network in force, or the previous one of the same vertices marked as stale, or stop the page."""
+    run = network_run(current_vertices(), stale=True)
+    network = run.result or run.stale
+    if network is None:
+        st.stop()
+    return network
+
+
+def vertices_run() -> Run[VertexSet]:
+    """Start or find the vertices in force, and show the progress."""
+    cohort, settings = session().cohort, session().settings.for_matrix()
+    work = partial(_find_vertices, cohort, settings)
+    return background("vertices", (cohort, settings), work, label="Finding the alterations")
+
+
+def network_run(vertices: VertexSet, *, stale: bool = False, patience: float | None = None) -> Run[Network]:
+    """Start or find the network in force. Its partial result is the counts of the stages done so far."""
+    state = session()
+    held, settings = state.slots.get("network"), state.settings
+    if held and held.previous and held.previous.alterations.cohort.digest != state.cohort.digest:
+        held.previous = None
+    if held and held.previous and held.previous.settings.for_matrix() != settings.for_matrix():
+        held.previous = None
+    work = partial(_find_network, vertices, settings)
+    return background(
+        "network", (vertices, settings), work, label="Building the network", stale=stale, patience=patience
+    )
+
+
+def known_counts(vertices: VertexSet) -> dict[Settings, tuple[StageCount, ...]]:
+    """Return the stage counts of every run on these vertices. They outlive the networks, which are large."""
+    return vars(vertices).setdefault("_counts", {})
+
+
+def _find_vertices(cohort: Cohort, settings: Settings, job: Job) -> VertexSet:
+    alterations = discretize(cohort, settings)
+    job.progress("merging identical genes", 0.7)
+    return compress(alterations)
+
+
+def _find_network(vertices: VertexSet, settings: Settings, job: Job) -> Network:
+    counts: list[StageCount] = []
+    graphs: list[Graph] = []
+
+    def count(stage: Stage, graph: Graph) -> None:
+        counts.append(count_stage(stage, graph, graphs[-1] if graphs else None))
+        graphs.append(graph)
+        job.publish(tuple(counts))
+
+    with _turn(job) if memory_needed(vertices) > LARGE_BYTES else nullcontext():
+        network = discover(vertices, settings, progress=job.progress, on_stage=count)
+    known_counts(vertices)[settings] = tuple(counts)
+    return network
+
+
+@contextmanager
+def _turn(job: Job) -> Iterator[None]:
+    while not _large_turns.acquire(timeout=0.05):
+        job.progress("waiting for another run", 0.0)
+    try:
+        yield
+    finally:
+        _large_turns.release()

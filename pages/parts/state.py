@@ -1,0 +1,101 @@
+"""What one browser tab is looking at."""
+
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from cchains_core.cohort.cohort import Cohort
+from cchains_core.formats.examples import EXAMPLES, load_example
+from cchains_core.formats.reading_options import DataOptions
+from cchains_core.settings import DEFAULTS, MethodOptions, Settings
+from pages.parts.jobs import Ticket
+
+KEY = "session"
+
+
+@dataclass
+class Slot:
+    """A tab's hold on one kind of background job, and the last result that it gave."""
+
+    ticket: Ticket
+    cancelled: bool = False
+    previous: Any = None
+
+
+@dataclass(eq=False)
+class Session:
+    """The data, the settings and the choices that hold across pages.
+
+    Attributes
+    ----------
+    options
+        How the data was read, if a command could read it too.
+    pair, centre
+        The ids of the genes in the inspector, and of the one at the centre of the subgraph.
+    patience
+        The seconds that a page waits for a new job before it shows progress instead.
+    as_read
+        The cohort before any group was edited.
+    """
+
+    cohort: Cohort
+    options: DataOptions | None = None
+    settings: Settings = DEFAULTS
+    pair: tuple[str | None, str | None] = (None, None)
+    centre: str | None = None
+    patience: float = 0.7
+    slots: dict[str, Slot] = field(default_factory=dict, init=False)
+    as_read: Cohort = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.as_read = self.cohort
+
+    @property
+    def regrouped(self) -> bool:
+        """Whether the groups differ from those that were read."""
+        return self.cohort.groups != self.as_read.groups
+
+    def change(self, **changes: Any) -> None:
+        """Change some of the settings."""
+        self.settings = self.settings.replace(**changes)
+
+    def load(
+        self, cohort: Cohort, options: DataOptions | None = None, settings: Settings | None = None
+    ) -> None:
+        """Turn to other data. Unless `settings` are given, only the metric, threshold and stages carry over."""
+        method = {name: getattr(self.settings, name) for name in MethodOptions.__annotations__}
+        self.cohort, self.as_read, self.options = cohort, cohort, options
+        self.settings = settings or Settings(**method)
+        self.pair, self.centre = (None, None), None
+        for name in list(self.slots):
+            self.drop(name)
+
+    def drop(self, slot: str) -> None:
+        """Give up the job in a slot."""
+        if held := self.slots.pop(slot, None):
+            held.ticket.release()
+
+
+def session() -> Session:
+    """Return this tab's state."""
+    return st.session_state[KEY]
+
+
+@cache
+def example(name: str = "bladder") -> tuple[Cohort, DataOptions]:
+    """Return a bundled example, read once, and how it was read."""
+    return load_example(name), EXAMPLES[name].options
+
+
+def page_path(name: str) -> Path:
+    """Return the script of a page, for `st.Page`, `st.page_link` and `st.switch_page`."""
+    return Path(__file__).resolve().parents[1] / f"{name}.py"
+
+
+def inspect(cause: str, effect: str | None = None) -> None:
+    """Open a pair of genes, or one gene, in the inspector."""
+    session().pair = (cause, effect)
+    st.switch_page(page_path("inspector"))

@@ -1,0 +1,37 @@
+"""One dashboard and one Chromium for all the browser tests."""
+
+import pytest
+
+from benchmarks.browser import Tab, chromium, serve
+from benchmarks.harness import Skipped
+
+
+@pytest.fixture(scope="session")
+def browser():
+    try:
+        with chromium() as started:
+            yield started
+    except Skipped as reason:
+        pytest.skip(str(reason))
+
+
+@pytest.fixture(scope="session")
+def server():
+    with serve() as started:
+        yield started
+
+
+@pytest.fixture
+def visit(browser, server):
+    """Return a function that opens a page as a new visitor. No visit may leave the machine or end on a traceback."""
+    tabs = []
+
+    def open_tab(page="", **options):
+        tabs.append(Tab(browser, server.url, page, **options))
+        return tabs[-1].settle()
+
+    yield open_tab
+    faults = [fault for tab in tabs for fault in tab.outside + tab.exceptions]
+    for tab in tabs:
+        tab.close()
+    assert not faults

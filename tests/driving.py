@@ -1,0 +1,66 @@
+"""Driving the dashboard's pages with Streamlit's AppTest."""
+
+import re
+
+from streamlit.testing.v1 import AppTest
+
+from cchains_core.settings import DEFAULTS
+from pages.parts.state import KEY, Session, example, page_path
+
+PATIENCE = 120  # seconds; a page waits for its jobs, so one run gives the finished page
+
+
+def open_page(name, cohort=None, settings=None, **choices):
+    """Run a page on a cohort, by default the example. `choices` are fields of the session, such as `pair`."""
+    # AppTest.from_file("app.py") would define main() and draw nothing.
+    at = AppTest.from_string("from app import main\nmain()", default_timeout=2 * PATIENCE)
+    data = example() if cohort is None else (cohort, None)
+    fields = dict(
+        zip(("cohort", "options"), data, strict=True), settings=settings or DEFAULTS, patience=PATIENCE
+    )
+    at.session_state[KEY] = Session(**fields | choices)
+    at.switch_page(str(page_path(name))).run()
+    assert not at.exception, at.exception[0].stack_trace + [at.exception[0].message]
+    assert at.title
+    return at
+
+
+def state(at):
+    return at.session_state[KEY]
+
+
+def labelled(widgets, label):
+    """Return the first of the widgets whose label starts so."""
+    found = [widget for widget in widgets if widget.label.startswith(label)]
+    assert found, f"no {label!r} among {[widget.label for widget in widgets]}"
+    return found[0]
+
+
+def open_tab(at, key, name):
+    at.session_state[key] = name
+    at.run()
+    assert not at.exception, at.exception[0].stack_trace + [at.exception[0].message]
+    return at
+
+
+def pick_gene(at, label, gene):
+    return labelled(at.selectbox, label).set_value(gene).run()
+
+
+def shown_text(at):
+    """Return the page's words and figures, with Markdown's escapes undone."""
+    kinds = (
+        "title",
+        "header",
+        "subheader",
+        "markdown",
+        "caption",
+        "text",
+        "info",
+        "success",
+        "warning",
+        "error",
+    )
+    lines = [element.value for kind in (*kinds, "html") for element in getattr(at, kind)]
+    lines += [f"{metric.label} {metric.value}" for metric in at.metric]
+    return re.sub(r"\\(.)", r"\1", "\n".join(lines)).replace("\u2060", "")
