@@ -1,0 +1,1 @@
+"""What a network says: contrast, rankings, chains and panels."""

@@ -1,0 +1,63 @@
+"""What became of many arcs at once. `explain` gives the reasons for one."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from cchains_core.method.explanation import explain
+from cchains_core.method.network import Network
+from cchains_core.settings import STAGES, Stage
+
+KEPT, NOT_BUILT = "kept", "not built"
+
+
+def fates(network: Network, cause: ArrayLike, effect: ArrayLike) -> Any:
+    """Return for each pair of vertex numbers ``not built``, the stage that dropped the arc, or ``kept``."""
+    survived = sum(network.graphs[stage].has(cause, effect).astype(int) for stage in STAGES)
+    return np.array([NOT_BUILT, *STAGES[1:], KEPT], object)[survived]
+
+
+def labelled_arcs(
+    network: Network, cause: ArrayLike, effect: ArrayLike, stage: Stage = "robustness"
+) -> pd.DataFrame:
+    """Return `Network.describe`, with the label of each end before it, as ``from`` and ``to``."""
+    table, labels = network.describe(cause, effect, stage), network.vertex_set.labels
+    for place, (column, ends) in enumerate({"from": cause, "to": effect}.items()):
+        table.insert(place, column, pd.Series([labels[end] for end in np.asarray(ends).tolist()], dtype=str))
+    return table
+
+
+def blamed(network: Network, cause: Sequence[int], effect: Sequence[int]) -> list[str]:
+    """Return a few words on why each of some dropped arcs went, with the common parent or witness to blame."""
+    labels, words = network.vertex_set.labels, []
+    for i, j in zip(cause, effect, strict=True):
+        found = explain(network, i, j)
+        if found.culprit is None:
+            words.append(
+                "oriented the other way" if found.fate == "reversed" else "holds neither way on retest"
+            )
+        else:
+            words.append(
+                f"{'common parent' if found.fate == 'spurious' else 'witness'} {labels[found.culprit]}"
+            )
+    return words
+
+
+def telling_pair(network: Network) -> tuple[int, int]:
+    """Return an arc that makes a good first example: a strong one that went, or failing that one that stayed."""
+    vertices = network.vertex_set
+    for stage in ("spurious", "redundant", None):
+        before = network.before(stage) if stage else network.graph
+        lost = before.in_degree - (network.graphs[stage].in_degree if stage else 0)
+        # A 2x2 table is easiest to read when its effect is neither rare nor nearly everywhere.
+        effect = int(
+            np.argmax((lost > 0) * (1 + np.minimum(vertices.counts, vertices.n_samples - vertices.counts)))
+        )
+        causes = before.parents(effect)
+        causes = causes[fates(network, causes, effect) == (stage or KEPT)]
+        if len(causes):
+            return int(causes[np.argmax(vertices.joint(causes, effect))]), effect
+    return 0, len(vertices) - 1

@@ -1,0 +1,44 @@
+"""A drawing on a page: pan, zoom, drag and click, and its downloads."""
+
+from functools import partial
+
+import streamlit as st
+
+from cchains_core.figures.drawing import Drawing, Edge, Node
+from cchains_core.figures.drawing_files import to_graphml, to_html, to_svg, viewer_script, web_file
+from cchains_core.figures.scene import compose, edge_id
+from pages.parts.widgets import download
+
+_MOUNT = """
+export default function ({ parentElement, data, setStateValue }) {
+  const view = showScene(parentElement, { ...data, onPick: (id) => setStateValue("picked", id) });
+  return () => view.close();
+}
+"""
+
+
+def show_drawing(drawing: Drawing, *, key: str, height: int | None = None) -> Node | Edge | None:
+    """Show a drawing, and return the node or edge that was last clicked, while it is in the picture."""
+    # Components are registered with the running server, so this cannot happen at import.
+    view = st.components.v2.component(
+        "graph_view", js=viewer_script() + _MOUNT, css=web_file("graph_view.css")
+    )
+    picked = st.session_state.get(key, {}).get("picked")
+    data = {"scene": compose(drawing), "name": drawing.title or "Graph", "height": height, "picked": picked}
+    view(key=key, data=data, on_picked_change=lambda: None)
+    items: dict[str, Node | Edge] = {edge_id(edge): edge for edge in drawing.edges if not edge.hidden}
+    items.update((node.id, node) for node in drawing.nodes)
+    return items.get(picked)
+
+
+def drawing_downloads(drawing: Drawing, stem: str) -> None:
+    """Offer a drawing as files named `stem`. Each is made only when it is asked for."""
+    formats = [
+        ("SVG", ".svg", to_svg, "For slides and papers. It stays sharp, and can be edited."),
+        ("Dark SVG", "-dark.svg", partial(to_svg, dark=True), "For dark slides."),
+        ("HTML", ".html", to_html, "One interactive page that works offline."),
+        ("GraphML", ".graphml", to_graphml, "For Cytoscape, Gephi or networkx."),
+    ]
+    with st.container(horizontal=True, width="content"):
+        for label, suffix, write, purpose in formats:
+            download(label, partial(write, drawing), stem + suffix, help=purpose)
