@@ -11,6 +11,7 @@ from cchains_core.method import redundant
 from cchains_core.method.discovery import discover
 from cchains_core.method.explanation import explain
 from cchains_core.method.network import Network
+from cchains_core.settings import DEFAULTS, Settings
 from cchains_core.simulation.planted import CASCADES, planted_cohort
 from cchains_core.simulation.scales import Matrix, guttman
 
@@ -18,12 +19,12 @@ LETTERS = "ABCDEFGHIJKL"
 
 
 def run_matrix(
-    matrix: Matrix, genes: Sequence[str], threshold: float = 0.5, groups: Sequence[Group] | None = None
+    matrix: Matrix, genes: Sequence[str], settings: Settings = DEFAULTS, groups: Sequence[Group] | None = None
 ) -> Network:
     """Run the method on a 0/1 matrix. Genes that are never altered stay in it."""
     samples = [str(number + 1) for number in range(matrix.shape[1])]
     cohort = Cohort.from_array(matrix, genes=genes, samples=samples, groups=groups, binary=True)
-    return discover(discretize(cohort, min_altered=0), threshold=threshold, threads=1)
+    return discover(discretize(cohort, min_altered=0), settings, threads=1)
 
 
 def _run(genes: str, n_samples: int, kinds: Mapping[str, int]) -> Network:
@@ -57,6 +58,11 @@ def tied(misses: int) -> Network:
 def staircase(n_genes: int = 4) -> Network:
     """A Guttman scale, in which every pair holds without error."""
     return run_matrix(guttman(n_genes, 4 * (n_genes + 1)), list(LETTERS[:n_genes]))
+
+
+def every_stage() -> Network:
+    """Five genes with spurious arcs, a redundant arc and an undirected edge."""
+    return _run("ABCDE", 20, {"ABCDE": 4, "AE": 1, "BCD": 1, "CD": 1, "D": 1, "E": 2})
 
 
 def planted_cascade(cutoff: float) -> Network:

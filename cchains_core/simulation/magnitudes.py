@@ -10,7 +10,7 @@ from cchains_core.parallel import Progress, silent
 from cchains_core.settings import DEFAULTS, Settings
 from cchains_core.simulation.scales import scalability
 from cchains_core.simulation.scenario import Scenario, Simulated, simulate
-from cchains_core.simulation.scoring import gene_arcs, share
+from cchains_core.simulation.scoring import gene_arcs, share, shortcuts
 
 MAX_CASES = 10_000
 
@@ -25,10 +25,7 @@ def magnitudes(simulated: Simulated, network: Network) -> dict[str, float]:
     """
     truth, matrix = simulated.truth, simulated.cohort.values
     built, final = gene_arcs(network.graphs["build"]), gene_arcs(network.graph)
-    downstream = truth.copy()
-    for gene in reversed(range(len(truth))):  # causes come before their effects
-        downstream[gene] |= downstream[truth[gene]].any(axis=0)
-    redundant = built & downstream & ~truth
+    redundant = built & shortcuts(truth)
     return {
         "arcs_recovered": share((final & ~final.T & truth).sum(), truth.sum()),
         "redundant_removed": share((redundant & ~final).sum(), redundant.sum()),

@@ -44,6 +44,14 @@ def score(found: Matrix, truth: Matrix) -> Score:
     return Score(n_found, *(share(right, whole) for right in (links, arcs) for whole in wholes))
 
 
+def shortcuts(truth: Matrix) -> Matrix:
+    """Return the pairs that a true path joins, and no true arc. Causes must come before effects."""
+    downstream = truth.copy()
+    for gene in reversed(range(len(truth))):
+        downstream[gene] |= downstream[truth[gene]].any(axis=0)
+    return downstream & ~truth
+
+
 def gene_arcs(graph: Graph) -> Matrix:
     """Return a graph by rows of its matrix. Merged genes share their arcs and have edges between them."""
     vertices = graph.vertices
@@ -61,17 +69,19 @@ def score_stages(network: Network, truth: Matrix) -> pd.DataFrame:
 
 
 def verdicts(found: Matrix, truth: Matrix, genes: tuple[str, ...]) -> pd.DataFrame:
-    """Return each link of either graph: ``right``, ``undirected``, ``reversed``, ``false`` or ``missed``.
+    """Mark each link: ``right``, ``undirected``, ``reversed``, ``shortcut``, ``false`` or ``missed``.
 
-    A link runs as it was found, and a missed one as it truly does.
+    A shortcut skips along a true path, and scores as false. A link runs as it was found, and a missed one as
+    it truly does.
     """
     one_way, both_ways = found & ~found.T, found & found.T
-    unrelated = ~truth & ~truth.T
+    shortcut = one_way & shortcuts(truth)
     kinds = {
         "right": one_way & truth,
         "undirected": both_ways & truth,
         "reversed": one_way & truth.T,
-        "false": (one_way | np.triu(both_ways)) & unrelated,
+        "shortcut": shortcut,
+        "false": (one_way | np.triu(both_ways)) & ~(truth | truth.T | shortcut),
         "missed": truth & ~found & ~found.T,
     }
     rows = [

@@ -29,8 +29,8 @@ def test_a_worked_score():
         ["A", "B", True, "right"],
         ["C", "D", False, "undirected"],
         ["C", "B", True, "reversed"],
+        ["A", "E", True, "shortcut"],
         ["A", "C", False, "false"],
-        ["A", "E", True, "false"],
         ["D", "E", True, "missed"],
     ]
 
