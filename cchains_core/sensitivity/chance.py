@@ -1,7 +1,7 @@
 """Chance arcs: how many arcs would be built if the genes had nothing to do with each other.
 
-In the *plain* sense each vertex's alterations fall on random samples. In the *burden-aware* sense each sample keeps
-its number of alterations too. Some samples have ten times as many as others, so judge by the second.
+In the *plain* sense each vertex's alterations fall on random samples. In the *burden-aware* sense each sample
+keeps its number of alterations too. Some samples have ten times as many as others, so judge by the second.
 """
 
 import math
@@ -62,8 +62,8 @@ def arc_curve(
 ) -> pd.DataFrame:
     """Return the built and the chance arcs at every threshold, from one pass over the pairs.
 
-    The columns are ``threshold`` (rising), the ``arcs`` and ``undirected`` edges that the build stage gives, and
-    the ``plain`` and ``burden_aware`` chance arcs, as `plain_chance` and `burden_chance` give them.
+    The columns are ``threshold`` (rising), the ``arcs`` and ``undirected`` edges that the build stage gives,
+    and the ``plain`` and ``burden_aware`` chance arcs, as `plain_chance` and `burden_chance` give them.
     """
     rising = sorted({Settings(metric=metric, threshold=threshold).threshold for threshold in thresholds})
     if not 1 <= len(rising) <= 10_000:

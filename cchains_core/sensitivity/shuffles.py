@@ -1,16 +1,15 @@
 """Burden-aware shuffles: random matrices with the data's total for every vertex and for every sample.
 
-They come from curveball trades (Strona et al. 2014). Two rows pool the samples that only one of them has, and deal
-them out again at random. The cancer row says what the samples are, so it stays as it is.
+They come from curveball trades (Strona et al. 2014). Two rows pool the samples that only one of them has, and
+deal them out again at random. The cancer row says what the samples are, so it stays as it is.
 """
 
 from typing import Any
 
 import numpy as np
 
-from cchains_core.cohort.cohort import Cohort
 from cchains_core.errors import InputError
-from cchains_core.method.bits import ONE, Words, lowest, ones, pack, unpack
+from cchains_core.method.bits import ONE, Words, lowest, ones, pack
 from cchains_core.method.vertices import Numbers, VertexSet
 from cchains_core.parallel import Progress, kernel, silent, spread
 from cchains_core.sensitivity.seeds import generator
@@ -39,7 +38,7 @@ def shuffled_rows(
     """
     if not 1 <= shuffles <= 1000:
         raise InputError(f"The number of shuffles must be from 1 to 1,000, not {shuffles:,}.")
-    ordered = pack(vertices.matrix().take(_by_name(vertices), axis=1))
+    ordered = pack(vertices.matrix().take(by_name(vertices), axis=1))
     genes = np.flatnonzero(np.arange(len(vertices)) != vertices.cancer)
 
     def shuffle(number: int) -> Words:
@@ -52,23 +51,8 @@ def shuffled_rows(
     return spread(shuffle, range(shuffles), step="shuffle", progress=progress, threads=threads)
 
 
-def shuffled_cohort(vertices: VertexSet, seed: int = 0) -> Cohort:
-    """Return one shuffle as a 0/1 cohort, with a gene for each vertex and the same samples and patients."""
-    cohort, columns = vertices.alterations.cohort, vertices.alterations.columns[_by_name(vertices)]
-    genes = np.flatnonzero(np.arange(len(vertices)) != vertices.cancer)
-    return Cohort(
-        values=unpack(shuffled_rows(vertices, 1, seed)[0][genes], len(columns)),
-        genes=tuple(vertices.names[gene] for gene in genes),
-        symbols=("",) * len(genes),
-        samples=tuple(cohort.samples[column] for column in columns),
-        groups=tuple(cohort.groups[column] for column in columns),
-        patients=tuple(cohort.patients[column] for column in columns),
-        scale="binary",
-        name=f"{cohort.name}, shuffled",
-    )
-
-
-def _by_name(vertices: VertexSet) -> Numbers:
+def by_name(vertices: VertexSet) -> Numbers:
+    """Return the places of the samples in order of name."""
     return np.argsort(vertices.alterations.samples, kind="stable")
 
 

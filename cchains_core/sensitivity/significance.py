@@ -35,14 +35,17 @@ class Significance:
     shuffled: Numbers
     shuffles: int
 
-    @property
-    def q_by_strength(self) -> Floats:
-        return q_values(self.built, self.shuffled, self.shuffles)
-
     def columns(self, cause: ArrayLike, effect: ArrayLike) -> dict[str, Floats]:
-        """Return ``p`` and ``q`` for pairs of vertex numbers. A pair that is not built has no q-value (NaN)."""
-        p, grades = graded_p_values(self.vertices, self.rule, cause, effect)
-        return {"p": p, "q": np.append(self.q_by_strength, np.nan)[grades]}
+        """Return ``p`` and ``q`` for pairs of vertex numbers. A pair that is not built has NaN for q."""
+        counts = self.vertices.counts
+        a, b = counts[np.asarray(cause, np.intp)], counts[np.asarray(effect, np.intp)]
+        columns = self.of_counts(a, b, self.vertices.joint(cause, effect))
+        return {**columns, "q": np.where(np.equal(cause, effect), np.nan, columns["q"])}
+
+    def of_counts(self, cause: ArrayLike, effect: ArrayLike, both: ArrayLike) -> dict[str, Floats]:
+        """Return the same from the numbers of samples with the cause, with the effect and with both."""
+        p, grades = fisher_tests(self.rule, self.vertices.n_samples, cause, effect, both)
+        return {"p": p, "q": np.append(q_values(self.built, self.shuffled, self.shuffles), np.nan)[grades]}
 
     def passing(self, graph: Graph, max_q: float) -> Graph:
         """Return the arcs of `graph` whose q-value is at most `max_q`."""
@@ -77,9 +80,9 @@ def significance(
 def q_values(built: Numbers, by_chance: Numbers, trials: int) -> Floats:
     """Return the q-value of each strength, from the arcs of each strength in the data and in all chance trials.
 
-    The false-discovery rate of a list is the mean number of chance arcs that strong, over the data's number. One
-    chance arc is added, since finding none in a few trials is no proof that there are none. A q-value is the
-    least rate of any list that holds the arc, so a stronger arc never has a larger one.
+    The false-discovery rate of a list is the mean number of chance arcs that strong, over the data's number.
+    One chance arc is added, since finding none in a few trials is no proof that there are none. A q-value is
+    the least rate of any list that holds the arc, so a stronger arc never has a larger one.
 
     >>> q_values(np.array([6, 3, 1]), np.array([99, 1, 0]), trials=10)
     array([1.  , 0.05, 0.05])
@@ -93,27 +96,25 @@ def p_values(vertices: VertexSet, cause: ArrayLike, effect: ArrayLike) -> Floats
 
     It is the chance of so many samples with both, if each vertex's alterations fell on random samples.
     """
-    return graded_p_values(vertices, Rule(), cause, effect)[0]
+    a, b = (vertices.counts[np.asarray(end, np.intp)] for end in (cause, effect))
+    return fisher_tests(Rule(), vertices.n_samples, a, b, vertices.joint(cause, effect))[0]
 
 
-def graded_p_values(
-    vertices: VertexSet, rule: Rule, cause: ArrayLike, effect: ArrayLike
-) -> tuple[Floats, Any]:
-    """Return each pair's p-value, and its `strength` or `STRENGTHS` if `rule` builds no such arc."""
-    ends = np.broadcast_arrays(cause, effect)
-    i, j = (end.ravel() for end in ends)
-    p, grades = np.empty(len(i)), np.empty(len(i), np.int16)
-    log_factorial = log_factorials(vertices.n_samples)
+def fisher_tests(rule: Rule, n: int, a: ArrayLike, b: ArrayLike, ab: ArrayLike) -> tuple[Floats, Any]:
+    """Return each table's p-value, and its `strength`, or `STRENGTHS` if `rule` builds no arc from it."""
+    tables = np.broadcast_arrays(a, b, ab)
+    flat = [counts.ravel() for counts in tables]
+    p, grades = np.empty(len(flat[0])), np.empty(len(flat[0]), np.int16)
 
     def fill(span: tuple[int, int]) -> None:
         part = slice(*span)
-        joint = vertices.joint(i[part], j[part])
-        a, b = vertices.counts[i[part]], vertices.counts[j[part]]
-        _test(rule.test, log_factorial, a, b, joint, p[part], grades[part])
-        grades[part][i[part] == j[part]] = STRENGTHS
+        a, b, ab = (counts[part].astype(np.int64) for counts in flat)
+        if ((ab < 0) | (ab > a) | (ab > b) | (a + b - ab > n)).any():
+            raise InputError(f"Some of these counts cannot come from {n:,} samples.")
+        _test(rule.test, log_factorials(n), a, b, ab, p[part], grades[part])
 
-    spread(fill, slices(len(i), 1 << 17))
-    return p.reshape(ends[0].shape), grades.reshape(ends[0].shape)
+    spread(fill, slices(len(p), 1 << 17))
+    return p.reshape(tables[0].shape), grades.reshape(tables[0].shape)
 
 
 @kernel

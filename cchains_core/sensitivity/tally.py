@@ -1,7 +1,7 @@
 """One pass over all pairs of vertices that grades each pair that holds, without listing any.
 
-A pair's grade is either the number of thresholds that it passes, or the strength of its p-value. Both depend on
-its 2x2 table alone, and tables recur, so the grades are remembered.
+A pair's grade is either the number of thresholds that it passes, or the strength of its p-value. Both depend
+on its 2x2 table alone, and tables recur, so the grades are remembered.
 """
 
 import math
@@ -50,8 +50,9 @@ def tally(
 ) -> Numbers:
     """Count the pairs that hold under the first of the rising `rules`, by grade.
 
-    Each of the `matrices` is rows with the counts of `vertices`. The result is indexed by the matrix, by whether
-    the pair's counts are equal (an undirected edge), and by the `strength` or the last rule that the pair passes.
+    Each of the `matrices` is rows with the counts of `vertices`. The result is indexed by the matrix, by
+    whether the pair's counts are equal (an undirected edge), and by the `strength` or the last rule that the
+    pair passes.
     """
     n, tests = vertices.n_samples, rule_tests(rules)
     tiles = np.stack([tile_rows(rows, n) for rows in matrices])

@@ -1,0 +1,56 @@
+"""``cchains bootstrap``: which arcs and top genes come back when the patients are resampled."""
+
+from pathlib import Path
+
+import click
+
+from cchains_core.cli.data_options import DataOptions, data_options, echo_notes
+from cchains_core.cli.output import out_option, output_folder, progress_bar
+from cchains_core.cli.setting_options import setting_options
+from cchains_core.cli.task_options import task_options
+from cchains_core.cohort.alterations import discretize
+from cchains_core.formats.recipe import write_recipe
+from cchains_core.formats.tables import write_table
+from cchains_core.method.discovery import discover
+from cchains_core.sensitivity.bootstrap import MAX_REPLICATES, bootstrap
+from cchains_core.settings import Settings
+
+
+@click.command()
+@data_options()
+@setting_options()
+@click.option(
+    "--replicates", type=click.IntRange(1, MAX_REPLICATES), default=100, help="Number of resamples."
+)
+@task_options
+@out_option
+def command(
+    data: DataOptions,
+    settings: Settings,
+    replicates: int,
+    seed: int,
+    top: int,
+    scheduler: str | None,
+    out: Path,
+) -> None:
+    """Resample the patients, and measure the stability of each arc and top gene.
+
+    Writes support.tsv, ranks.tsv, and summary.tsv, which sets the figures beside those of shuffled data.
+    """
+    with output_folder(out) as folder:
+        with progress_bar() as progress:
+            cohort = data.read(progress)
+            echo_notes(cohort)
+            network = discover(discretize(cohort, settings), progress=progress)
+            result = bootstrap(
+                network, replicates, seed=seed, top=top, scheduler=scheduler, progress=progress
+            )
+        write_table(
+            result.support[["cause", "effect", "support_built", "support_kept"]], folder / "support.tsv"
+        )
+        write_table(result.ranks, folder / "ranks.tsv")
+        write_table(result.summary, folder / "summary.tsv")
+        write_recipe(folder, settings, cohort, replicates=replicates, seed=seed, top=top)
+    summary = result.summary.set_index("measure").rename_axis(None)
+    click.echo(summary.to_string(float_format=lambda value: f"{round(value, 2):,.10g}", na_rep=""))
+    click.echo("Support is stability, not confidence: compare it with the shuffled column.")

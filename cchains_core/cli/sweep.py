@@ -1,0 +1,87 @@
+"""``cchains sweep``: the method at many thresholds, cut-offs or choices of samples."""
+
+from pathlib import Path
+
+import click
+
+from cchains_core.cli.data_options import DataOptions, data_options, echo_notes
+from cchains_core.cli.output import out_option, output_folder, progress_bar
+from cchains_core.cli.setting_options import exact_decimal, setting_options
+from cchains_core.cli.task_options import task_options
+from cchains_core.cohort.alterations import discretize
+from cchains_core.errors import InputError
+from cchains_core.formats.recipe import write_recipe
+from cchains_core.formats.tables import write_table
+from cchains_core.method.discovery import discover
+from cchains_core.method.vertices import compress
+from cchains_core.sensitivity.points import AXES
+from cchains_core.sensitivity.sweep import sweep
+from cchains_core.settings import STAGES, Settings
+
+
+@click.command()
+@data_options()
+@setting_options()
+@click.option("--thresholds", metavar="LIST", help="Such as 0.3,0.5,0.7. By default 0.05 to 0.95 by 0.05.")
+@click.option("--cutoffs", metavar="LIST", help="Sweep the fold-change cut-off instead.")
+@click.option("--tumour-shares", metavar="LIST", help="Sweep the share of tumours among the samples instead.")
+@click.option(
+    "--patient-shares", metavar="LIST", help="Check convergence on nested sets of patients instead."
+)
+@click.option("--arc", nargs=2, metavar="CAUSE EFFECT", help="Write the fate of this arc to arc.tsv.")
+@task_options
+@out_option
+def command(
+    data: DataOptions,
+    settings: Settings,
+    arc: tuple[str, str] | None,
+    seed: int,
+    top: int,
+    scheduler: str | None,
+    out: Path,
+    **lists: str | None,
+) -> None:
+    """Run every stage at many values of the threshold, or of one other choice.
+
+    Writes sweep.tsv (arcs after each stage), summary.tsv (sizes and chance arcs), overlap.tsv and ranks.tsv.
+    """
+    given = {axis: _numbers(text) for axis in AXES if (text := lists[f"{axis}s"]) is not None}
+    if len(given) > 1:
+        raise InputError("Give only one of --thresholds, --cutoffs, --tumour-shares and --patient-shares.")
+    over = next(iter(given), AXES[0])
+    with output_folder(out) as folder:
+        with progress_bar() as progress:
+            cohort = data.read(progress)
+            echo_notes(cohort)
+            vertices = compress(discretize(cohort, settings))
+            ends = [
+                gene if gene in vertices.of_id else vertices.names[vertices.find(gene)] for gene in arc or ()
+            ]
+            result = sweep(
+                vertices, over=over, values=given.get(over), seed=seed, scheduler=scheduler, progress=progress
+            )
+            ranks = result.ranks(discover(vertices, progress=progress), top)
+        tables = {
+            "sweep": result.stages,
+            "summary": result.summary,
+            "overlap": result.overlap,
+            "ranks": ranks,
+        }
+        if ends:
+            tables["arc"] = result.fates(*ends)
+        if over == "patient_share":
+            tables["convergence"] = result.convergence
+        for name, table in tables.items():
+            write_table(table, folder / f"{name}.tsv")
+        write_recipe(folder, settings, cohort, over=over, values=result.values, seed=seed, top=top, arc=ends)
+
+    for value, reason in result.left_out.items():
+        click.echo(f"Left out {value:g}: {reason}", err=True)
+    shown = result.stages.pivot(index=over, columns="stage", values="arcs")[list(STAGES)]
+    shown["chance"] = result.summary["burden_aware"].round().astype(int).to_numpy()
+    click.echo("Arcs after each stage, and arcs built by chance (burden-aware):")
+    click.echo(shown.map("{:,}".format).reset_index().to_string(index=False))
+
+
+def _numbers(text: str) -> list[float]:
+    return [exact_decimal(part) for part in text.replace(",", " ").split()]

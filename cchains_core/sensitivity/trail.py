@@ -1,0 +1,89 @@
+"""What each stage did with every arc of a network, small enough to keep for every point of a sweep.
+
+The built arcs can be found again from the rows. Each later stage then takes one bit for each arc that entered
+it.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cchains_core.method.bits import Words, lowest, unpack
+from cchains_core.method.explanation import Fate
+from cchains_core.method.metrics import Rule, Table
+from cchains_core.method.network import Network
+from cchains_core.method.vertices import Numbers
+from cchains_core.parallel import kernel
+from cchains_core.settings import STAGES
+
+_FATES: tuple[Fate, ...] = "not_built", "spurious", "redundant", "not_robust", "kept"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Trail:
+    """A network's decisions. For each stage after the build, `survived` has the bits of the arcs that
+    entered, by effect then cause, and `starts` has the place of each effect's first.
+    """
+
+    rule: Rule
+    n_samples: int
+    rows: Words
+    counts: Numbers
+    starts: list[Numbers]
+    survived: list[Words]
+
+    @classmethod
+    def of(cls, network: Network) -> Self:
+        """Record the decisions of a network."""
+        starts, survived = [], []
+        for stage in STAGES[1:]:
+            before = network.before(stage)
+            starts.append(np.append(0, before.in_degree.cumsum()))
+            survived.append(np.zeros(starts[-1][-1] // 64 + 1, np.int64))
+            _mark_survivors(before.words, network.graphs[stage].words, survived[-1])
+        vertices = network.vertex_set
+        return cls(network.rule, vertices.n_samples, vertices.rows, vertices.counts, starts, survived)
+
+    def table(self, cause: int, effect: int) -> Table:
+        """Return the table of two vertices."""
+        both = int(self._joints(slice(cause, cause + 1), effect)[0])
+        return self.rule.table(self.n_samples, self.counts[cause], self.counts[effect], both)
+
+    def fate(self, cause: int, effect: int) -> Fate:
+        """Return the fate that `explain` would, but with ``kept`` for every arc of the final graph."""
+        if min(cause, effect) < 0 or cause == effect:
+            return "left_out" if min(cause, effect) < 0 else "merged"
+        passed = self._stages_passed(cause, effect)
+        if 0 < passed < len(STAGES) and self._stages_passed(effect, cause) > passed:
+            return "reversed"
+        return _FATES[passed]
+
+    def _stages_passed(self, cause: int, effect: int) -> int:
+        rarer = slice(np.searchsorted(self.counts, self.counts[effect], side="right"))
+        least = self.rule.least_joints(self.n_samples, self.counts[rarer], self.counts[effect])
+        parents = np.setdiff1d(np.flatnonzero(self._joints(rarer, effect) >= least), [effect], True)
+        passed = int(cause in parents)
+        for starts, survived in zip(self.starts, self.survived, strict=True):
+            word, bit = divmod(starts[effect], 64)
+            parents = parents[
+                unpack(survived[word : word + len(parents) // 64 + 2])[bit : bit + len(parents)]
+            ]
+            passed += cause in parents
+        return passed
+
+    def _joints(self, causes: slice, effect: int) -> NDArray[np.int64]:
+        both = self.rows[causes] & self.rows[effect]
+        return np.bitwise_count(both.view(np.uint64)).sum(axis=1, dtype=np.int64)
+
+
+@kernel
+def _mark_survivors(before: Words, after: Words, survived: Words) -> None:
+    place = 0
+    for word in range(len(before)):
+        rest = before[word]
+        while rest:
+            survived[place >> 6] |= (after[word] >> lowest(rest) & 1) << (place & 63)
+            rest &= rest - 1
+            place += 1
