@@ -1,10 +1,12 @@
 """``cchains intervene``: tell direct causes from hidden common causes."""
 
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import get_args
 
 import click
+from tqdm import tqdm
 
 from cchains_core.cli.output import out_option, output_folder, progress_bar
 from cchains_core.constraint.design import split_design
@@ -110,6 +112,8 @@ def command(
                 table, column=intervention_column, targets=targets, ignore=hide, drop_rows=drop_rows
             )
             source = Samples.from_design(design, statistic=test, alpha=alpha)
+        for note in source.notes:
+            tqdm.write(note, sys.stderr)
         findings = intervene(
             source,
             procedure,
@@ -124,6 +128,8 @@ def command(
             write_table(result, folder / f"{name}.tsv")
         options = {name: value for name, value in click.get_current_context().params.items() if name != "out"}
         write_recipe(folder, command="intervene", options=options | {"network": Path(network).name})
+    for note in findings.notes[len(source.notes) :]:
+        click.echo(note, err=True)
     _summarise(findings, procedure, model)
 
 
@@ -134,8 +140,6 @@ def _model(network: str) -> CausalModel | None:
 
 
 def _summarise(findings: Findings, procedure: Procedure, model: CausalModel | None) -> None:
-    for note in findings.notes:
-        click.echo(note, err=True)
     if procedure == "literal":
         click.echo("The literal procedure can invent edges; it is here to compare and to teach.", err=True)
     if conflicts := list(findings.conflicts.values()):

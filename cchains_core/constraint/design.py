@@ -35,6 +35,13 @@ class Design(NamedTuple):
     conditions: list[Condition]
     notes: tuple[str, ...]
 
+    def renamed(self, names: Mapping[str, str]) -> "Design":
+        """Return this design with some variables called otherwise."""
+        conditions = [
+            Condition(label, tuple(names.get(t, t) for t in targets)) for label, targets in self.conditions
+        ]
+        return Design(labelled(self.table.rename(columns=names)), conditions, self.notes)
+
 
 def split_design(
     table: pd.DataFrame,

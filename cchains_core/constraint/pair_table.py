@@ -1,8 +1,7 @@
 """The four tests that tell apart every way in which two variables can be linked (Fell 2006, Table 1)."""
 
-import numpy as np
-
 from cchains_core.constraint.model import CausalModel
+from cchains_core.constraint.sampling import with_binary_tables
 from cchains_core.constraint.source import Source
 
 PAIR_MODELS = {
@@ -22,13 +21,9 @@ PAIR_TESTS = ("I_A, B", "I_A, B given A", "I_B, A", "I_B, A given B")
 
 
 def pair_model(letter: str) -> CausalModel:
-    """Return one of the table's models, with 0/1 nodes that each cause makes more likely to be 1."""
-    parents = CausalModel.from_edges(PAIR_MODELS[letter], "AB").parents
-    tables = {}
-    for node, causes in parents.items():
-        share = np.indices((2,) * len(causes)).mean(axis=0) if causes else np.array(0.4)
-        tables[node] = np.stack([0.9 - 0.8 * share, 0.1 + 0.8 * share], axis=-1)
-    return CausalModel(parents, dict.fromkeys(parents, ("0", "1")), tables, frozenset(parents) - {"A", "B"})
+    """Return one of the table's models, ready to sample."""
+    model = CausalModel.from_edges(PAIR_MODELS[letter], "AB")
+    return with_binary_tables(model.hide(model.parents.keys() - {"A", "B"}))
 
 
 def pair_tests(source: Source) -> dict[str, float]:

@@ -16,7 +16,7 @@ Opinion = Literal[
     "direct",
     "reversed",
     "no hidden cause",
-    "not direct",
+    "not confirmed",
     "not tested",
 ]
 
@@ -35,7 +35,7 @@ def review_arcs(arcs: Iterable[tuple[str, str]], findings: Findings, pc: MarkedG
             verdict, why = _opinion(source, target, statuses)
         else:
             others = ", ".join(fci.names[z] for z in members(given))
-            verdict, why = "not direct", "no dependence found" + f" given {others}" * bool(given)
+            verdict, why = "not confirmed", "no dependence found" + f" given {others}" * bool(given)
         if (min(source, target), max(source, target)) in findings.conflicts:
             why += "; but the tests on this pair conflict"
         edges = (graph.describe(x, y) if graph.adjacent[x] >> y & 1 else "" for graph in (pc, fci))
@@ -45,7 +45,6 @@ def review_arcs(arcs: Iterable[tuple[str, str]], findings: Findings, pc: MarkedG
 
 def _opinion(source: str, target: str, statuses: Mapping[Edge, Status]) -> tuple[Opinion, str]:
     forward = statuses.get(Edge(source, target, "directed"), "absent")
-    backward = statuses.get(Edge(target, source, "directed"), "absent")
     hidden = statuses.get(Edge(min(source, target), max(source, target), "confounded"), "absent")
     arc = {"present": "is there too", "unknown": "is possible too", "absent": "is ruled out"}[forward]
     if hidden == "present":
@@ -54,6 +53,6 @@ def _opinion(source: str, target: str, statuses: Mapping[Edge, Status]) -> tuple
         return "could be a hidden cause", f"nothing rules a hidden cause out, and the arc {arc}"
     if forward == "present":
         return "direct", "the arc is needed, and a hidden cause is ruled out"
-    if backward == "present":
-        return "reversed", "the opposite arc is needed, and a hidden cause is ruled out"
-    return "no hidden cause", f"a hidden cause is ruled out, and the arc is {forward}"
+    if forward == "absent":
+        return "reversed", "the tests point the other way"
+    return "no hidden cause", "a hidden cause is ruled out, and the arc is possible"

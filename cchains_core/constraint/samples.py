@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from cchains_core.cohort.wording import counted, quoted
 from cchains_core.constraint.columns import MIN_ROWS, encode, labelled, uninformative
 from cchains_core.constraint.design import OBSERVED, Condition, Design
 from cchains_core.constraint.sets import Pair, members, set_of
@@ -40,6 +41,7 @@ class Samples(Source):
     """
 
     _remedy = "leave it out"
+    _unmeasured = 0
 
     def __init__(
         self,
@@ -72,6 +74,11 @@ class Samples(Source):
         test = {"g-squared": "G-squared", "fisher-z": "Fisher's z"}[source.statistic]
         summary = f"{len(source.names)} variables and {source.rows:,} rows of observation, tested by {test}."
         source.notes = (summary, *source._design_notes(design))
+        binary = [name for name in source.names if design.table[name].isin([0, 1]).all()]
+        if source.statistic == "fisher-z" and binary:
+            source.notes += (
+                f"Read as variables, not as marks of experiments: the 0/1 columns {quoted(binary)}.",
+            )
         return source
 
     def separators(self, pools: Pools, sizes: range, effort: Effort, tried: Pools) -> dict[Pair, int]:
@@ -99,6 +106,8 @@ class Samples(Source):
 
     def probe(self, x: int, y: int, given: int = 0, clamped: int = 0) -> float:
         """An experiment that did not move its own target is no evidence of independence."""
+        if self._unmeasured & (1 << y | given):
+            return math.nan
         p_value = self._compare(x, y, given, clamped)
         return math.nan if p_value > self.alpha and not self._took_hold(x, clamped) else p_value
 
@@ -109,20 +118,35 @@ class Samples(Source):
     def with_experiments(self, design: Design) -> Self:
         """Return these observations with experiments that were run apart from them.
 
-        The experiments are compared with their own control rows, so they may be on another scale.
+        The experiments are compared with their own control rows, so they may be on another scale. They need
+        not measure every variable, and those on other variables are left out.
         """
-        if lacking := set(self.names) - set(design.table):
+        measured = [name for name in self.names if name in design.table]
+        if len(measured) < 2:
             raise InputError(
-                f"The experiments have no column {min(lacking)!r}; add it, or leave that one out."
+                f"The experiments share under two columns with the variables in use ({quoted(self.names)}); "
+                "name the columns alike."
             )
+        kept = [
+            row for row, condition in enumerate(design.conditions) if set(condition.targets) <= set(measured)
+        ]
+        values = np.zeros((len(self.names), len(kept)))
+        values[self.numbered(measured, "measure")], statistic = encode(
+            design.table[measured].iloc[kept], None
+        )
         twin = copy(self)
-        twin._take_arms(*encode(design.table[list(self.names)], None), design.conditions)
+        twin._unmeasured = ~self.set_named(measured, "measure")
+        twin._take_arms(values, statistic, [design.conditions[row] for row in kept])
         if twin._arms[0][0].shape[1] < MIN_EXPERIMENT_ROWS or not twin.intervenable:
             raise InputError(
                 f"The experiments need {MIN_EXPERIMENT_ROWS} or more control rows, and rows in which one "
                 "variable was intervened on; name it in a column called 'intervention'."
             )
         twin.notes = (*self.notes, *twin._design_notes(design))
+        if lacking := [name for name in self.names if name not in measured]:
+            twin.notes += (f"The experiments did not measure {quoted(lacking)}.",)
+        if others := len(design.conditions) - len(kept):
+            twin.notes += (f"Left out: {counted(others, 'row')} of experiments on other variables.",)
         return twin
 
     def _compare(self, x: int, y: int, given: int, clamped: int) -> float:

@@ -1,6 +1,7 @@
 """Simulated samples from a known network, with and without interventions."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -16,6 +17,15 @@ from cchains_core.errors import InputError
 PUSH = 0.8
 """The share of an experiment's rows in which a soft intervention takes hold."""
 MAX_CELLS = 50_000_000
+
+
+def with_binary_tables(model: CausalModel) -> CausalModel:
+    """Give a structure 0/1 nodes, whose chance of 1 rises evenly from 0.1 to 0.9 as their causes turn on."""
+    tables = {}
+    for node, causes in model.parents.items():
+        share = np.indices((2,) * len(causes)).mean(axis=0) if causes else np.array(0.4)
+        tables[node] = np.stack([0.9 - 0.8 * share, 0.1 + 0.8 * share], axis=-1)
+    return replace(model, states=dict.fromkeys(model.parents, ("0", "1")), tables=tables)
 
 
 def sample(
@@ -44,6 +54,15 @@ def sample(
             for node in model.observed
         }
     )
+
+
+def sample_experiments(
+    model: CausalModel, rows: int, targets: Sequence[str], *, seed: int = 0
+) -> pd.DataFrame:
+    """Return `rows` simulated observations, then as many for each target, named in ``intervention``."""
+    arms = [sample(model, rows, seed=seed).assign(intervention="")]
+    arms += [sample(model, rows, intervene=[name], seed=seed).assign(intervention=name) for name in targets]
+    return pd.concat(arms, ignore_index=True)
 
 
 class Simulation(Samples):

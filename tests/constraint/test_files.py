@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from cchains_core.cli.main import main
-from cchains_core.constraint.sampling import sample
+from cchains_core.constraint.sampling import sample, sample_experiments
 from cchains_core.errors import InputError
 from cchains_core.formats.causal_models import example_model, read_model
 
@@ -133,12 +133,7 @@ def test_command_knows_a_network_by_its_content(tmp_path):
 
 @pytest.fixture(scope="module")
 def experiments():
-    model = read(BIF)
-    arms = [
-        sample(model, 3_000, intervene=target, seed=1).assign(intervention=target)
-        for target in ("", "A", "B")
-    ]
-    return pd.concat(arms, ignore_index=True)
+    return sample_experiments(read(BIF), 3_000, "AB", seed=1)
 
 
 @pytest.mark.parametrize(

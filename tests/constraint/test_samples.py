@@ -158,8 +158,12 @@ def test_experiments_run_apart_are_compared_with_their_own_controls():
     assert list(intervene(observed).prospects) == ["A", "B", "C"]
     findings = intervene(observed.with_experiments(split_design(linear_experiments())))
     assert {str(edge): status for edge, status in findings.statuses().items()} == SOFT
-    with pytest.raises(InputError, match="no column 'C'"):
-        observed.with_experiments(split_design(linear(0)[["A", "B"]]))
+    table = linear_experiments().query("intervention != 'C'").drop(columns="C")
+    partial = intervene(observed.with_experiments(split_design(table)))
+    assert set(partial.test_table().query("outcome == 'C'").answer) == {"no answer"}
+    assert partial.notes[-1] == "The experiments did not measure 'C'."
+    with pytest.raises(InputError, match="under two columns"):
+        observed.with_experiments(split_design(linear(0)[["A"]]))
     with pytest.raises(InputError, match="column called 'intervention'"):
         observed.with_experiments(split_design(linear(0)))
 

@@ -149,7 +149,7 @@ def test_review_of_arcs_before_and_after_experiments():
     before, after = (
         review_arcs(arcs, intervene(oracle, choose=c), observe(oracle, "pc")) for c in ([], "best")
     )
-    could, rest = "could be a hidden cause", ["direct", "reversed", "not direct"]
+    could, rest = "could be a hidden cause", ["direct", "reversed", "not confirmed"]
     assert before.verdict.tolist() == [could, *rest, could, "not tested"]
     assert after.verdict.tolist() == ["direct", *rest, "hidden cause", "not tested"]
     assert (before.why[3], before.PC[0], before.FCI[0]) == ("no dependence found given C", "-->", "o->")

@@ -1,0 +1,113 @@
+"""PC and FCI on a few genes of a network, as a check on its arcs and a guide to the next experiment."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from cchains_core.cohort.alterations import CANCER, discretize
+from cchains_core.cohort.cohort import Cohort
+from cchains_core.constraint.columns import informative
+from cchains_core.constraint.design import OBSERVED, Design
+from cchains_core.constraint.findings import Findings
+from cchains_core.constraint.marks import MarkedGraph
+from cchains_core.constraint.review import review_arcs
+from cchains_core.constraint.samples import Samples
+from cchains_core.constraint.search import observe
+from cchains_core.constraint.source import ALPHA
+from cchains_core.constraint.study import intervene
+from cchains_core.method.discovery import discover
+from cchains_core.method.network import Network
+from cchains_core.method.vertices import compress
+from cchains_core.parallel import Progress, silent
+from cchains_core.settings import DEFAULTS, Settings
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SecondOpinion:
+    """What independence tests make of some variables.
+
+    Attributes
+    ----------
+    pc, findings
+        The PC graph, and the sound procedure's findings: FCI's graph, the verdicts and the genes to perturb.
+    arcs
+        Each CChains arc with its verdict, as from `review_arcs`. None if the data is not 0/1. A network's
+        arcs also have the ids of their ends, and the number of samples altered in `both`.
+    """
+
+    pc: MarkedGraph
+    findings: Findings
+    arcs: pd.DataFrame | None
+
+
+def gene_table(network: Network, vertices: Sequence[int]) -> pd.DataFrame:
+    """Return the 0/1 rows of some vertices as columns, named by symbol unless two share one."""
+    vertex_set = network.vertex_set
+    uses = Counter(vertex_set.labels[vertex] for vertex in vertices)
+    names = [
+        vertex_set.labels[v]
+        if uses[vertex_set.labels[v]] == 1 or v == vertex_set.cancer
+        else vertex_set.names[v]
+        for v in vertices
+    ]
+    return pd.DataFrame(vertex_set.matrix(list(vertices)).T.astype(int), columns=names)
+
+
+def review_genes(
+    network: Network,
+    vertices: Sequence[int],
+    *,
+    experiments: Design | None = None,
+    alpha: float = ALPHA,
+    depth: int | None = None,
+    progress: Progress = silent,
+) -> SecondOpinion:
+    """Review the arcs among some vertices. The cancer vertex is never proposed for an experiment.
+
+    The columns of `experiments` may be the id or symbol of any gene in those vertices.
+    """
+    table = gene_table(network, vertices)
+    name_of = dict(zip(map(int, vertices), table.columns, strict=True))
+    table, notes = informative(table)
+    source = Samples(table, alpha=alpha)
+    source.notes = tuple(notes)
+    if experiments:
+        found = {column: network.vertex_set.search(column) for column in experiments.table.columns}
+        hits = {column: [name_of[v] for v in found[column] if v in name_of] for column in found}
+        names = {column: hit[0] for column, hit in hits.items() if len(hit) == 1}
+        source = source.with_experiments(experiments.renamed(names))
+    forbid = {CANCER} & set(source.names) if network.vertex_set.cancer in name_of else ()
+    findings = intervene(source, forbid=forbid, depth=depth, progress=progress)
+    pc = observe(source, "pc", depth=depth, progress=progress)
+    causes, effects = network.graph.among(vertices)
+    arcs = review_arcs(((name_of[x], name_of[y]) for x, y in zip(causes, effects, strict=True)), findings, pc)
+    arcs["both"] = network.vertex_set.joint(causes, effects)
+    arcs["source_id"], arcs["target_id"] = (
+        [network.vertex_set.names[v] for v in ends] for ends in (causes, effects)
+    )
+    return SecondOpinion(pc=pc, findings=findings, arcs=arcs)
+
+
+def review_table(
+    design: Design,
+    settings: Settings = DEFAULTS,
+    *,
+    clamp: bool = False,
+    alpha: float = ALPHA,
+    depth: int | None = None,
+    progress: Progress = silent,
+) -> SecondOpinion:
+    """Study a table. If it is all 0s and 1s, also review the arcs that CChains finds in its observations."""
+    source = Samples.from_design(design, alpha=alpha)
+    findings = intervene(source, clamp=clamp, depth=depth, progress=progress)
+    pc = observe(source, "pc", depth=depth, progress=progress)
+    seen = design.table[[condition == OBSERVED for condition in design.conditions]]
+    if not seen.isin([0, 1]).all(axis=None):
+        return SecondOpinion(pc=pc, findings=findings, arcs=None)
+    cohort = Cohort.from_array(seen.to_numpy().T, genes=list(seen.columns), binary=True)
+    vertex_set = compress(discretize(cohort))
+    network = discover(vertex_set, metric=settings.metric, threshold=settings.threshold, skip=settings.skip)
+    arcs = [(vertex_set.names[x], vertex_set.names[y]) for x, y in zip(*network.graph.arcs(), strict=True)]
+    return SecondOpinion(pc=pc, findings=findings, arcs=review_arcs(arcs, findings, pc))

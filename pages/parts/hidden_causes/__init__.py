@@ -1,0 +1,1 @@
+"""The tabs of the Hidden causes page, and what they share."""

@@ -1,0 +1,72 @@
+"""PC and FCI on a few genes of the cancer subgraph."""
+
+import streamlit as st
+
+from cchains_core.analysis.contrast import subgraph
+from cchains_core.analysis.second_opinion import gene_table, review_genes
+from cchains_core.formats.tables import table_bytes
+from cchains_core.method.network import Network
+from pages.parts.background import background
+from pages.parts.hidden_causes.inputs import kept, search_settings, uploaded_design
+from pages.parts.hidden_causes.opinion import show_opinion
+from pages.parts.memory import derived
+from pages.parts.network import current_network
+from pages.parts.state import session
+from pages.parts.widgets import download, plain
+
+MAX_GENES = 30
+OFFERED = 200
+
+
+def show() -> None:
+    network = current_network()
+    labels = network.vertex_set.labels
+    centre, offered, total = _offered(network)
+    if not offered:
+        st.info(f"No arc leads to {plain(labels[centre])}. Lower the threshold, or choose another centre.")
+        return
+
+    left, right = st.columns([5, 1], vertical_alignment="bottom")
+    count = left.slider("Genes from the subgraph", 1, MAX_GENES, 8, **kept("genes.count"))
+    with right.popover("More", icon=":material/tune:", width="stretch"):
+        genes = st.multiselect(
+            "Genes", offered, offered[:count], labels.__getitem__, max_selections=MAX_GENES,
+            help=f"The first {OFFERED} of the subgraph are offered.",
+            key=f"genes.chosen.{hash((count, *offered))}",
+        )  # fmt: skip
+        alpha, depth = search_settings("genes")
+        vertices = (centre, *genes)
+        download(
+            "The 0/1 table of these genes", lambda: table_bytes(gene_table(network, vertices)), "genes.tsv"
+        )
+    st.caption(
+        f"{len(genes)} of the {total:,} vertices in the subgraph around {plain(labels[centre])}, "
+        f"by default those of highest contrast, in {network.vertex_set.n_samples:,} samples. "
+        "Every gene left out is a possible hidden cause."
+    )
+    with st.expander("Add your experiments on these genes", icon=":material/upload:"):
+        experiments, identity = uploaded_design("genes")
+    run = background(
+        "genes",
+        (network, vertices, identity, alpha, depth),
+        lambda job: review_genes(
+            network, vertices, experiments=experiments, alpha=alpha, depth=depth, progress=job.progress
+        ),
+        label="Testing independence",
+    )
+    if run.result:
+        show_opinion(run.result, "genes")
+
+
+def _offered(network: Network) -> tuple[int, list[int], int]:
+    """Return the centre, the best of its subgraph, and the size of the subgraph without the centre."""
+    vertex_set = network.vertex_set
+    centre = vertex_set.of_id.get(session().centre or "", vertex_set.cancer)
+    if centre is None:
+        centre = int(network.graph.in_degree.argmax())
+
+    def find() -> tuple[int, list[int], int]:
+        around = subgraph(network, centre)
+        return centre, around.capped(OFFERED + 1)[1:].tolist(), len(around) - 1
+
+    return derived(network, ("hidden causes", centre), find)

@@ -1,0 +1,136 @@
+"""Hide nodes of a known network, and watch the experiments find them."""
+
+from dataclasses import replace
+from itertools import combinations
+from typing import Any
+
+import streamlit as st
+
+from cchains_core.cohort.wording import counted
+from cchains_core.constraint.findings import Findings
+from cchains_core.constraint.model import CausalModel
+from cchains_core.constraint.oracle import Oracle
+from cchains_core.constraint.sampling import Simulation
+from cchains_core.constraint.study import intervene
+from cchains_core.errors import InputError
+from cchains_core.figures.causal_drawing import draw_findings, draw_marks, draw_model, model_nodes
+from cchains_core.formats.causal_models import EXAMPLE_MODELS, example_model, read_model
+from pages.parts.background import background
+from pages.parts.hidden_causes.inputs import ROWS, kept, search_settings
+from pages.parts.hidden_causes.results import show_downloads, show_experiment, show_pictures, show_remarks
+from pages.parts.widgets import plain
+
+MAX_NODES = 80
+UPLOAD = "Upload a file"
+PROCEDURES = {"sound": "Sound", "literal": "Thesis"}
+
+
+def show() -> None:
+    first, second, third, fourth = st.columns([2, 3, 2, 2])
+    name = first.selectbox("Network", [*EXAMPLE_MODELS, UPLOAD], 1, **kept("known.network"))
+    model, identity = _model(name)
+    default = ["smoke"] if name == "Asia" else []
+    model = model.hide(
+        second.multiselect("Hidden nodes", model.observed, default, **kept(f"known.hide.{identity}"))
+    )
+    procedure = third.segmented_control(
+        "Procedure", PROCEDURES, default="sound", format_func=PROCEDURES.__getitem__, required=True,
+        help="The thesis's procedure reads each pair as if it were alone, and so invents edges.",
+        **kept("known.procedure"),
+    )  # fmt: skip
+    evidence = fourth.segmented_control(
+        "Evidence", ("Oracle", "Samples"), default="Oracle", required=True,
+        help="The oracle answers as endless data would. Samples are simulated, and can mislead.",
+        **kept("known.evidence"),
+    )  # fmt: skip
+    scope = repr((identity, model.observed))
+    bar = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
+    stepper = bar.container(width="stretch")
+    rows = (
+        bar.select_slider("Rows per experiment", ROWS, 5_000, width=200, **kept("known.rows"))
+        if evidence == "Samples"
+        else None
+    )
+    with bar:
+        alpha, options = _options(model, scope, procedure == "sound", stepper)
+
+    def work(job: Any) -> Findings:
+        source = Simulation(model, rows, alpha=alpha, seed=options["seed"]) if rows else Oracle(model)
+        return intervene(source, procedure, **options, progress=job.progress)
+
+    key = repr((scope, procedure, rows, alpha, options))
+    if findings := background("known", key, work, label="Running the experiments").result:
+        step = len(findings.experiments)
+        if step and "choose" not in options:
+            step = stepper.slider("Experiments done", 0, step, step, key=f"known.step.{key}")
+        elif findings.prospects:
+            stepper.caption(f"Best next: {plain(next(iter(findings.prospects)))}")
+        _show_study(model, findings, step, "FCI" if procedure == "sound" else "IC", EXAMPLE_MODELS.get(name))
+
+
+def _model(name: str) -> tuple[CausalModel, str]:
+    if name != UPLOAD:
+        return example_model(name), name
+    if not (upload := st.file_uploader("A network in BIF or Netica .dne format", key="known.file")):
+        st.stop()
+    if (
+        model := background(
+            "known.read", upload.file_id, lambda job: read_model(upload), label="Reading"
+        ).result
+    ) is None:
+        st.stop()
+    if len(model.parents) > MAX_NODES:
+        raise InputError(
+            f"This page draws up to {MAX_NODES} nodes, not {len(model.parents)}; use cchains intervene."
+        )
+    return model, upload.file_id
+
+
+def _options(model: CausalModel, scope: str, sound: bool, stepper: Any) -> tuple[float, dict[str, Any]]:
+    """Ask how to experiment. Return the significance level, and the keywords for `intervene`."""
+    options: dict[str, Any] = {}
+    by_hand = sound and st.toggle("Choose them myself", **kept("known.by_hand"))
+    if sound:
+        options["clamp"] = st.toggle(
+            "Clamp", help="Finish by holding several variables fixed at once.", **kept("known.clamp")
+        )
+    with st.popover("More", icon=":material/tune:"):
+        forbid = options["forbid"] = st.multiselect(
+            "Cannot be intervened on", model.observed, **kept(f"known.no.{scope}")
+        )
+        if sound:
+            ends = st.multiselect(
+                "Settle only the pairs among", model.observed, **kept(f"known.pairs.{scope}")
+            )
+            options["pairs"] = list(combinations(ends, 2)) or None
+        alpha, options["depth"] = search_settings("known")
+        options["seed"] = st.number_input("Seed", 0, **kept("known.seed"))
+    if by_hand:
+        allowed = [name for name in model.observed if name not in forbid]
+        options["choose"] = stepper.multiselect(
+            "Intervene on, in order", allowed, **kept(f"known.order.{scope}{forbid}")
+        )
+    return alpha, options
+
+
+def _show_study(model: CausalModel, findings: Findings, step: int, start: str, credit: str | None) -> None:
+    nodes, truth = model_nodes(model), model.projection()
+    invented, lost = findings.mistakes(truth, step)
+    present, unknown = findings.having("present", step), findings.having("unknown", step)
+    result = replace(
+        draw_findings(findings, nodes, step, truth), title=f"After {counted(step, 'experiment')}"
+    )
+    pictures = [
+        (draw_model(model, nodes), f"{counted(len(truth), 'edge')} to find"),
+        (draw_marks(findings.observed, nodes), f"{start}: a circle is an undecided end"),
+        (
+            result,
+            f"{len(present - invented)} found, {len(unknown)} unknown, {len(invented) + len(lost)} wrong",
+        ),
+    ]
+    show_pictures(pictures, "known")
+    show_experiment(findings, step, "known")
+    show_remarks(findings)
+    show_downloads(findings, pictures, "known")
+    if credit:
+        st.caption(f"Network: {credit}.")

@@ -1,0 +1,67 @@
+"""Showing PC and FCI beside the CChains arcs, and the experiments to do next."""
+
+import pandas as pd
+import streamlit as st
+
+from cchains_core.analysis.second_opinion import SecondOpinion
+from cchains_core.cohort.wording import counted
+from cchains_core.figures.causal_drawing import draw_findings, draw_marks, draw_review, opinion_nodes
+from pages.parts.hidden_causes.results import show_downloads, show_experiment, show_pictures, show_remarks
+from pages.parts.tables import table
+from pages.parts.widgets import plain
+
+
+def show_opinion(opinion: SecondOpinion, key: str) -> None:
+    findings, arcs, nodes = opinion.findings, opinion.arcs, opinion_nodes(opinion)
+    if findings.prospects:
+        best, questions = next(iter(findings.prospects.items()))
+        st.success(
+            f"Perturb **{plain(best)}** next: it has the most open questions ({questions}).",
+            icon=":material/science:",
+        )
+    else:
+        st.info("No further experiment on one variable would settle anything.", icon=":material/science:")
+
+    pictures = [
+        (draw_marks(opinion.pc, nodes, "PC"), "Assumes that nothing is hidden"),
+        (draw_marks(findings.observed, nodes, "FCI"), "Allows hidden causes"),
+    ]
+    if arcs is not None:
+        doubtful = arcs.verdict.isin(["hidden cause", "could be a hidden cause"]).sum()
+        caption = f"{doubtful} of {counted(len(arcs), 'arc')} could be due to a hidden cause"
+        pictures.insert(0, (draw_review(arcs, nodes), caption))
+    if findings.experiments:
+        counts = f"{len(findings.having('present'))} present, {len(findings.having('unknown'))} unknown"
+        pictures.append((draw_findings(findings, nodes), counts))
+    show_pictures(pictures, key)
+    show_remarks(findings)
+
+    if arcs is not None:
+        _show_arcs(arcs, key)
+    left, right = st.columns(2)
+    with left:
+        st.markdown("**What to perturb next**")
+        table(findings.tables()["next"], f"{key}-next", column_config={"open_questions": "open questions"})
+    with right:
+        st.markdown("**Edges that remain**")
+        table(findings.edge_table(), f"{key}-found")
+    st.caption(
+        "An open question is an edge whose direction or hidden cause that experiment would test. "
+        "A missing edge means that no dependence was found: the link is indirect, or too weak to see here. "
+        "With a few hundred samples, take every verdict as a lead, not a proof."
+    )
+    if findings.experiments:
+        labels = {step: f"{step}: {done.variable}" for step, done in enumerate(findings.experiments, 1)}
+        show_experiment(findings, st.selectbox("Experiment", labels, format_func=labels.__getitem__), key)
+    show_downloads(findings, pictures, key)
+
+
+def _show_arcs(arcs: pd.DataFrame, key: str) -> None:
+    st.markdown("**Each CChains arc**")
+    table(
+        arcs.sort_values("verdict", kind="stable"),
+        f"{key}-arcs",
+        opens=("source_id", "target_id") if "source_id" in arcs else (),
+        column_order=("source", "target", "both", "verdict", "PC", "FCI", "why"),
+        column_config={"both": "altered in both"},
+    )

@@ -1,0 +1,86 @@
+"""The thesis's Table 1, live: four tests tell apart every way in which two variables can be linked."""
+
+from dataclasses import replace
+
+import pandas as pd
+import streamlit as st
+
+from cchains_core.constraint.oracle import Oracle
+from cchains_core.constraint.pair_table import PAIR_MODELS, pair_model, pair_tests
+from cchains_core.constraint.sampling import Simulation
+from cchains_core.constraint.study import intervene
+from cchains_core.figures.causal_drawing import draw_findings, draw_marks, draw_model, model_nodes
+from cchains_core.figures.theme import ACCENT, faded
+from pages.parts.hidden_causes.inputs import ROWS, kept
+from pages.parts.hidden_causes.results import show_pictures
+
+PLACES = {"A": (0.0, 1.0), "B": (1.6, 1.0), "L": (0.8, 0.0)}
+QUESTIONS = (
+    "Push A: does B move?",
+    "Any link once A is known?",
+    "Push B: does A move?",
+    "Any link once B is known?",
+)
+
+
+def show() -> None:
+    st.markdown(
+        "A and B go together. Does A cause B, does B cause A, or does a hidden L cause both? "
+        "Push each in turn, and ask two questions of each push."
+    )
+    left, right = st.columns([2, 1], vertical_alignment="bottom")
+    letter = left.selectbox("The truth", PAIR_MODELS, 7, _described, **kept("pair.model"))
+    rows = right.select_slider("Evidence", (*ROWS, "Oracle"), "Oracle", _evidence, **kept("pair.rows"))
+    model = pair_model(letter)
+    source = Simulation(model, rows) if isinstance(rows, int) else Oracle(model)
+    findings, p_values = intervene(source), list(pair_tests(source).values())
+
+    nodes = [replace(node, position=PLACES[node.id]) for node in model_nodes(model)]
+    result = draw_findings(findings, nodes, truth=model.projection())
+    show_pictures(
+        [
+            (draw_model(model, nodes), "L cannot be measured"),
+            (draw_marks(findings.observed, nodes), "The same for every linked pair"),
+            (result, ", ".join(map(str, sorted(findings.having("present")))) or "No edge found"),
+        ],
+        "pair",
+    )
+
+    answers = [_answer(p_value, source.alpha) for p_value in p_values]
+    for place, question, answer, p_value in zip(st.columns(4), QUESTIONS, answers, p_values, strict=True):
+        evidence = f"p = {p_value:.2g}" if isinstance(rows, int) else None
+        place.metric(question, answer, evidence, delta_color="off", delta_arrow="off", border=True)
+    st.markdown(
+        "If B moves when A is pushed, A causes B. If the push still tells about B once A is known, then "
+        "something else acts on A and reaches B: a hidden cause, or B itself."
+    )
+    table = _table_1()
+    fits = (table[list(QUESTIONS)] == answers).all(axis=1)
+    glow = f"background-color: {faded(ACCENT, 0.2)}"
+    st.dataframe(
+        table.style.apply(lambda column: [glow * fit for fit in fits]), hide_index=True, height="content"
+    )
+    st.caption(
+        "Table 1 of Fell (2006), worked out by d-separation. Shaded rows fit the four answers. "
+        "It holds only for a pair alone: with a third variable, reading pairs this way invents edges."
+    )
+
+
+def _table_1() -> pd.DataFrame:
+    rows = [
+        (_described(letter), *(_answer(p, 0.5) for p in pair_tests(Oracle(pair_model(letter))).values()))
+        for letter in PAIR_MODELS
+    ]
+    return pd.DataFrame(rows, columns=["Model", *QUESTIONS])
+
+
+def _described(letter: str) -> str:
+    return f"{letter}: {PAIR_MODELS[letter].replace(' ', ', ').replace('->', ' → ') or 'no link'}"
+
+
+def _evidence(rows: int | str) -> str:
+    return f"{rows:,} simulated rows" if isinstance(rows, int) else rows
+
+
+def _answer(p_value: float, alpha: float) -> str:
+    return "no" if p_value > alpha else "yes" if p_value <= alpha else "cannot tell"
