@@ -106,14 +106,14 @@ class Batch:
         path, vertices = self.parameters.file("graph_simplifier_in"), self._vertices(key, compressed)
         lines = count_lines(path)
         if lines < len(vertices) and lines == len(merged := compress(vertices.alterations)):
-            self.warn(f"{path} has a line for each distinct row, so equal rows are merged first.")
+            self.warn(f"{path} has a line for each distinct row, so equal rows are merged.")
             vertices = merged
         graph = read_graph_file(path, vertices, warn=self.warn, progress=self.progress)
         # Empty lines at the end are easily lost. That is harmless if those vertices can have no children.
         if lines < len(vertices) and build(vertices, rule).out_degree[file_order(vertices)[lines:]].any():
             raise InputError(
-                f"{path} has {counted(lines, 'line')} and the matrix has {len(vertices):,} rows, so it is cut "
-                "short or of another matrix; a vertex with no children needs an empty line."
+                f"{path} has {counted(lines, 'line')} and the matrix has {len(vertices):,} rows, so it is "
+                "cut short or of another matrix; a vertex with no children needs an empty line."
             )
         return graph
 

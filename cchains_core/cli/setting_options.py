@@ -4,7 +4,6 @@ import csv
 import functools
 import io
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import fields
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -135,18 +134,18 @@ def _unused(settings: Settings) -> set[str]:
     return {"genes", "subset_size"} - {used}
 
 
-def setting_arguments(settings: Settings) -> list[str]:
-    """Return the arguments that give these settings. The metric and the threshold are always spelled out.
+def setting_arguments(settings: Settings, *, full: bool = False) -> list[str]:
+    """Return the arguments that give these settings: metric, threshold and what is unusual, or a `full` list.
 
     >>> setting_arguments(Settings(threshold=0.6, skip=["redundant", "robustness"]))
     ['--metric', 'H', '--threshold', '0.6', '--skip', 'redundant,robustness']
     """
-    changed = {field.name for field in fields(settings) if getattr(settings, field.name) != field.default}
     arguments = []
     for name, (flag, _) in _OPTIONS.items():
-        if name in {"metric", "threshold"} | changed - _unused(settings):
-            value = getattr(settings, name)
-            arguments += [flag.partition("/")[0]] if value is True else [flag, _spell(value)]
+        value = getattr(settings, name)
+        wanted = full or name in ("metric", "threshold") or value != getattr(DEFAULTS, name)
+        if wanted and name not in _unused(settings):
+            arguments += [flag.split("/")[not value]] if isinstance(value, bool) else [flag, _spell(value)]
     return arguments
 
 
