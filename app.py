@@ -5,6 +5,7 @@ from starlette.middleware import Middleware
 
 from cchains_core.errors import InputError
 from pages.parts import server
+from pages.parts.data.reading import finish_reading
 from pages.parts.sidebar import in_force
 from pages.parts.state import page_path
 from pages.parts.visits import NameBrowser, welcome
@@ -17,6 +18,7 @@ MENU = {
         ("inspector", "Inspector", "search"),
         ("subgraph", "Cancer subgraph", "hub"),
         ("rankings", "Rankings", "leaderboard"),
+        ("export", "Save and export", "download"),
     ],
     "Go further": [
         ("sensitivity", "Sensitivity", "ssid_chart"),
@@ -45,16 +47,18 @@ def main() -> None:
     st.set_page_config(f"{page.title} · CChains", ART / "icon.svg", "wide")
     st.logo(ART / "logo.svg", icon_image=ART / "icon.svg", size="large")
     st.html(ART / "style.css")
-    welcome(server.fresh_session)
+    welcome(server.OPENING.session)
     with st.sidebar:
         in_force()
-        with st.container(key="menu", gap=None):
+        with st.container(key="menu"):
             for section, links in MENU.items():
                 st.caption(section)
                 for name, title, icon in links:
                     if page_path(name).exists():
                         st.page_link(page_path(name), label=title, icon=f":material/{icon}:", width="stretch")
     try:
+        if page.title != "Data":
+            finish_reading()
         page.run()
     except InputError as error:
         st.error(plain(str(error)), icon=":material/error:")

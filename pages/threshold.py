@@ -1,7 +1,45 @@
+"""The Threshold page: the arcs after each stage, against chance."""
+
+import pandas as pd
 import streamlit as st
 
-from pages.parts.network import current_network
-from pages.parts.widgets import header
+from cchains_core.analysis.structure import stage_counts
+from cchains_core.figures.sweep import arc_curve_chart
+from pages.parts.network import current_vertices
+from pages.parts.state import session
+from pages.parts.tables import table
+from pages.parts.threshold.controls import method_controls
+from pages.parts.threshold.live import live_counts
+from pages.parts.threshold.structure import show_structure
+from pages.parts.widgets import chart, header, tabs
 
-header("Threshold", "Arcs after each stage.")
-st.dataframe(current_network().stages)
+header(
+    "Threshold",
+    "How many arcs pass the threshold, how many each stage then prunes, and how many chance would give.",
+)
+vertices = current_vertices()
+
+slider, controls = st.container(border=True).columns([1.45, 1], gap="large", vertical_alignment="center")
+with controls:
+    method_controls()
+network, curve = live_counts(vertices, slider.container())
+
+with (
+    st.container(key="settled"),
+    tabs(["Shape of the network", "Every threshold", "Table"], key="threshold") as name,
+):
+    if name == "Every threshold" and curve is not None:
+        chart(
+            arc_curve_chart(curve, session().settings.threshold, height=340),
+            key="arc-curve",
+            alt="Arcs at each threshold",
+        )
+        st.caption(
+            "Built arcs stand out from chance where their line is well above the others. Some samples have far "
+            "more alterations than the rest, which alone links genes, so judge by the burden-aware line."
+        )
+        table(curve, "arcs-by-threshold", height=220)
+    elif name == "Table" and network:
+        table(pd.DataFrame(stage_counts(network)), "stages")
+    elif name == "Shape of the network" and network:
+        show_structure(network)

@@ -20,7 +20,7 @@ def open_page(name, cohort=None, settings=None, **choices):
     )
     at.session_state[KEY] = Session(**fields | choices)
     at.switch_page(str(page_path(name))).run()
-    assert not at.exception, at.exception[0].stack_trace + [at.exception[0].message]
+    assert not at.exception, [*at.exception[0].stack_trace, at.exception[0].message]
     assert at.title
     return at
 
@@ -39,7 +39,7 @@ def labelled(widgets, label):
 def open_tab(at, key, name):
     at.session_state[key] = name
     at.run()
-    assert not at.exception, at.exception[0].stack_trace + [at.exception[0].message]
+    assert not at.exception, [*at.exception[0].stack_trace, at.exception[0].message]
     return at
 
 
@@ -62,5 +62,6 @@ def shown_text(at):
         "error",
     )
     lines = [element.value for kind in (*kinds, "html") for element in getattr(at, kind)]
+    lines = [line for line in lines if not line.startswith("<style>")]
     lines += [f"{metric.label} {metric.value}" for metric in at.metric]
     return re.sub(r"\\(.)", r"\1", "\n".join(lines)).replace("\u2060", "")

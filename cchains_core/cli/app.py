@@ -11,6 +11,8 @@ import click
 
 from cchains_core.cli.data_options import DataOptions, data_options, echo_notes
 from cchains_core.cli.output import progress_bar
+from cchains_core.cli.setting_options import setting_options
+from cchains_core.settings import Settings
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 DASHBOARD = _PACKAGE / "dashboard" if (_PACKAGE / "dashboard").is_dir() else _PACKAGE.parent
@@ -19,20 +21,21 @@ DASHBOARD = _PACKAGE / "dashboard" if (_PACKAGE / "dashboard").is_dir() else _PA
 
 @click.command()
 @data_options(required=False)
-def command(data: DataOptions) -> None:
-    """Open the dashboard, on the example or on DATA.
+@setting_options()
+def command(data: DataOptions, settings: Settings) -> None:
+    """Open the dashboard: on the example, on DATA or on a saved analysis.
 
     Streamlit's own settings apply, such as STREAMLIT_SERVER_PORT.
     """
-    sys.path.insert(0, str(DASHBOARD))
+    cohort = None
     if data.data:
         with progress_bar() as progress:
             cohort = data.read(progress)
         echo_notes(cohort)
     config = _defaults()
-    if data.data:
-        session = import_module("pages.parts.state").Session
-        import_module("pages.parts.server").fresh_session = lambda: session(cohort, data)
+    sys.path.insert(0, str(DASHBOARD))
+    opening = import_module("pages.parts.server").OPENING
+    opening.data, opening.settings = cohort and (cohort, data), settings
     import_module("app").app.run(config=config)
 
 

@@ -7,7 +7,6 @@ apart and one set serves light and dark backgrounds.
 import html
 from typing import TYPE_CHECKING
 
-from cchains_core.cohort.cohort import Group
 from cchains_core.settings import Stage
 
 if TYPE_CHECKING:
@@ -29,7 +28,7 @@ CANCER = TUMOUR = "#D55E00"
 NORMAL = ACCENT = "#2B7BBA"
 UP, DOWN = "#E8836B", "#5B9BD5"
 CHANCE = NEUTRAL = "#8A919C"
-GROUP_COLOURS: dict[Group, str] = {"normal": NORMAL, "tumour": TUMOUR, "": NEUTRAL}
+GROUP_COLOURS: dict[str, str] = {"normal": NORMAL, "tumour": TUMOUR, "": NEUTRAL}
 SERIES = (ACCENT, "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", NEUTRAL)
 """For series that stand for no stage or group."""
 

@@ -41,7 +41,7 @@ def background(
     label: str,
     button: str | None = None,
     stale: bool = False,
-    patience: float | None = None,
+    brief: bool = False,
     show_error: bool = True,
 ) -> Run[Result]:
     """Run `work` on another thread, or find its result, and draw its progress here.
@@ -60,8 +60,8 @@ def background(
         If given, new work waits for a click on a button with this label.
     stale
         Offer the slot's previous result until the new one is ready, and say so.
-    patience
-        The seconds to wait for new work before showing progress, if less than usual.
+    brief
+        Show progress almost at once, since the page is of use without this result.
     show_error
         False leaves the `error` to the caller.
     """
@@ -84,7 +84,7 @@ def background(
             _mark_stale(box, previous)
             return Run(stale=previous)
         held = state.slots[slot] = Slot(ticket, previous=previous)
-        ticket.job.ended.wait(state.patience if patience is None else patience)
+        ticket.job.ended.wait(state.patience / 6 if brief else state.patience)
 
     job = held.ticket.job
     partial = job.partial
@@ -96,7 +96,7 @@ def background(
         return Run(error=error)
     with box:
         if error or held.cancelled:
-            with st.container(horizontal=True, vertical_alignment="center"):
+            with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
                 if error:
                     st.error(plain(str(error)), icon=":material/error:")
                 else:

@@ -43,9 +43,7 @@ def subset_controls(place: str) -> None:
         **follow(f"{place}.subset", subset, _choose),
     )
     if subset in ("variable", "specific"):
-        st.number_input(
-            "How many", 1, None, settings.subset_size, 100, required=True, **setting("subset_size", place)
-        )
+        st.number_input("How many", 1, None, settings.subset_size, 100, **setting("subset_size", place))
     elif subset == "list":
         listed = "\n".join(settings.genes)
         st.text_area(

@@ -15,8 +15,9 @@ from cchains_core.method.graph import Graph
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import VertexSet, compress
 from cchains_core.settings import Settings, Stage
-from pages.parts.background import Run, background
+from pages.parts.background import Run, background, fingerprint
 from pages.parts.jobs import Job
+from pages.parts.memory import derived
 from pages.parts.state import page_path, session
 
 LARGE_BYTES = 200_000_000
@@ -34,7 +35,7 @@ def current_vertices() -> VertexSet:
 
 
 def current_network() -> Network:
-    """Return the network in force, or the previous one of the same vertices marked as stale, or stop the page."""
+    """Return the network in force, or the previous one of these vertices marked as stale, or stop."""
     run = network_run(current_vertices(), stale=True)
     network = run.result or run.stale
     if network is None:
@@ -49,23 +50,21 @@ def vertices_run() -> Run[VertexSet]:
     return background("vertices", (cohort, settings), work, label="Finding the alterations")
 
 
-def network_run(vertices: VertexSet, *, stale: bool = False, patience: float | None = None) -> Run[Network]:
+def network_run(vertices: VertexSet, *, stale: bool = False, brief: bool = False) -> Run[Network]:
     """Start or find the network in force. Its partial result is the counts of the stages done so far."""
     state = session()
     held, settings = state.slots.get("network"), state.settings
-    if held and held.previous and held.previous.alterations.cohort.digest != state.cohort.digest:
-        held.previous = None
-    if held and held.previous and held.previous.settings.for_matrix() != settings.for_matrix():
+    if held and held.previous and fingerprint(held.previous.vertex_set) != fingerprint(vertices):
         held.previous = None
     work = partial(_find_network, vertices, settings)
     return background(
-        "network", (vertices, settings), work, label="Building the network", stale=stale, patience=patience
+        "network", (vertices, settings), work, label="Building the network", stale=stale, brief=brief
     )
 
 
 def known_counts(vertices: VertexSet) -> dict[Settings, tuple[StageCount, ...]]:
     """Return the stage counts of every run on these vertices. They outlive the networks, which are large."""
-    return vars(vertices).setdefault("_counts", {})
+    return derived(vertices, "stage counts", dict)
 
 
 def _find_vertices(cohort: Cohort, settings: Settings, job: Job) -> VertexSet:

@@ -1,30 +1,55 @@
 """What the server does apart from pages: its first data, warming up, tidying and stopping."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+import threading
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import dataclass
 
 import streamlit as st
 
+from cchains_core.analysis.structure import stage_counts
+from cchains_core.cohort.alterations import discretize
+from cchains_core.cohort.cohort import Cohort
+from cchains_core.formats.reading_options import DataOptions
+from cchains_core.method.discovery import discover
+from cchains_core.settings import DEFAULTS, Settings
 from pages.parts.jobs import POOL
 from pages.parts.state import Session, example
 from pages.parts.visits import forget_closed
 
 TIDY_SECONDS = 2
 
-fresh_session: Callable[[], Session] = lambda: Session(*example())  # noqa: E731
-"""Makes the state that a new tab starts with. ``cchains app DATA`` replaces it."""
+
+@dataclass
+class Opening:
+    """What a new tab starts with: by default the example. ``cchains app`` fills it in."""
+
+    data: tuple[Cohort, DataOptions] | None = None
+    settings: Settings = DEFAULTS
+
+    def session(self) -> Session:
+        return Session(*self.data or example(), settings=self.settings)
+
+
+OPENING = Opening()
 
 
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
-    """Tidy while the server runs, and cancel every job when it stops, so that Ctrl-C does not wait for them."""
+    """Tidy while the server runs, and cancel every job when it stops, so that Ctrl-C does not wait."""
+    threading.Thread(target=_warm_up, daemon=True).start()
     tidying = asyncio.create_task(_tidy())
     try:
         yield
     finally:
         tidying.cancel()
         POOL.close()
+
+
+def _warm_up() -> None:
+    """Load or compile the kernels while the browser is still starting."""
+    stage_counts(discover(discretize(example()[0], subset="variable", subset_size=300)))
 
 
 async def _tidy() -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from streamlit.typing import UploadedFile
 
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.formats.examples import EXAMPLES, load_example
@@ -25,6 +26,21 @@ class Slot:
     previous: Any = None
 
 
+@dataclass(frozen=True)
+class Reading:
+    """Uploaded files that wait to be read, and the options given so far, in which files go by their names."""
+
+    options: DataOptions
+    data: tuple[UploadedFile, ...]
+    samples: UploadedFile | None = None
+    annotation: UploadedFile | None = None
+
+    @property
+    def file_ids(self) -> list[str | None]:
+        """An id for each file, which no other upload has."""
+        return [file.file_id if file else None for file in (*self.data, self.samples, self.annotation)]
+
+
 @dataclass(eq=False)
 class Session:
     """The data, the settings and the choices that hold across pages.
@@ -37,6 +53,8 @@ class Session:
         The ids of the genes in the inspector, and of the one at the centre of the subgraph.
     patience
         The seconds that a page waits for a new job before it shows progress instead.
+    reading
+        The upload that will replace the data, once it has been read.
     as_read
         The cohort before any group was edited.
     """
@@ -47,6 +65,7 @@ class Session:
     pair: tuple[str | None, str | None] = (None, None)
     centre: str | None = None
     patience: float = 0.7
+    reading: Reading | None = None
     slots: dict[str, Slot] = field(default_factory=dict, init=False)
     as_read: Cohort = field(init=False)
 
@@ -69,7 +88,7 @@ class Session:
         method = {name: getattr(self.settings, name) for name in MethodOptions.__annotations__}
         self.cohort, self.as_read, self.options = cohort, cohort, options
         self.settings = settings or Settings(**method)
-        self.pair, self.centre = (None, None), None
+        self.pair, self.centre, self.reading = (None, None), None, None
         for name in list(self.slots):
             self.drop(name)
 

@@ -52,7 +52,7 @@ def table(
         f"{len(shown):,} of {total:,} shown" if len(shown) < total else f"{total:,} row{'s' * (total != 1)}"
     )
     hint = " Click a row to open it in the Inspector." if opens and len(shown) else ""
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
         st.caption(f"{count}{', ' * bool(rule)}{rule}.{hint}", width="stretch")
         download(
             "Download",

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from pages.parts.state import session
 
@@ -31,6 +32,12 @@ def header(title: str, sentence: str) -> None:
     with st.container(gap=None):
         st.title(title, anchor=False)
         st.markdown(f":gray[{sentence}]")
+
+
+def stat(place: DeltaGenerator, label: str, value: int | str, note: str, meaning: str | None = None) -> None:
+    """Show a headline figure in a card, with a note under it."""
+    shown = value if isinstance(value, str) else f"{value:,}"
+    place.metric(label, shown, help=meaning, border=True, delta_description=note)
 
 
 def chart(figure: "Figure", *, key: str, **options: Any) -> Any:

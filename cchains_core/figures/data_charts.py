@@ -1,0 +1,146 @@
+"""Charts of the data on its way to a 0/1 matrix."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from cchains_core.figures.theme import ACCENT, DOWN, GROUP_COLOURS, NEUTRAL, UP, escape, faded, styled
+from cchains_core.method.vertices import VertexSet
+from cchains_core.settings import Settings
+
+_GROUP_NAMES = {"normal": "Normal samples", "tumour": "Tumours", "": "Samples"}
+_FOLD_CHANGE = "log2 fold change against the normal samples"
+_LABELLED = 40  # the most rows or columns that get their names on the axis
+_DASHED = {"color": NEUTRAL, "width": 1.5, "dash": "dash"}
+
+
+def fold_change_chart(histogram: pd.DataFrame, settings: Settings) -> go.Figure:
+    """Draw a `fold_change_histogram`, with the altered ranges shaded."""
+    shares = (histogram / histogram.sum()).dropna(axis=1)
+    middles, total = histogram.index.to_numpy(), histogram.sum(axis=1).cumsum().to_numpy()
+    tails = middles[np.searchsorted(total, total[-1] * np.array([0.002, 0.998]))]
+    reach = max(abs(tails).max(), settings.cutoff + 1)
+    figure = go.Figure()
+    for group in shares.columns:
+        figure.add_scatter(
+            x=middles,
+            y=shares[group].to_numpy(),
+            name=_GROUP_NAMES[group],
+            line={"color": GROUP_COLOURS[group], "width": 2},
+            fill="tozeroy",
+            fillcolor=faded(GROUP_COLOURS[group], 0.12),
+            hovertemplate="%{y:.2%} of values",
+        )
+    shapes, notes = [], []
+    for sign, colour, words in _altered_sides(settings):
+        edge, across = sign * settings.cutoff, {"yref": "paper", "y0": 0, "y1": 1}
+        shade = {"fillcolor": faded(colour, 0.13), "line_width": 0, "layer": "below"}
+        shapes += [{"type": "rect", "x0": edge, "x1": sign * reach, **across, **shade}]
+        shapes += [{"type": "line", "x0": edge, "x1": edge, "line": _DASHED, **across}]
+        notes += [
+            {"x": (edge + sign * reach) / 2, "y": 0.97, "yref": "paper", "text": words, "showarrow": False}
+        ]
+    figure.update_layout(shapes=shapes, annotations=notes, hovermode="x", xaxis_range=[-reach, reach])
+    figure.update_yaxes(tickformat=".0%", rangemode="tozero")
+    return styled(figure, height=380, x=_FOLD_CHANGE, y="Share of values")
+
+
+def gene_chart(profile: pd.DataFrame, settings: Settings) -> go.Figure:
+    """Draw a `gene_profile`: a dot for each sample, filled where the gene is altered."""
+    ordered = profile.sort_values(["group", "log2_fold_change"], ignore_index=True)
+    figure = go.Figure()
+    for group, part in ordered.groupby("group"):
+        figure.add_scatter(
+            x=part.index.to_numpy(),
+            y=part["log2_fold_change"].to_numpy(),
+            mode="markers",
+            name=f"{_GROUP_NAMES[str(group)]}: altered in {part['altered'].sum():,} of {len(part):,}",
+            marker={
+                "color": GROUP_COLOURS[group],
+                "size": 9 if len(profile) < 150 else 6,
+                "symbol": np.where(part["altered"], "circle", "circle-open").tolist(),
+            },
+            text=[escape(sample) for sample in part["sample"]],
+            hovertemplate="%{text}<br>log2 fold change %{y:.2f}<extra></extra>",
+        )
+    across = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "line": _DASHED}
+    edges = [sign * settings.cutoff for sign, _, _ in _altered_sides(settings)]
+    figure.update_layout(shapes=[{"y0": edge, "y1": edge, **across} for edge in edges], showlegend=True)
+    figure.update_xaxes(showticklabels=False)
+    return styled(figure, x="Samples, by group and fold change", y="log2 fold change")
+
+
+def burden_chart(burden: pd.DataFrame) -> go.Figure:
+    """Draw a `sample_burden`: a bar for each sample, with the outliers marked."""
+    ordered = burden.sort_values(["group", "altered"], ignore_index=True)
+    figure = go.Figure()
+    for group, part in ordered.groupby("group"):
+        figure.add_bar(
+            x=part.index.to_numpy(),
+            y=part["altered"].to_numpy(),
+            name=_GROUP_NAMES[str(group)],
+            marker={"color": GROUP_COLOURS[group], "line_width": 0},
+            hovertext=[escape(sample) for sample in part["sample"]],
+            customdata=part["alone"].to_numpy(),
+            hovertemplate="%{hovertext}<br>%{y:,} genes altered, %{customdata:,} in this sample alone<extra></extra>",
+        )
+    if len(outliers := ordered[ordered["outlier"]]):
+        figure.add_scatter(
+            x=outliers.index.to_numpy(),
+            y=outliers["altered"].to_numpy() + ordered["altered"].max() * 0.04,
+            mode="markers",
+            name="Outlier in its group",
+            marker={"color": NEUTRAL, "symbol": "triangle-down", "size": 10},
+            hoverinfo="skip",
+        )
+    figure.update_layout(bargap=0.15 if len(burden) < 150 else 0, barmode="overlay")
+    figure.update_xaxes(showticklabels=False)
+    return styled(figure, x="Samples, by group and number of alterations", y="Genes altered")
+
+
+def matrix_chart(vertices: VertexSet, excerpt: pd.DataFrame) -> go.Figure:
+    """Draw a `matrix_excerpt` as a heat map, under a bar that shows each sample's group."""
+    alterations, (n_rows, n_columns) = vertices.alterations, excerpt.shape
+    samples = np.array([escape(sample) for sample in alterations.samples])[excerpt.columns].tolist()
+    labels = [f"{escape(vertices.labels[v])} ({vertices.counts[v]:,})" for v in excerpt.index]
+    keys = (
+        {"Altered": ACCENT} if alterations.cohort.binary else {"Over-expressed": UP, "Under-expressed": DOWN}
+    )
+    gap = 1 if max(excerpt.shape) <= _LABELLED else 0
+    figure = go.Figure()
+    figure.add_heatmap(
+        z=excerpt.to_numpy(),
+        x=samples,
+        # Labels may repeat, and plotly would draw equal ones on the same row.
+        y=[label + "\u200b" * labels[:row].count(label) for row, label in enumerate(labels)],
+        zmin=-1,
+        zmax=1,
+        colorscale=[DOWN, faded(NEUTRAL, 0.1), next(iter(keys.values()))],
+        showscale=False,
+        xgap=gap,
+        ygap=gap,
+        hovertemplate="%{y}<br>%{x}<extra></extra>",
+    )
+    groups = np.array(alterations.cohort.groups)[alterations.columns[excerpt.columns]]
+    bars = []
+    for group in ("normal", "tumour"):
+        if len(places := np.flatnonzero(groups == group)):
+            keys[_GROUP_NAMES[group]] = GROUP_COLOURS[group]
+            span = {"x0": places[0] / n_columns, "x1": (places[-1] + 1) / n_columns, "y0": 1.008, "y1": 1.03}
+            bars.append(
+                {"xref": "paper", "yref": "paper", "fillcolor": GROUP_COLOURS[group], "line_width": 0} | span
+            )
+    for name, colour in keys.items():
+        marker = {"color": colour, "symbol": "square", "size": 11}
+        figure.add_scatter(x=[None], y=[None], mode="markers", name=name, marker=marker, showlegend=True)
+    figure.update_xaxes(type="category", showticklabels=n_columns <= _LABELLED, showgrid=False)
+    figure.update_yaxes(
+        type="category", showticklabels=n_rows <= _LABELLED, showgrid=False, autorange="reversed"
+    )
+    styled(figure, height=min(480, 160 + 28 * n_rows), x="Samples", y="Vertices, commonest at the top")
+    return figure.update_layout(shapes=bars, legend_y=1.04)
+
+
+def _altered_sides(settings: Settings) -> list[tuple[int, str, str]]:
+    sides = {"down": (-1, DOWN, "under-expressed"), "up": (1, UP, "over-expressed")}
+    return [sides[settings.direction]] if settings.direction in sides else list(sides.values())

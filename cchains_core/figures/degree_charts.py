@@ -1,0 +1,72 @@
+"""Charts of how many parents and children the vertices have."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from cchains_core.figures.theme import CANCER, SERIES, faded, styled
+from cchains_core.method.graph import Graph
+from cchains_core.method.vertices import Numbers
+
+MOST_CLASSES = 60
+
+
+def degree_chart(graph: Graph) -> go.Figure:
+    """Draw the distributions of both degrees, in classes that double: 0, 1, 2–3, 4–7 and so on."""
+    n_classes = int(max(graph.in_degree.max(), graph.out_degree.max())).bit_length() + 1
+    names = ["0", "1", *(f"{2**k:,}–{2 ** (k + 1) - 1:,}" for k in range(1, n_classes))][:n_classes]
+    figure = go.Figure()
+    for name, degree, colour in _degrees(graph):
+        figure.add_bar(
+            x=names,
+            y=np.bincount(np.frexp(degree)[1], minlength=n_classes),
+            name=name,
+            marker_color=colour,
+            hovertemplate=f"%{{y:,}} vertices have %{{x}} {name.lower()}<extra></extra>",
+        )
+    figure.update_xaxes(type="category")
+    return styled(figure, height=320, x="Number of parents or children", y="Vertices")
+
+
+def degree_frequency_chart(graph: Graph) -> go.Figure:
+    """Draw both degrees against the samples altered: the median, and a band from the 10th to the 90th centile."""
+    vertices = graph.vertices
+    step = -(-vertices.n_samples // MOST_CLASSES)
+    classes = np.flatnonzero(np.diff(-(-vertices.counts // step))) + 1
+    middles = [float(np.median(counts)) for counts in np.split(vertices.counts, classes)]
+    figure = go.Figure()
+    for name, degree, colour in _degrees(graph):
+        low, median, high = np.transpose(
+            [np.quantile(part, (0.1, 0.5, 0.9)) for part in np.split(degree, classes)]
+        )
+        figure.add_scatter(
+            x=middles + middles[::-1],
+            y=np.concatenate([high, low[::-1]]),
+            mode="none",
+            fill="toself",
+            fillcolor=faded(colour, 0.18),
+            hoverinfo="skip",
+            legendgroup=name,
+            showlegend=False,
+        )
+        figure.add_scatter(
+            x=middles,
+            y=median,
+            name=name,
+            legendgroup=name,
+            line={"color": colour, "width": 2},
+            hovertemplate=f"Altered in about %{{x:,.0f}} samples<br>median %{{y:,}} {name.lower()}<extra></extra>",
+        )
+    if (cancer := vertices.cancer) is not None:
+        figure.add_scatter(
+            x=[vertices.counts[cancer]],
+            y=[graph.in_degree[cancer]],
+            mode="markers",
+            name="Parents of Cancer",
+            marker={"color": CANCER, "size": 12, "symbol": "diamond"},
+            hovertemplate="Cancer<br>%{x:,} samples<br>%{y:,} parents<extra></extra>",
+        )
+    return styled(figure, height=320, x="Samples altered", y="Parents or children")
+
+
+def _degrees(graph: Graph) -> list[tuple[str, Numbers, str]]:
+    return [("Parents", graph.in_degree, SERIES[0]), ("Children", graph.out_degree, SERIES[1])]

@@ -1,0 +1,65 @@
+"""Editing which samples are normal and which are tumours."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+import streamlit as st
+
+from cchains_core.cohort.cohort import Group
+from cchains_core.cohort.wording import counted
+from pages.parts.background import fingerprint
+from pages.parts.state import session
+
+GROUP_OF: dict[str, Group] = {"normal": "normal", "tumour": "tumour", "neither": ""}
+
+
+def show_groups() -> None:
+    """Show the groups, to be changed by part of a name or one by one."""
+    state = session()
+    cohort = state.cohort
+    st.caption(
+        "The normal samples are the reference. Once any sample has a group, those in neither are left out."
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.text_input("Samples whose name contains", placeholder="any name", live=True, key="groups.text")
+        st.selectbox("belong to", list(GROUP_OF), key="groups.group", width=130)
+        matching = _matching()
+        st.button(
+            f"Move {counted(len(matching), 'sample')}",
+            "groups.move",
+            disabled=not matching,
+            on_click=lambda: _move(dict.fromkeys(_matching(), st.session_state["groups.group"])),
+        )
+
+    names = [group or "neither" for group in cohort.groups]
+    key = f"groups.table.{fingerprint(cohort)}.{st.session_state.get('groups.edits', 0)}"
+    st.data_editor(
+        pd.DataFrame({"sample": cohort.samples, "patient": cohort.patients, "group": names}),
+        key=key,
+        height=min(340, 38 + 35 * len(names)),
+        hide_index=True,
+        disabled=("sample", "patient"),
+        column_config={"group": st.column_config.SelectboxColumn(options=list(GROUP_OF), required=True)},
+        on_change=_take_edits,
+        args=(key,),
+    )
+    if state.regrouped:
+        st.button(
+            "Restore the groups that were read", on_click=setattr, args=(state, "cohort", state.as_read)
+        )
+
+
+def _matching() -> list[str]:
+    text = st.session_state["groups.text"].strip().casefold()
+    return [sample for sample in session().cohort.samples if text in sample.casefold()]
+
+
+def _take_edits(key: str) -> None:
+    samples, edits = session().cohort.samples, st.session_state[key]["edited_rows"]
+    _move({samples[int(row)]: edit["group"] for row, edit in edits.items() if edit.get("group") in GROUP_OF})
+
+
+def _move(groups: Mapping[str, str]) -> None:
+    state = session()
+    state.cohort = state.cohort.with_groups({sample: GROUP_OF[name] for sample, name in groups.items()})
+    st.session_state["groups.edits"] = st.session_state.get("groups.edits", 0) + 1

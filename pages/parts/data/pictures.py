@@ -1,0 +1,115 @@
+"""The Data page's four pictures, each with its table."""
+
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from cchains_core.analysis.overview import fold_change_histogram, gene_profile, matrix_excerpt, sample_burden
+from cchains_core.cohort.wording import counted
+from cchains_core.figures.data_charts import burden_chart, fold_change_chart, gene_chart, matrix_chart
+from cchains_core.formats.tables import table_bytes
+from cchains_core.method.vertices import VertexSet
+from pages.parts.background import background
+from pages.parts.gene_picker import gene_picker
+from pages.parts.memory import derived
+from pages.parts.state import session
+from pages.parts.tables import table
+from pages.parts.widgets import chart, download, setting
+
+
+def show_fold_changes(vertices: VertexSet) -> None:
+    """Show all fold changes, with the cut-offs."""
+    cohort, settings = vertices.alterations.cohort, vertices.alterations.settings
+    histogram = background(
+        "fold-changes",
+        (cohort, settings.offset, settings.excluded),
+        lambda job: fold_change_histogram(cohort, settings, progress=job.progress),
+        label="Counting fold changes",
+    ).result
+    if histogram is None:
+        return
+    chart(fold_change_chart(histogram, settings), key="fold-changes", alt="Fold changes and the cut-offs")
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+        st.caption(
+            f"All {counted(len(cohort.genes), 'gene')}, each against its geometric mean in the normal samples. "
+            "A shaded value is an alteration. A good cut-off leaves most normal values unshaded.",
+            width="stretch",
+        )
+        download(
+            "Download",
+            lambda: table_bytes(histogram.reset_index(), "csv"),
+            "fold-changes.csv",
+            type="tertiary",
+        )
+
+
+def show_gene(vertices: VertexSet) -> None:
+    """Show any one gene across the samples."""
+    alterations, state = vertices.alterations, session()
+    cohort, settings = alterations.cohort, alterations.settings
+    chosen = st.session_state.get("data.gene") or state.pair[0]
+    if chosen not in vertices.of_id and chosen not in cohort.genes:
+        chosen = derived(vertices, "most specific", partial(_most_specific, vertices))
+    gene = st.session_state["data.gene"] = gene_picker("Gene", vertices, chosen, key="data.picker") or chosen
+    row = (
+        alterations.gene_rows[alterations.ids.index(gene)]
+        if gene in vertices.of_id
+        else cohort.genes.index(gene)
+    )
+    if row < 0:
+        st.info("Cancer is no gene: it is 1 in every tumour and 0 in every normal sample.")
+        return
+    profile = gene_profile(cohort, settings, int(row))
+    chart(gene_chart(profile, settings), key="one-gene", alt="One gene's fold change in each sample")
+    st.caption("A filled dot is beyond the cut-off, which is dashed: the gene is altered in that sample.")
+    table(profile, "gene-by-sample", rule="in the file's order", height=220)
+
+
+def show_matrix(vertices: VertexSet) -> None:
+    """Show the 0/1 matrix as a heat map."""
+    excerpt = derived(vertices, "excerpt", partial(matrix_excerpt, vertices))
+    chart(matrix_chart(vertices, excerpt), key="matrix", alt="Which vertex is altered in which sample")
+    rows, columns = excerpt.shape
+    spacing = ", evenly spaced" * (excerpt.shape != (len(vertices), vertices.n_samples))
+    st.caption(
+        f"{rows:,} of {len(vertices):,} vertices and {columns:,} of {vertices.n_samples:,} samples shown{spacing}. "
+        "Within a group, samples go from fewest alterations to most."
+    )
+
+
+def show_samples(vertices: VertexSet) -> None:
+    """Show the alterations in each sample, and let the user exclude samples."""
+    state, alterations = session(), vertices.alterations
+    burden = derived(vertices, "burden", partial(sample_burden, alterations))
+    chart(burden_chart(burden), key="burden", alt="The number of genes altered in each sample")
+    st.caption(
+        "A sample with far more alterations than the rest makes arcs by itself, and the genes altered in it "
+        "alone merge into one vertex that can top the rankings."
+    )
+    excluded, outliers = state.settings.excluded, burden.loc[burden["outlier"], "sample"].tolist()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.multiselect(
+            "Excluded samples",
+            [*excluded, *burden["sample"]],
+            excluded,
+            placeholder="None; the most altered come first",
+            help="An excluded sample takes no part, not even in the reference.",
+            **setting("excluded"),
+        )
+        st.button(
+            f"Exclude {counted(len(outliers), 'outlier')}" if outliers else "No outliers",
+            "data.exclude",
+            disabled=not outliers,
+            on_click=state.change,
+            kwargs={"excluded": [*excluded, *outliers]},
+        )
+    labels = {"altered": "genes altered", "alone": "altered in this sample alone"}
+    table(burden, "samples", rule="most altered first", height=220, column_config=labels)
+
+
+def _most_specific(vertices: VertexSet) -> str:
+    """Return a gene worth a first look: the one whose alterations best follow the tumours."""
+    alterations = vertices.alterations
+    genes = alterations.matrix[: len(alterations.ids) - alterations.has_cancer]
+    return alterations.ids[np.count_nonzero(genes == alterations.tumour, axis=1).argmax()]

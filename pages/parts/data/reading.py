@@ -1,0 +1,122 @@
+"""Reading an upload in the background, and asking about whatever is ambiguous in it."""
+
+from dataclasses import replace
+from functools import partial
+from io import BytesIO
+from typing import Any
+
+import streamlit as st
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.typing import UploadedFile
+
+from cchains_core.cohort.cohort import Cohort
+from cchains_core.cohort.questions import Question
+from cchains_core.formats.reading import read_cohort
+from cchains_core.formats.saved import is_saved, open_analysis
+from cchains_core.settings import Settings
+from pages.parts.background import background, fingerprint
+from pages.parts.jobs import Job
+from pages.parts.state import Reading, session
+from pages.parts.widgets import plain
+
+PANEL = "source.panel"
+"""The key of the open panel of sources, if any."""
+SCALE_NAMES = {
+    "linear": "Linear (FPKM, TPM, intensities)",
+    "log2": "On a log2 scale",
+    "counts": "Raw read counts",
+    "binary": "0s and 1s",
+}
+_CHOICE_NAMES = {
+    "scale": SCALE_NAMES,
+    "genes_in": {"rows": "Each row is a gene", "columns": "Each column is a gene"},
+    "decimal": {".": "A point, as in 1.5", ",": "A comma, as in 1,5"},
+}
+_GROUPS = ("normal", "tumour", "neither")
+
+
+def finish_reading() -> None:
+    """Go on with the upload under way, if there is one. The data in force stays until the new data is read."""
+    state = session()
+    if not (reading := state.reading):
+        return
+    run = background(
+        "reading",
+        (reading.file_ids, reading.options),
+        partial(_read, reading),
+        label="Reading",
+        show_error=False,
+    )
+    if run.result:
+        cohort, settings = run.result
+        state.load(cohort, reading.options, settings)
+        if cohort.binary or any(cohort.groups):  # otherwise the files stay, for a sample sheet to join them
+            _close_uploads(reading)
+        st.rerun()
+    elif isinstance(run.error, Question):
+        _ask(run.error, reading)
+    elif run.error:
+        with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+            st.error(f"{plain(str(run.error))} The data in use has not changed.", icon=":material/error:")
+            st.button("Dismiss", on_click=_give_up)
+
+
+def _read(reading: Reading, job: Job) -> tuple[Cohort, Settings | None]:
+    settings = None
+    if len(reading.data) == 1 and is_saved(reading.data[0].name):
+        cohort, settings = open_analysis(_own(reading.data[0]))
+    else:
+        files = {
+            "data": [_own(file) for file in reading.data],
+            "samples": reading.samples and _own(reading.samples),
+            "annotation": reading.annotation and _own(reading.annotation),
+        }
+        cohort = read_cohort(**vars(reading.options) | files, progress=job.progress)
+    fingerprint(cohort)  # hashing a large cohort takes a moment, so it is done under the progress bar
+    return cohort, settings
+
+
+def _close_uploads(reading: Reading) -> None:
+    """Put the uploaders away and free their files, which Streamlit would keep for as long as the session."""
+    st.session_state[PANEL] = None
+    if (context := get_script_run_ctx()) and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
+        for file_id in filter(None, reading.file_ids):
+            context.uploaded_file_mgr.remove_file(context.session_id, file_id)
+
+
+def _own(file: UploadedFile) -> BytesIO:
+    """Return the file with a position of its own, since a cancelled job may still be reading it."""
+    own = BytesIO(file.getvalue())
+    own.name = file.name
+    return own
+
+
+def _ask(question: Question, reading: Reading) -> None:
+    st.info(plain(question.cause), icon=":material/help:")
+    answer: dict[str, Any]
+    if question.keyword == "normal":
+        picks = {label: st.radio(plain(label), _GROUPS, None, horizontal=True) for label in question.choices}
+        answer = {
+            group: [*getattr(reading.options, group), *(label for label in picks if picks[label] == group)]
+            for group in _GROUPS
+        }
+        answered = all(picks.values())
+    else:
+        if choices := question.choices:
+            names = _CHOICE_NAMES.get(question.keyword, {})
+            index = choices.index(question.suggestion) if question.suggestion in choices else None
+            value: Any = st.radio("Which is right?", choices, index, lambda one: names.get(one) or plain(one))
+        else:
+            value = st.number_input("Raise lower values to", 0.0, value=None, format="%g", width=220)
+        answer, answered = {question.keyword: value}, value is not None
+    with st.container(horizontal=True):
+        if st.button("Go on", type="primary", disabled=not answered):
+            session().reading = replace(reading, options=replace(reading.options, **answer))
+            st.rerun()
+        st.button("Give up", on_click=_give_up)
+
+
+def _give_up() -> None:
+    session().reading = None
+    session().drop("reading")
