@@ -69,7 +69,7 @@ class Subgraph:
         return table.loc[self.vertices, columns.split()]
 
     def capped(self, limit: int) -> Numbers:
-        """Return at most `limit` vertices to draw: the highest contrast first, each with its path to the centre."""
+        """Return the centre and at most `limit` others: the highest contrast first, each with its path to the centre."""
         graph = self.network.graph
         onward = graph.children if self.side == "causes" else graph.parents
         place = np.full(len(self.ring), len(self))
@@ -77,7 +77,7 @@ class Subgraph:
         shown = np.arange(len(place)) == self.centre
         chosen = [self.centre]
         for vertex in self.vertices.tolist():
-            room = limit - len(chosen)
+            room = limit + 1 - len(chosen)
             if room <= 0:
                 break
             path = []

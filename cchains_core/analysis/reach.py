@@ -3,7 +3,7 @@
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from cchains_core.method.graph import Graph
 from cchains_core.method.vertices import Numbers
@@ -17,16 +17,29 @@ def links_with(graph: Graph, marked: NDArray[np.bool_], side: Side) -> Numbers:
     return np.bincount(ends, minlength=len(marked))
 
 
-def distances(graph: Graph, vertex: int, side: Side = "causes", limit: int | None = None) -> Numbers:
-    """Return the number of arcs from each cause to `vertex`, or from it to each effect, up to `limit`; else -1."""
-    distance = np.full(len(graph.vertices), -1)
-    frontier = np.arange(len(distance)) == vertex
+def distances(
+    graph: Graph,
+    vertex: int | Numbers,
+    side: Side = "causes",
+    limit: int | None = None,
+    without: ArrayLike = (),
+) -> Numbers:
+    """Return the fewest arcs from each cause to a vertex, or from it to each effect, and -1 for all others.
+
+    `vertex` may be several. No path is longer than `limit`, or enters a vertex in `without`.
+    """
+    numbers = np.arange(len(graph.vertices))
+    distance, frontier, allowed = (
+        np.full(len(numbers), -1),
+        np.isin(numbers, vertex),
+        ~np.isin(numbers, without),
+    )
     step = 0
     while frontier.any():
         distance[frontier] = step
         if step == limit:
             break
-        frontier = (links_with(graph, frontier, side) > 0) & (distance < 0)
+        frontier = (links_with(graph, frontier, side) > 0) & (distance < 0) & allowed
         step += 1
     return distance
 

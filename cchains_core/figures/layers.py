@@ -1,17 +1,20 @@
-"""A layered layout in Sugiyama's three steps: columns, an order within each, then heights. Nothing is random."""
+"""A layered layout in Sugiyama's three steps: columns, an order within each, then heights. It never varies."""
 
 import math
+import random
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from itertools import pairwise
-from statistics import fmean
 
 import numpy as np
 
 Slot = Hashable
 """A place in a column: a node, or a lane through which longer edges pass."""
 
-_SWEEPS = 12
+Neighbours = Mapping[Slot, list[Slot]]
+
+_SWEEPS = 8
+_CROSSING = 150  # a crossing is as bad as an edge that climbs this many pixels
 
 
 def assign_columns(
@@ -36,7 +39,7 @@ def assign_columns(
         behind[node] = max((behind[other] + 1 for other in before[node]), default=0)
 
     # Fill from the right, first with the nodes that have the longest way behind them.
-    rows = max(6, math.ceil(math.sqrt(5 * count)))
+    rows = max(6, math.ceil(math.sqrt(7 * count)))
     depth: dict[int, int] = {}
     filled: list[int] = []
     while len(depth) < count:
@@ -65,17 +68,35 @@ def arrange(
     for first, second in dict.fromkeys(links):
         right[first].append(second)
         left[second].append(first)
-    ordered = _untangle([list(column) for column in columns], left, right)
+    # Sweeps get stuck near their start, so a small picture tries several.
+    shuffler, tries = random.Random(0), []
+    for attempt in range(min(1 + 500 // len(room), 10)):
+        start = [shuffler.sample(column, len(column)) if attempt else list(column) for column in columns]
+        ordered = _untangle(start, left, right)
+        height = _heights(ordered, left, right, room)
+        crossings = sum(_crossings(column, right, height) for column in ordered)
+        climb = sum((height[a] - height[b]) ** 2 for a in height for b in right[a])
+        tries.append((_CROSSING**2 * crossings + climb, attempt, height))
+    return min(tries)[2]
 
+
+def _heights(
+    columns: list[list[Slot]], left: Neighbours, right: Neighbours, room: Mapping[Slot, float]
+) -> dict[Slot, float]:
+    """Move each slot towards its neighbours, within little more than the height of the fullest column."""
     height: dict[Slot, float] = {}
-    for column in ordered:
+    for column in columns:
         height.update(_stack(column, [0.0] * len(column), room))
-    reach = max(sum(room[slot] for slot in column) for column in ordered) / 2
+    reach = max(sum(room[slot] for slot in column) for column in columns) / 2
     for sweep in range(_SWEEPS):
-        for column in ordered[:: 1 if sweep % 2 else -1]:
-            wishes = [fmean(height[other] for other in left[slot] + right[slot] or [slot]) for slot in column]
-            height.update(_stack(column, wishes, room, 1.1 * reach))
+        for column in columns[:: 1 if sweep % 2 else -1]:
+            wishes = [_mean(height, left[slot] + right[slot] or [slot]) for slot in column]
+            height.update(_stack(column, wishes, room, reach + 12))
     return height
+
+
+def _mean(level: Mapping[Slot, float], slots: Sequence[Slot]) -> float:
+    return sum(map(level.__getitem__, slots)) / len(slots)
 
 
 def _topological_places(count: int, arcs: Sequence[tuple[int, int]]) -> list[int]:
@@ -93,16 +114,14 @@ def _topological_places(count: int, arcs: Sequence[tuple[int, int]]) -> list[int
     return place
 
 
-def _untangle(
-    columns: list[list[Slot]], left: Mapping[Slot, list[Slot]], right: Mapping[Slot, list[Slot]]
-) -> list[list[Slot]]:
+def _untangle(columns: list[list[Slot]], left: Neighbours, right: Neighbours) -> list[list[Slot]]:
     """Sort each column by its neighbours' mean row, to and fro, and keep the order with the fewest crossings."""
     row = {slot: (at + 0.5) / len(column) for column in columns for at, slot in enumerate(column)}
     best, fewest = columns, math.inf
     for sweep in range(_SWEEPS):
         side = left if sweep % 2 else right
         for column in columns[:: 1 if sweep % 2 else -1]:
-            column.sort(key=lambda slot: fmean(row[other] for other in side[slot] or [slot]))
+            column.sort(key=lambda slot: _mean(row, side[slot] or [slot]))
             row.update((slot, (at + 0.5) / len(column)) for at, slot in enumerate(column))
         crossings = sum(_crossings(column, right, row) for column in columns)
         if crossings < fewest:
@@ -124,7 +143,7 @@ def _untangle(
     return best
 
 
-def _crossings(column: Sequence[Slot], right: Mapping[Slot, list[Slot]], row: Mapping[Slot, float]) -> int:
+def _crossings(column: Sequence[Slot], right: Neighbours, row: Mapping[Slot, float]) -> int:
     ends = np.array([end for slot in column for end in sorted(row[other] for other in right[slot])])
     return int(np.triu(ends[:, None] > ends).sum())
 

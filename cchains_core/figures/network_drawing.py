@@ -93,10 +93,10 @@ def draw_vertices(network: Network, vertices: ArrayLike, stage: Stage = "robustn
 
 def draw_subgraph(
     subgraph: Subgraph,
-    limit: int = 30,
+    limit: int = 24,
     overlay: Sequence[Stage] = (),
     *,
-    most_removed: int = 6,
+    most_removed: int = 4,
     side_arcs: bool = True,
 ) -> Drawing:
     """Draw the vertices of highest contrast, each with its path to the centre. The caption says what is cut.
@@ -104,7 +104,7 @@ def draw_subgraph(
     Parameters
     ----------
     limit
-        The most vertices to draw, apart from the common parents that the overlay adds.
+        The most vertices to draw, apart from the centre and the common parents that the overlay adds.
     overlay, most_removed
         The stages whose removed arcs to show among these vertices, and the most for each: the strongest.
     side_arcs

@@ -58,8 +58,10 @@ def lay_out(drawing: Drawing) -> tuple[dict[str, Box], list[Route]]:
 
 
 def _extent(node: Node) -> tuple[float, float]:
-    note = text_width(node.note, NOTE_SIZE) + 8 if node.note else 0
+    note = text_width(node.note, NOTE_SIZE) + 8 if node.note and not node.solid else 0
     width = text_width(shown_label(node), LABEL_SIZE) * 1.04 + note + 2 * PADDING
+    if node.note and node.solid:  # its note goes under its label
+        return max(width * node.size, text_width(node.note, NOTE_SIZE)) + 2 * PADDING, 38 * node.size
     return max(width, 38) * node.size, 30 * node.size
 
 
@@ -123,7 +125,7 @@ def _layered(drawing: Drawing) -> tuple[dict[str, Box], list[Route]]:
     sides = defaultdict[tuple[str, int], list[tuple[int, Hashable, Slot]]](list)
     for number, edge in enumerate(drawing.edges):
         first, last = sorted((edge.source, edge.target), key=column.__getitem__)
-        bundle = number if small else (last, _look(edge, last))
+        bundle = number if small or edge.dashes else (last, _look(edge, last))
         lanes = {(bundle, place): place for place in range(column[first] + 1, column[last])}
         column.update(lanes.items())
         paths.append(path := [first, *lanes, last])
@@ -150,7 +152,7 @@ def _layered(drawing: Drawing) -> tuple[dict[str, Box], list[Route]]:
     )
     for place, width in enumerate(widths):
         climb = max((abs(y[a] - y[b]) for a, b in links if column[a] == place), default=0)
-        lefts.append(lefts[-1] + width + max(min(46 + 0.22 * climb, 130), 70 * small, labelled))
+        lefts.append(lefts[-1] + width + max(min(50 + 0.35 * climb, 140), 70 * small, labelled))
     boxes = {
         name: Box(
             complex(lefts[column[name]] + widths[column[name]] / 2, y[name]), widths[column[name]], height

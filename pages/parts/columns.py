@@ -1,0 +1,82 @@
+"""How tables of vertices and of arcs are headed, and the p- and q-values that go with arcs."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+from numpy.typing import ArrayLike
+from streamlit.column_config import NumberColumn, TextColumn
+
+from cchains_core.analysis.fates import labelled_arcs
+from cchains_core.method.network import Network
+from cchains_core.sensitivity.significance import Significance, p_values, significance
+from cchains_core.settings import Stage
+from pages.parts.background import background
+
+P_HELP = "One-sided Fisher test. It ignores that some samples have more alterations than others."
+Q_HELP = "The estimated share of chance arcs among built arcs this strong, from burden-aware shuffles."
+
+_SHUFFLED_UNASKED = 5_000  # vertices; a larger matrix takes seconds, so it waits for a click
+
+
+def count_column(label: str, help: str | None = None) -> Any:
+    return NumberColumn(label, help=help, format="localized")
+
+
+VERTEX_COLUMNS = {
+    "vertex": TextColumn("Vertex", help="A vertex is named after the smallest id among its genes."),
+    "symbol": TextColumn("Symbol"),
+    "genes": count_column(
+        "Genes", "Genes that are altered in exactly the same samples are merged into one vertex."
+    ),
+    "altered": count_column("Samples altered"),
+    "up": count_column("Up", "Samples in which it is over-expressed."),
+    "down": count_column("Down", "Samples in which it is under-expressed."),
+    "out_degree": count_column("Out-degree", "The number of its direct effects."),
+    "in_degree": count_column("In-degree", "The number of its direct causes."),
+    "members": TextColumn("Members", width="medium"),
+}
+
+
+def arc_columns(network: Network) -> dict[str, Any]:
+    """Return the headings of an `arc_table`."""
+    metric = network.settings.metric
+    return {
+        "from": "Cause",
+        "to": "Effect",
+        "cause": None,
+        "effect": None,
+        "directed": "Directed" if network.graph.n_undirected else None,
+        metric: NumberColumn(metric, format="%.3f"),
+        "cause_altered": count_column("With cause", "Samples in which the cause is altered."),
+        "effect_altered": count_column("With effect", "Samples in which the effect is altered."),
+        "both_altered": count_column("With both"),
+        "p": NumberColumn("p", help=P_HELP, format="%.2g"),
+        "q": NumberColumn("q", help=Q_HELP, format="%.2g"),
+    }
+
+
+def arc_table(
+    network: Network,
+    cause: ArrayLike,
+    effect: ArrayLike,
+    shuffled: Significance | None,
+    stage: Stage = "robustness",
+) -> pd.DataFrame:
+    """Describe pairs of vertex numbers, with p-values, and with q-values once the matrix has been `shuffled`."""
+    tests = (
+        shuffled.columns(cause, effect) if shuffled else {"p": p_values(network.vertex_set, cause, effect)}
+    )
+    return labelled_arcs(network, cause, effect, stage).assign(**tests)
+
+
+def current_significance(network: Network) -> Significance | None:
+    """Start or find the shuffles behind the q-values, and show their button or progress here."""
+    with st.container():
+        return background(
+            "significance",
+            (network.vertex_set, network.rule),
+            lambda job: significance(network, progress=job.progress),
+            label="Shuffling the matrix for q-values",
+            button="Estimate q-values" if len(network.vertex_set) > _SHUFFLED_UNASKED else None,
+        ).result

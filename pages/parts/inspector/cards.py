@@ -1,0 +1,91 @@
+"""The numbers behind one decision: 2x2 tables, Mokken's inequalities and retests. They suit any network."""
+
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import pandas as pd
+import streamlit as st
+
+from cchains_core.method.evidence import ParentTest, WitnessTest
+from cchains_core.method.explanation import Explanation
+
+_HERE = Path(__file__).parent
+_TEMPLATES = jinja2.Environment(loader=jinja2.FileSystemLoader(_HERE), autoescape=True)
+_TEMPLATES.filters["count"] = "{:,}".format
+_CARDS: Any = _TEMPLATES.get_template("cards.html").module
+_STYLE = (_HERE / "evidence.css").read_text("utf-8")
+
+
+def show_tables(explanation: Explanation, test: ParentTest | None = None) -> None:
+    """Show a pair's 2x2 table against the threshold, and beside it the two that a common parent splits it into."""
+    network, whole = explanation.network, explanation.table
+    assert whole and explanation.cause is not None and explanation.effect is not None
+    labels, rule = network.vertex_set.labels, network.rule
+    pair = labels[explanation.cause], labels[explanation.effect]
+    if test and test.mirrored:
+        pair, whole = pair[::-1], rule.table(whole.n, whole.b, whole.a, whole.ab)
+    tables = {"All": whole}
+    if test:
+        tables |= {
+            f"With {labels[test.parent]}": test.with_parent,
+            f"Without {labels[test.parent]}": test.without_parent,
+        }
+    _show([_CARDS.two_by_two(title, table, *pair, rule) for title, table in tables.items()])
+
+
+def show_mokken(explanation: Explanation, test: WitnessTest) -> None:
+    """Show Mokken's four inequalities in numbers, for one of an explanation's witnesses."""
+    labels, (first, last) = explanation.network.vertex_set.labels, witnessed_arc(explanation)
+    i, j, k = labels[first], labels[test.witness], labels[last]
+    pairs = [(i, j), (i, k), (j, k)]
+    _show(
+        [
+            _CARDS.inequalities(
+                "Samples with both", "must not fall", "≤", ">", pairs, test.both, test.checks[:2]
+            ),
+            _CARDS.inequalities(
+                "Samples with neither", "must not rise", "≥", "<", pairs, test.neither, test.checks[2:]
+            ),
+        ]
+    )
+
+
+def witnessed_arc(explanation: Explanation) -> tuple[int, int]:
+    """Return the arc that an explanation's witnesses were tried against: its own, or the mirror that it went with."""
+    assert explanation.cause is not None and explanation.effect is not None
+    went = explanation.triangle if explanation.fate == "redundant" else None
+    return (went[0], went[2]) if went else (explanation.cause, explanation.effect)
+
+
+def show_retests(explanation: Explanation) -> None:
+    """Show the robustness stage's tries at an undirected edge."""
+    assert explanation.cause is not None and explanation.effect is not None
+    labels, metric = explanation.network.vertex_set.labels, explanation.network.settings.metric
+    i, j = labels[explanation.cause], labels[explanation.effect]
+    outcomes = {
+        "forward": f"{i} → {j}",
+        "backward": f"{j} → {i}",
+        "remove": "remove the edge",
+        "open": "undecided",
+    }
+    rows = [
+        {
+            "Through": retest.through,
+            "As the cause": name,
+            "Closest": "none" if (relative := retest.relatives[side]) is None else labels[relative],
+            "Retest count": retest.counts and retest.counts[side],
+            f"{metric}, cause retested": retest.one_sided and retest.one_sided[side],
+            f"{metric}, both retested": retest.two_sided and retest.two_sided[side],
+            "Outcome": outcomes[retest.verdict],
+        }
+        for retest in explanation.retests
+        for side, name in enumerate((i, j))
+    ]
+    st.dataframe(
+        pd.DataFrame(rows), hide_index=True, placeholder="", alt="The retests of the undirected edge"
+    )
+
+
+def _show(cards: list[str]) -> None:
+    st.html(f'<style>{_STYLE}</style><div class="evidence">{"".join(cards)}</div>')

@@ -1,0 +1,192 @@
+"""An explanation in full: the verdict, the triangle, the strips and each stage's tests. It suits any network."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from cchains_core.figures.strips import sample_strips
+from cchains_core.figures.triangle import draw_triangle
+from cchains_core.method.evidence import ParentTest, WitnessTest
+from cchains_core.method.explanation import Explanation, Fate
+from cchains_core.method.network import Network
+from pages.parts.graph_view import show_drawing
+from pages.parts.inspector.cards import show_mokken, show_retests, show_tables, witnessed_arc
+from pages.parts.tables import table
+from pages.parts.widgets import chart, plain
+
+VERDICTS: dict[Fate, tuple[str, Any]] = {
+    "left_out": ("Not in the network", "gray"),
+    "merged": ("Merged into one vertex", "gray"),
+    "not_built": ("Never built", "gray"),
+    "spurious": ("Removed as spurious", "orange"),
+    "redundant": ("Removed as redundant", "violet"),
+    "reversed": ("Oriented the other way", "gray"),
+    "not_robust": ("Removed as not robust", "green"),
+    "oriented": ("Kept, and oriented this way", "blue"),
+    "undirected": ("Kept as an undirected edge", "blue"),
+    "kept": ("Kept", "blue"),
+}
+
+_MOST_ROWS = 200
+
+
+def show_verdict(explanation: Explanation) -> None:
+    """Show an arc's fate, and the reason in a sentence."""
+    words, colour = VERDICTS[explanation.fate]
+    with st.container(border=True, gap="xsmall"):
+        st.markdown(f"#### :{colour}[{words}]", anchors=False)
+        st.markdown(plain(explanation.reason))
+
+
+def show_strips(network: Network, vertices: Sequence[int], *, key: str) -> None:
+    """Show a few vertices, by number, as strips across the samples."""
+    chart(
+        sample_strips(network, vertices), key=key, alt="The samples in which each of these genes is altered"
+    )
+
+
+def show_triangle(network: Network, cause: int, effect: int, third: int | None, *, key: str) -> None:
+    """Show a pair and a third vertex as a triangle, with their strips beside it."""
+    left, right = st.columns([2, 3], vertical_alignment="center")
+    with left:
+        show_drawing(draw_triangle(network, cause, effect, third), key=f"{key}.triangle", height=200)
+    with right:
+        show_strips(network, [v for v in (third, cause, effect) if v is not None], key=f"{key}.strips")
+
+
+def show_explanation(network: Network, explanation: Explanation, *, key: str) -> None:
+    """Show the verdict, then the evidence of whichever stage the user picks: at first, the one that decided."""
+    show_verdict(explanation)
+    i, j = explanation.cause, explanation.effect
+    if i is None or j is None or i == j:
+        return
+    views = {
+        "spurious": f"Common parents ({len(explanation.parents):,})" * bool(explanation.parents),
+        "redundant": f"Witnesses ({len(explanation.witnesses):,})" * bool(explanation.witnesses),
+        "robustness": "Retests" * bool(explanation.retests),
+        "build": "The pair alone",
+    }
+    views = {stage: words for stage, words in views.items() if words}
+    turned = explanation.stage == "redundant" and explanation.fate != "redundant"
+    view = (
+        explanation.stage
+        if explanation.stage in views and not turned
+        else "build"
+        if turned
+        else next(iter(views))
+    )
+    pair = f"{i}-{j}"  # another pair starts afresh
+    if len(views) > 1:
+        view = st.segmented_control(
+            "Evidence",
+            list(views),
+            default=view,
+            required=True,
+            format_func=views.__getitem__,
+            label_visibility="collapsed",
+            key=f"{key}.view.{pair}.{explanation.fate}",
+        )
+    if view == "spurious":
+        _common_parents(explanation, i, j, key, f"{key}-common-parents-{pair}")
+    elif view == "redundant":
+        _witnesses(explanation, key, f"{key}-witnesses-{pair}")
+    else:
+        first, third, last = explanation.triangle if turned and explanation.triangle else (i, None, j)
+        show_triangle(network, first, last, third, key=key)
+        (show_retests if view == "robustness" else show_tables)(explanation)
+
+
+def chosen_row(key: str, count: int) -> int:
+    """Return the row that was last clicked in a `choice_table`, or the first."""
+    cells = st.session_state.get(key, {}).get("selection", {}).get("cells")
+    return cells[0][0] if cells and cells[0][0] < count else 0
+
+
+def choice_table(frame: pd.DataFrame, key: str, **options: Any) -> None:
+    """Show a table in which a click picks the row that is drawn above it."""
+    table(frame, key, limit=_MOST_ROWS, on_select="rerun", selection_mode="single-cell", **options)
+
+
+def _common_parents(explanation: Explanation, i: int, j: int, key: str, table_key: str) -> None:
+    network, tests = explanation.network, explanation.parents
+    vertices, metric = network.vertex_set, network.settings.metric
+    test = tests[chosen_row(table_key, len(tests))]
+    show_triangle(network, i, j, test.parent, key=key)
+    show_tables(explanation, test)
+    st.caption(
+        f"{plain(vertices.labels[test.parent])}: {_parent_outcome(test)}. A common parent removes a link when the "
+        "pair holds neither with it nor without it. The shaded cell counts the errors: the cause without the effect."
+    )
+    rows = [
+        (
+            vertices.labels[t.parent],
+            t.with_parent.n,
+            t.with_parent.value,
+            t.without_parent.value,
+            _parent_outcome(t),
+        )
+        for t in tests
+    ]
+    values = [f"{metric} with it", f"{metric} without it"]
+    choice_table(
+        pd.DataFrame(rows, columns=["Common parent", "Samples altered", *values, "Outcome"]),
+        table_key,
+        rule="any that screen first, then the commonest. Click one to draw it",
+        column_config=dict.fromkeys(values, st.column_config.NumberColumn(format="%.3f")),
+        alt="The common parents that were tried",
+    )
+
+
+def _parent_outcome(test: ParentTest) -> str:
+    if test.screens:
+        return (
+            "screens the link"
+            if test.standing
+            else "would screen it, but had lost one of its own arcs by then"
+        )
+    holding = [
+        way for way, part in (("with", test.with_parent), ("without", test.without_parent)) if part.holds
+    ]
+    return f"the pair still holds {' and '.join(holding)} it"
+
+
+def _witnesses(explanation: Explanation, key: str, table_key: str) -> None:
+    network, tests, vertices = explanation.network, explanation.witnesses, explanation.network.vertex_set
+    test = tests[chosen_row(table_key, len(tests))]
+    show_triangle(network, *witnessed_arc(explanation), test.witness, key=key)
+    show_mokken(explanation, test)
+    st.caption(
+        f"{plain(vertices.labels[test.witness])}: {_witness_outcome(test)}. A witness on a two-arc path makes the "
+        "direct arc redundant when all four of Mokken's inequalities are met."
+    )
+    rows = [
+        (
+            vertices.labels[t.witness],
+            vertices.counts[t.witness],
+            _chain(t.both, t.checks[:2], "≤", ">"),
+            _chain(t.neither, t.checks[2:], "≥", "<"),
+            _witness_outcome(t),
+        )
+        for t in tests
+    ]
+    choice_table(
+        pd.DataFrame(rows, columns=["Witness", "Samples altered", "With both", "With neither", "Outcome"]),
+        table_key,
+        rule="the nearest to passing first. Click one to draw it",
+        alt="The witnesses that were tried",
+    )
+
+
+def _chain(counts: Sequence[int], checks: Sequence[bool], met: str, broken: str) -> str:
+    first, second = (met if check else broken for check in checks)
+    return f"{counts[0]:,} {first} {counts[1]:,} {second} {counts[2]:,}"
+
+
+def _witness_outcome(test: WitnessTest) -> str:
+    if test.passes:
+        return (
+            "meets all four" if test.standing else "meets all four, but had lost one of its own arcs by then"
+        )
+    return f"fails {test.checks.count(False)} of the four"

@@ -1,0 +1,50 @@
+"""The tab that explains any two genes, or describes one."""
+
+import math
+
+import streamlit as st
+
+from cchains_core.analysis.fates import telling_pair
+from cchains_core.method.explanation import explain
+from cchains_core.method.network import Network
+from pages.parts.columns import P_HELP, Q_HELP, arc_table, current_significance
+from pages.parts.gene_picker import gene_picker
+from pages.parts.inspector.evidence import show_explanation
+from pages.parts.inspector.gene import show_gene, show_members
+from pages.parts.state import session
+
+
+def show_pair(network: Network) -> None:
+    """Ask for a cause and an effect, and say what became of the arc between them."""
+    state, vertices = session(), network.vertex_set
+    cause, effect = state.pair if any(state.pair) else (vertices.names[v] for v in telling_pair(network))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        cause = gene_picker("Cause", vertices, cause, key="cause")
+        st.button("Swap", icon=":material/swap_horiz:", on_click=_swap)
+        effect = gene_picker("Effect", vertices, effect, key="effect")
+    state.pair = cause, effect
+    if cause is None or effect is None or cause == effect:
+        if gene := cause or effect:
+            show_gene(network, gene)
+        return
+
+    explanation = explain(network, cause, effect)
+    show_explanation(network, explanation, key="inspector")
+    i, j = explanation.cause, explanation.effect
+    if i is not None and i == j:
+        show_members(network, i)
+    elif i is not None and j is not None:
+        _against_chance(network, i, j)
+
+
+def _swap() -> None:
+    session().pair = session().pair[::-1]
+
+
+def _against_chance(network: Network, i: int, j: int) -> None:
+    st.markdown("**Could it be chance?**")
+    figures = st.container(horizontal=True)
+    arc = arc_table(network, [i], [j], current_significance(network)).iloc[0]
+    figures.metric("p-value", f"{arc.p:.2g}", help=P_HELP, border=True, width=220)
+    if not math.isnan(q := arc.get("q", math.nan)):
+        figures.metric("q-value", f"{q:.2g}", help=Q_HELP, border=True, width=220)

@@ -1,0 +1,76 @@
+"""The tab that compares PageRank with principal components."""
+
+import streamlit as st
+from streamlit.column_config import NumberColumn
+
+from cchains_core.analysis.pca import compare_with_pca, principal_components
+from cchains_core.figures.rankings import components_chart, rank_comparison_chart
+from cchains_core.method.network import Network
+from pages.parts.background import background
+from pages.parts.columns import VERTEX_COLUMNS, count_column
+from pages.parts.memory import derived
+from pages.parts.rankings.pagerank import matching_rows
+from pages.parts.tables import table
+from pages.parts.widgets import chart
+
+
+def show_pca(network: Network) -> None:
+    """Plot the samples on two components, and show where the first one's genes stand by PageRank."""
+    vertices = network.vertex_set
+    if network.alterations.cohort.binary:
+        st.info("Principal components need expression values, and this data is a 0/1 matrix.")
+        return
+    st.caption(
+        "PCA ranks genes by their weight in the first component of the log2 fold changes. These are not centred: "
+        "the normal reference is the origin."
+    )
+    components = background(
+        "pca",
+        (vertices,),
+        lambda job: principal_components(vertices.alterations, job.progress),
+        label="Finding the principal components",
+    ).result
+    if components is None:
+        return
+    genes = derived(network, "pca", lambda: compare_with_pca(network, components))
+    left, right = st.columns(2, gap="medium")
+    columns = st.columns(2, gap="medium", vertical_alignment="bottom")
+    count = columns[1].slider(
+        "Top PCA genes to compare", 5, 200, 33, key="pca.count", persist_state="session"
+    )
+    query = (
+        columns[0]
+        .text_input("Search the table", icon=":material/search:", placeholder="An id or a symbol")
+        .strip()
+    )
+    top = genes.head(count)
+    with left:
+        chart(components_chart(components), key="pca-samples", alt="The samples on the first two components")
+    with right:
+        chart(
+            rank_comparison_chart(top, len(vertices)),
+            key="pca-ranks",
+            alt="The top PCA genes' places by PageRank",
+        )
+    st.markdown(
+        f"Among {len(vertices):,} vertices, the top {len(top):,} PCA genes have a median place of "
+        f"**{top.indicator_rank.median():,.0f}** as indicators (all in the top {top.indicator_rank.max():,}), "
+        f"and of **{top.driver_rank.median():,.0f}** as drivers."
+    )
+    table(
+        genes[matching_rows(network, query)[genes.index]] if query else genes,
+        "pca-ranking",
+        rule="largest loading first",
+        opens=("gene",),
+        column_config=VERTEX_COLUMNS
+        | {
+            "pca_rank": count_column("PCA rank"),
+            "gene": "Gene",
+            "loading": NumberColumn("Loading", format="%.4f"),
+            "driver_rank": count_column("Driver rank"),
+            "driver": NumberColumn("Driver score", format="%.3g"),
+            "indicator_rank": count_column("Indicator rank"),
+            "indicator": NumberColumn("Indicator score", format="%.3g"),
+        },
+        alt="The genes by their loading on the first component",
+    )

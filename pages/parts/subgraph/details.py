@@ -1,0 +1,82 @@
+"""What a click on the subgraph shows, and the tables behind the picture."""
+
+import streamlit as st
+
+from cchains_core.analysis.contrast import Subgraph
+from cchains_core.figures.drawing import Drawing, Edge, Node
+from cchains_core.method.explanation import explain
+from cchains_core.method.network import Network
+from pages.parts.columns import VERTEX_COLUMNS, arc_columns, arc_table, count_column, current_significance
+from pages.parts.inspector.evidence import VERDICTS
+from pages.parts.state import inspect, session
+from pages.parts.tables import table
+from pages.parts.widgets import plain, tabs
+
+
+def show_picked(network: Network, picked: Node | Edge) -> None:
+    """Describe the vertex or arc that was clicked, in a bar that stays in view."""
+    name, *facts = picked.tooltip.split("\n")
+    if isinstance(picked, Node):
+        graph, vertex = network.graph, network.vertex_set.of_id[picked.id]
+        facts.append(
+            f"Direct causes: {graph.in_degree[vertex]:,}; direct effects: {graph.out_degree[vertex]:,}"
+        )
+    else:
+        facts.append(VERDICTS[explain(network, picked.source, picked.target).fate][0])
+    with st.bottom, st.container(horizontal=True, vertical_alignment="center", border=True, key="picked"):
+        st.markdown(f"**{plain(name)}**  \n{plain('. '.join(facts))}.", width="stretch")
+        if isinstance(picked, Node):
+            st.button(
+                "Make it the centre", icon=":material/my_location:", on_click=_centre_on, args=(picked.id,)
+            )
+        if st.button("Open in the Inspector", icon=":material/search:", type="primary"):
+            inspect(*([picked.id] if isinstance(picked, Node) else [picked.source, picked.target]))
+
+
+def explain_empty(subgraph: Subgraph) -> None:
+    """Say why the centre stands alone, and what to try."""
+    graph, causes = subgraph.network.graph, subgraph.side == "causes"
+    if (graph.in_degree if causes else graph.out_degree)[subgraph.centre]:
+        st.info(f"None of the centre's {subgraph.side} has this much contrast. Lower it to see them.")
+    else:
+        other = "effects" if causes else "causes"
+        st.info(f"The centre has no {subgraph.side}. Show its {other}, under More, or lower the threshold.")
+
+
+def show_tables(subgraph: Subgraph, drawing: Drawing) -> None:
+    """List every vertex of the subgraph, or the arcs in the picture."""
+    network = subgraph.network
+    with tabs(["All its vertices", "Arcs in the picture"], key="subgraph") as tab:
+        if tab == "All its vertices":
+            relatives = "children" if subgraph.side == "causes" else "parents"
+            headings = {
+                "ring": "Ring",
+                "contrast": st.column_config.ProgressColumn(
+                    "Contrast", format="percent", min_value=0, max_value=1
+                ),
+                "inward": count_column("Inward", f"Its {relatives} that count towards the contrast."),
+                "members": None,
+            }
+            table(
+                subgraph.to_frame(),
+                "subgraph-vertices",
+                rule="highest contrast first",
+                opens=("vertex",),
+                column_config=VERTEX_COLUMNS | headings,
+                alt="The vertices of the subgraph",
+            )
+            return
+        number = network.vertex_set.of_id
+        cause, effect = [number[e.source] for e in drawing.edges], [number[e.target] for e in drawing.edges]
+        arcs = arc_table(network, cause, effect, current_significance(network))
+        table(
+            arcs.assign(fate=[edge.data.get("removed_by", "kept") for edge in drawing.edges]),
+            "subgraph-arcs",
+            opens=("cause", "effect"),
+            column_config=arc_columns(network) | {"fate": "Fate"},
+            alt="The arcs in the picture",
+        )
+
+
+def _centre_on(gene: str) -> None:
+    session().centre = gene

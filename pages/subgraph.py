@@ -1,0 +1,35 @@
+"""The genes whose arcs lead mostly towards cancer, or towards any other centre."""
+
+import streamlit as st
+
+from cchains_core.analysis.contrast import subgraph
+from cchains_core.figures.network_drawing import draw_subgraph
+from pages.parts.graph_view import drawing_downloads, show_drawing
+from pages.parts.memory import derived
+from pages.parts.network import current_network
+from pages.parts.subgraph.controls import ask_for_overlay, ask_for_subgraph
+from pages.parts.subgraph.details import explain_empty, show_picked, show_tables
+from pages.parts.widgets import header, plain
+
+header(
+    "Cancer subgraph",
+    "The genes whose arcs lead most directly to cancer. Click a gene or an arc for its details.",
+)
+network = current_network()
+if network.vertex_set.cancer is None:
+    st.caption("This network has no cancer vertex, so the picture starts on the top indicator.")
+
+centre, asked, look = ask_for_subgraph(network)
+found = derived(network, ("subgraph", centre, *asked.values()), lambda: subgraph(network, centre, **asked))
+with st.container(horizontal=True, vertical_alignment="center"):
+    drawing = draw_subgraph(found, overlay=ask_for_overlay(), **look)
+    st.space("stretch")
+    drawing_downloads(drawing, "subgraph")
+
+picked = show_drawing(drawing, key="subgraph.picture")
+st.caption(plain(drawing.caption))
+if len(found) == 1:
+    explain_empty(found)
+show_tables(found, drawing)
+if picked:
+    show_picked(network, picked)
