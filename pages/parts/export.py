@@ -20,6 +20,7 @@ from pages.parts.background import background
 from pages.parts.export_saved import reopen_panel, repeating_command, save_button
 from pages.parts.network import current_vertices, network_run
 from pages.parts.state import session
+from pages.parts.subgraph.controls import subgraph_choices
 from pages.parts.widgets import download
 
 # A download is held in memory whole. These many arcs come to about 1 GB.
@@ -119,7 +120,7 @@ def _tables(network: Network) -> list[str]:
 def _report(network: Network) -> list[str]:
     """Offer the report, and return the options of ``cchains run`` that write the same."""
     centre = session().centre
-    view: dict[str, Any] = {"centre": centre} if centre in network.vertex_set.of_id else {}
+    view = ({"centre": centre} if centre in network.vertex_set.of_id else {}) | subgraph_choices()
     options = ["--report", *subgraph_arguments(view)]
     command = repeating_command(session().cohort, network.settings, *options)[0]
     about = "One web page: data, settings, stages, chance, subgraph, rankings and a methods paragraph"
