@@ -46,6 +46,18 @@ def distinct_ids(
     return ids, symbols, [Note(text, tuple(sorted(repeats)), True)]
 
 
+def symbols_in_ids(genes: Sequence[str]) -> list[str]:
+    """Return the symbols in ids such as Firehose's, where ``?`` stands for none.
+
+    >>> symbols_in_ids(["TP53|7157", "?|100130426", "ENSG00000142515.13|KLK3"])
+    ['TP53', '', 'KLK3']
+    """
+    if not all("|" in gene for gene in genes):
+        return [""] * len(genes)
+    parts = (gene.split("|") for gene in genes)
+    return [(part[1] if re.match(r"ENS[A-Z]*\d{6}", part[0]) else part[0]).strip("?") for part in parts]
+
+
 def date_notes(genes: Sequence[str]) -> list[Note]:
     """Report the ids that a spreadsheet has made into dates, as it does with MARCH1 and SEPT2."""
     dates = tuple(sorted(set(filter(_DATE.fullmatch, genes))))

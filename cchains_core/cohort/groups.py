@@ -15,9 +15,9 @@ _USUAL: dict[Group, str] = {
     "normal": "normal, normals, n, control, controls, ctrl, healthy, healthy control, normal tissue,"
     " solid tissue normal, blood derived normal, bone marrow normal, buccal cell normal, adjacent normal,"
     " normal adjacent, normal adjacent tissue, tumor adjacent normal, matched normal, non tumor, nontumor",
-    "tumour": "tumor, tumors, t, cancer, carcinoma, malignant, tumor tissue, primary tumor, primary solid tumor,"
-    " recurrent tumor, recurrent solid tumor, metastatic, metastasis, additional metastatic,"
-    " additional new primary, primary blood derived cancer peripheral blood,"
+    "tumour": "tumor, tumors, t, cancer, carcinoma, malignant, tumor tissue, primary tumor,"
+    " primary solid tumor, recurrent tumor, recurrent solid tumor, metastatic, metastasis,"
+    " additional metastatic, additional new primary, primary blood derived cancer peripheral blood,"
     " primary blood derived cancer bone marrow",
     "": ", na, n a, nan, neither, unknown, not reported, not applicable, control analyte",
 }
@@ -37,7 +37,7 @@ def usual_group(label: str) -> Group | None:
 def groups_from_labels(
     labels: Sequence[str], normal: Sequence[str] = (), tumour: Sequence[str] = (), neither: Sequence[str] = ()
 ) -> list[Group]:
-    """Return the group of each label: as the caller says, or else as usual. Any other label is asked about."""
+    """Return the group of each label: as the caller says, or else as usual. Ask about any other label."""
     told: dict[Group, Sequence[str]] = {"normal": normal, "tumour": tumour, "": neither}
     chosen: dict[str, Group] = {}
     for group, names in told.items():
@@ -73,7 +73,7 @@ def group_notes(samples: Sequence[str], groups: Sequence[Group], binary: bool) -
     if outside and any(groups):
         notes.append(Note(f"Left out {counted(len(outside), 'sample')} in neither group.", outside, True))
     if 0 < (normals := groups.count("normal")) < FEW_NORMALS and not binary:
-        text = f"Only {counted(normals, 'normal sample')}: with fewer than {FEW_NORMALS}, the reference is noisy."
+        text = f"Only {counted(normals, 'normal sample')}: below {FEW_NORMALS}, the reference is noisy."
         notes.append(Note(text, warning=True))
     return notes
 

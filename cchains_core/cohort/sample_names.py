@@ -18,6 +18,11 @@ def barcode(name: str) -> str:
     return "-".join(match.groups()).upper() if (match := _BARCODE.match(name)) else ""
 
 
+def patient_of(name: str) -> str:
+    """Return the patient in a TCGA barcode. Any other sample is taken as a patient of its own."""
+    return barcode(name)[:12] or name
+
+
 def spelling_key(name: str) -> str:
     """Return what a name shares with R's version of it, in any case.
 
@@ -46,7 +51,7 @@ def match_names(samples: Sequence[str], listed: Sequence[str]) -> dict[int, list
     {1: [0], 0: [1]}
     """
     matches: dict[int, list[int]] = {}
-    for key in (str, spelling_key, file_key, barcode):
+    for key in (str, spelling_key, file_key, _vial, barcode):
         taken = {entry for entries in matches.values() for entry in entries}
         entries, waiting = defaultdict(list), defaultdict(list)
         for entry, name in enumerate(listed):
@@ -56,8 +61,12 @@ def match_names(samples: Sequence[str], listed: Sequence[str]) -> dict[int, list
             if position not in matches:
                 waiting[key(name)].append(position)
         for spelling, positions in waiting.items():
-            if spelling and spelling in entries and (len(positions) == 1 or key is barcode):
+            if spelling and spelling in entries and (len(positions) == 1 or key in (_vial, barcode)):
                 matches.update(dict.fromkeys(positions, entries[spelling]))
         if len(matches) == len(samples):
             break
     return matches
+
+
+def _vial(name: str) -> str:
+    return barcode(name) and barcode(name) + name[15:16].upper()

@@ -18,6 +18,7 @@ MAX_LOG2 = 40
 """No instrument reports 2**40, so larger values are not logarithms."""
 
 _USUAL_OFFSETS = (1.0, 0.5, 0.25, 0.1, 0.01, 0.001)
+_BINARY = Note("Scale: 0/1, so the values are alterations already.")
 _NAMES = {"linear": "linear", "log2": "log2", "counts": "raw counts", "binary": "0/1"}
 
 
@@ -65,7 +66,7 @@ def looks_standardised(values: Values) -> bool:
 
 
 def to_linear(
-    values: Values,
+    values: NDArray[Any],
     genes: Sequence[str],
     samples: Sequence[str],
     *,
@@ -79,9 +80,11 @@ def to_linear(
     """
 
     def refuse(wrong: NDArray[np.bool_], why: str) -> str:
-        row, column = np.unravel_index(wrong.argmax(), wrong.shape)
+        row, column = divmod(int(wrong.argmax()), wrong.shape[1])
         return f"Gene {genes[row]!r} is {values[row, column]:g} in sample {samples[column]!r}, {why}"
 
+    if values.dtype == bool:
+        return values, "binary", [_BINARY]
     low, high = float(values.min()), float(values.max())
     if high == np.inf or (low == -np.inf and scale not in (None, "log2")):
         raise InputError(refuse(np.isinf(values), "which is not a measurement; correct or empty that cell."))
@@ -100,7 +103,7 @@ def to_linear(
     if scale == "binary":
         if (wrong := (values != 0) & (values != 1)).any():
             raise InputError(refuse(wrong, "but a 0/1 table holds only 0 and 1; choose another --scale."))
-        return values.astype(bool), scale, [Note("Scale: 0/1, so the values are alterations already.")]
+        return values.astype(bool), scale, [_BINARY]
     if scale == "log2":
         if high > MAX_LOG2:
             raise InputError(refuse(values == high, "too large for a log2 value; choose another --scale."))

@@ -57,7 +57,7 @@ def choose_grid(grids: dict[str, Grid], worksheet: str | None = None) -> Grid:
 
 
 def grid_cells(grid: Grid, headings: Collection[str] = ()) -> pd.DataFrame:
-    """Return the cells under the header, which is the first row with one of `headings` or else the first full."""
+    """Return the cells under the header: the first row with one of `headings`, or else the first full one."""
     rows = [row for row in grid.head if not row.comment] or grid.head
     full = usual([row.filled for row in rows])
     wide = [row for row in grid.head if row.filled >= min(2, full)]

@@ -1,91 +1,94 @@
-"""Sorting a set of files into data, sample sheet and the rest, and reading the data."""
+"""Sorting a set of files into data, sample sheet and the rest, and reading them."""
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from cchains_core.cohort.cohort import MAX_SAMPLES, Note
 from cchains_core.cohort.groups import usual_group
 from cchains_core.cohort.sample_names import file_key
 from cchains_core.cohort.wording import counted, quoted
 from cchains_core.errors import InputError
+from cchains_core.formats.annotation import with_names
 from cchains_core.formats.body import STEP
 from cchains_core.formats.cells import choose_grid, open_grids
 from cchains_core.formats.expression_table import read_table
+from cchains_core.formats.gct import is_cls
 from cchains_core.formats.joining import join_tables
 from cchains_core.formats.limits import check_memory
 from cchains_core.formats.reading_options import DataOptions
+from cchains_core.formats.sample_sheet import Sheet, read_sheet
 from cchains_core.formats.sources import Source
 from cchains_core.formats.table import Table, numbering
 from cchains_core.formats.zero_one import is_zero_one, read_zero_one
 from cchains_core.parallel import Progress, silent, spread
 
-_SHEET = re.compile(r"sample[-_ ]?sheet|^samples\.|\.cls(\.gz)?$", re.IGNORECASE)
-_NAMES = re.compile(r"^(gene[-_]?)?names\.", re.IGNORECASE)
-_PAPERWORK = re.compile(
-    r"manifest|^(annotations\.txt|readme|licen[cs]e|meta_|metadata\.|thumbs\.db|desktop\.ini)"
+# The part that a file plays among several, by its name. Any other file is data.
+_PARTS = {
+    "sheet": r"sample[-_ ]?sheet|^samples\.|\.cls(\.gz)?$",
+    "names": r"^(gene[-_]?)?names\.",
+    "nodes": r"^nodes\.txt",
+    "paperwork": r"manifest|^(annotations\.txt|readme|licen[cs]e|meta_|metadata\.|thumbs\.db|desktop\.ini)"
     r"|\.(md|json|xml|html|pdf|png|jpe?g|log|summary|parcel|py|r|sh|docx?)$",
-    re.IGNORECASE,
-)
+}
 
 
-@dataclass(frozen=True)
-class Files:
-    """The files of a download or an upload, by the part that each plays."""
-
-    data: list[Source]
-    sheets: list[Source]
-    names: list[Source]
-    skipped: list[Source]
-
-
-def sort_files(sources: list[Source]) -> Files:
-    """Tell the data from what comes with it, by name. A single file is always the data."""
-    files = Files([], [], [], [])
+def read_files(
+    sources: list[Source], sheet: Sheet | None, options: DataOptions, progress: Progress
+) -> tuple[Table, Sheet | None]:
+    """Return the data in one table, and the sheet: the one given, or else any among the files."""
+    parts: dict[str, list[Source]] = {part: [] for part in (*_PARTS, "data")}
     for source in sources:
-        if len(sources) == 1:
-            files.data.append(source)
-        elif _SHEET.search(source.name):
-            files.sheets.append(source)
-        elif _NAMES.search(source.name):
-            files.names.append(source)
-        else:
-            (files.skipped if _PAPERWORK.search(source.name) else files.data).append(source)
-    if not files.data:
+        named = (part for part, pattern in _PARTS.items() if re.search(pattern, source.name, re.IGNORECASE))
+        parts[next(named, "data") if sources[1:] else "data"].append(source)
+    data, sheets, names, nodes = (parts[part] for part in ("data", "sheet", "names", "nodes"))
+    if not data:
         raise InputError(f"None of {quoted([source.name for source in sources])} is a table of expression.")
-    return files
+    used = []
+    if sheets and not sheet:
+        if sheets[1:]:
+            both = f"Both {sheets[0].name} and {sheets[1].name}"
+            raise InputError(f"{both} look like sample sheets; give one with --samples.")
+        sheet, used = read_sheet(sheets[0]), [sheets[0]]
 
-
-def read_files(files: Files, options: DataOptions, listed: Collection[str], progress: Progress) -> Table:
-    """Read the data files into one table. `listed` holds the keys of the sample sheet."""
-    data = files.data
-    if len(data) > MAX_SAMPLES:
-        raise InputError(f"There are {len(data):,} files; CChains takes up to {MAX_SAMPLES:,} samples.")
     # A folder may hold much else beside the files that the sheet lists, or beside a matrix and its names.
+    listed = sheet.keys() if sheet else set()
     if any(file_key(source.name) in listed for source in data):
         data = [source for source in data if not source.found or file_key(source.name) in listed]
-    elif files.names:
+    elif names:
         data = [source for source in data if not source.found or is_zero_one(source)] or data
+    table = _read_data(data, options, listed, progress)
+    if table.numbered and names:
+        table, used = with_names(table, names[0], nodes[0] if nodes else None), used + names[:1] + nodes[:1]
+    if unread := tuple(sorted({source.name for source in sources} - {source.name for source in data + used})):
+        table = replace(table, notes=(*table.notes, Note(f"Skipped {counted(len(unread), 'file')}.", unread)))
+    return table, sheet
 
-    first = _read_file(data[0], options, listed, progress if len(data) == 1 else silent)
-    check_memory(counted(len(data), "file"), first.values.size * sum(s.size for s in data[1:]) / data[0].size)
+
+def _read_data(
+    data: list[Source], options: DataOptions, listed: Collection[str], progress: Progress
+) -> Table:
+    if len(data) > MAX_SAMPLES:
+        raise InputError(f"There are {len(data):,} files; CChains takes up to {MAX_SAMPLES:,} samples.")
+    if len(data) == 1:
+        return _read_file(data[0], options, listed, progress)
+    first = _read_file(data[0], options, listed, silent)
+    check_memory(counted(len(data), "file"), first.values.size * sum(s.size for s in data) / data[0].size)
 
     def read_next(source: Source) -> Table:
         table = _read_file(source, options, listed, silent)
         # Hundreds of copies of the same ids would outweigh the values.
         return replace(table, genes=first.genes, symbols=None) if table.genes.equals(first.genes) else table
 
-    tables = [first, *spread(read_next, data[1:], step=STEP, progress=progress)] if data[1:] else [first]
-    table = join_tables(tables)
-    if len(tables) > 1 and not table.labels:
-        table = replace(table, file_labels=_labels_from_file_names(tables))
-    unread = tuple(sorted({source.name for source in files.data + files.skipped} - {s.name for s in data}))
-    notes = [Note(f"Joined {len(data):,} files.")] * (len(data) > 1)
-    notes += [Note(f"Skipped {counted(len(unread), 'other file')}.", unread)] * bool(unread)
-    return replace(table, notes=(*notes, *table.notes))
+    tables = [first, *spread(read_next, data[1:], step=STEP, progress=progress)]
+    return replace(join_tables(tables), file_labels=_labels_from_file_names(tables))
 
 
 def _read_file(source: Source, options: DataOptions, listed: Collection[str], progress: Progress) -> Table:
+    if is_cls(source):
+        raise InputError(
+            f"{source.name} holds class labels; give it with --samples, and its GCT as the data."
+        )
     if options.scale in (None, "binary") and is_zero_one(source):
         matrix = read_zero_one(source)
         if options.genes_in == "columns":
@@ -98,7 +101,7 @@ def _read_file(source: Source, options: DataOptions, listed: Collection[str], pr
 
 def _labels_from_file_names(tables: list[Table]) -> dict[str, str]:
     """Label the samples of files such as normal.tsv and tumours.tsv, if every file is named for one group."""
-    labels = {}
+    labels: dict[str, str] = {}
     for table in tables:
         words = re.findall(r"(?:non[-_ ]?)?[a-z]{2,}", table.name.lower())
         groups = {group for word in words if (group := usual_group(word))}

@@ -17,7 +17,7 @@ from cchains_core.errors import InputError
 from cchains_core.formats.grid import COMMENT_MARKS, Block, Grid, take_head
 from cchains_core.formats.sources import Source
 
-_GLANCE = 2**13
+_GLANCE = 2**12
 
 
 def text_grid(source: Source) -> Grid:
@@ -48,7 +48,7 @@ def _delimiter(lines: list[str]) -> str:
     bare = [re.sub(r'"[^"]*"', "x", line) for line in lines]
 
     def agreement(delimiter: str) -> float:
-        widths = Counter(len(line.split(delimiter.strip() or None)) for line in bare)
+        widths = Counter(len(line.split(delimiter.strip(" ") or None)) for line in bare)
         del widths[1]
         # Blanks are common inside cells, so they win only where a mark is missing from some line.
         if delimiter == " " and any(all(mark in line for line in bare) for mark in ";,"):

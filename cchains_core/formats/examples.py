@@ -50,7 +50,7 @@ EXAMPLES = {
     ),
     "table-2.2": Example(
         "Thesis table 2.2: a path that is not transitive",
-        "Three variables in 22 individuals. i nearly implies j and j nearly implies k, yet i does not imply k.",
+        "Three variables in 22 individuals. Arcs lead from i to j and from j to k, but not from i to k.",
         _THESIS,
         DataOptions(["sample_data/thesis/table-2.2.tsv"]),
     ),
@@ -62,13 +62,13 @@ EXAMPLES = {
     ),
     "table-2.4": Example(
         "Thesis table 2.4: an arc that is not redundant",
-        "Three variables in 22 individuals. The arc from i to k has no errors, and the chain through j has three.",
+        "Three variables in 22 individuals. The arc from i to k has no errors; the chain via j has three.",
         _THESIS,
         DataOptions(["sample_data/thesis/table-2.4.tsv"]),
     ),
     "section-3.2": Example(
         "Thesis section 3.2: a matrix without names",
-        "Six variables in eight individuals, in the original program's format. Vertices are named by row, from 0.",
+        "Six variables in eight individuals, in the original program's format. Rows are numbered from 0.",
         _THESIS,
         DataOptions(["sample_data/thesis/section-3.2.txt"]),
     ),

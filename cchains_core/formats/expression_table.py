@@ -37,7 +37,7 @@ def read_table(grid: Grid, options: DataOptions, listed: Collection[str], progre
         (layout, stated), genes_in = geo.series_layout(grid), "rows"
     elif single := gdc.one_sample_layout(grid.name, layout := find_layout(grid)):
         (layout, measure, scale), genes_in = single, "rows"
-    elif _FEATURE_COUNTS <= set(layout.names):
+    elif _FEATURE_COUNTS.issubset(layout.names):
         measure, scale, genes_in = "featureCounts counts", "counts", "rows"
 
     numbers = set(layout.values)
@@ -48,6 +48,8 @@ def read_table(grid: Grid, options: DataOptions, listed: Collection[str], progre
             f"{grid.name} states {stated:,} genes but holds {len(body.values):,}; "
             "download it again, or correct the number that it states."
         )
+    if not len(body.values):
+        raise InputError(f"{grid.name} has a header but no rows below it.")
     about = {layout.names[c]: body.texts[c] for c in others if c != layout.ids}
     rows = numbering(len(body.values)) if layout.ids is None else body.texts[layout.ids]
     columns = [layout.names[c] or str(position) for position, c in enumerate(layout.values)]
@@ -69,7 +71,8 @@ def read_table(grid: Grid, options: DataOptions, listed: Collection[str], progre
         raise InputError(
             f"Sample {repeated[0]!r} appears more than once in {grid.name}; rename or remove one."
         )
-    return _without_tallies(replace(table, measure=measure, scale=scale))
+    table = _without_tallies(replace(table, measure=measure, scale=scale))
+    return replace(table, notes=(Note(f"Values: {table.measure}."), *table.notes)) if table.measure else table
 
 
 def _genes_in_rows(
@@ -94,9 +97,10 @@ def _genes_in_rows(
         if len(row.cells) > layout.values[-1]
     }
     labels, patients = _group_column(rows, group_row), _column(rows, headings.PATIENT)
-    notes = _skipped("column", list(about), "samples") + _skipped(
-        "row", [r for r in rows if r != labels], "genes"
-    )
+    # Text among the samples is more likely a spoilt sample than a description of the genes.
+    among = any(name in about for name in layout.names[layout.values[0] : layout.values[-1]])
+    notes = _skipped("column", list(about), "samples", among)
+    notes += _skipped("row", [row for row in rows if row != labels], "genes")
     return Table(
         name=name,
         values=body.values,
@@ -166,5 +170,7 @@ def _by_sample(samples: list[str], cells: pa.StringArray | None) -> dict[str, st
     return {} if cells is None else dict(zip(samples, cells.to_pylist(), strict=False))
 
 
-def _skipped(line: str, names: list[str], what: str) -> tuple[Note, ...]:
-    return (Note(f"Not read as {what}: {counted(len(names), line)}.", tuple(names)),) if names else ()
+def _skipped(line: str, names: list[str], what: str, warning: bool = False) -> tuple[Note, ...]:
+    return (
+        (Note(f"Not read as {what}: {counted(len(names), line)}.", tuple(names), warning),) if names else ()
+    )

@@ -19,16 +19,14 @@ def gct_layout(grid: Grid) -> tuple[Layout, int]:
     """Return the layout that the size line states, and its number of genes."""
     sizes = " ".join(grid.head[1].cells).split() if len(grid.head) > 2 else []
     if len(sizes) not in (2, 4) or not all(map(str.isdecimal, sizes)):
-        raise InputError(
-            f"{grid.name} needs a size line and a header below its GCT version; it may be cut short."
-        )
+        raise InputError(f"{grid.name} lacks a GCT size line or header; it may be cut short.")
     n_genes, n_samples, about_genes, about_samples = map(int, [*sizes, "1", "0"][:4])
     header, *notes = grid.head[2 : 3 + about_samples]
     names = header.cells[: header.span]
     values = list(range(1 + about_genes, len(names)))
     if len(values) != n_samples or not values:
         raise InputError(
-            f"{grid.name} states {n_samples:,} samples but its header has {len(values):,}; correct the size line."
+            f"{grid.name} states {n_samples:,} samples but its header has {len(values):,}; correct it."
         )
     return Layout(names, header.line + about_samples + 1, 0, values, notes), n_genes
 

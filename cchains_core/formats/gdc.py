@@ -8,36 +8,22 @@ from cchains_core.formats.grid import heading
 from cchains_core.formats.layout import Layout
 
 _STAR_MEASURE = "fpkm_unstranded"
-_KINDS = re.compile(r"FPKM-UQ|FPKM|htseq", re.IGNORECASE)
-_UNITS = {
-    "count",
-    "counts",
-    "rawcount",
-    "rawcounts",
-    "readcount",
-    "fpkm",
-    "rpkm",
-    "tpm",
-    "value",
-    "expression",
-}
+_OLD_FPKM = re.compile(r"\.(FPKM(-UQ)?)\.txt")
+_UNIT = re.compile(r"(raw|read)?counts?|[fr]pkm|tpm|value|expression|")
 
 
 def one_sample_layout(name: str, layout: Layout) -> tuple[Layout, str, Scale | None] | None:
-    """For a file of one sample, return its layout with the sample named after the file, its measure and scale."""
-    scale: Scale | None
+    """If a file is one nameless sample, name it after the file; also return its measure and scale."""
     if _STAR_MEASURE in layout.names:
-        column, measure, scale = layout.names.index(_STAR_MEASURE), f"STAR {_STAR_MEASURE}", "linear"
-    elif len(layout.values) == 1 and layout.ids is not None:
-        column, kind = layout.values[0], _KINDS.search(name)
-        if layout.names[column] and heading(layout.names[column]) not in _UNITS:
-            return None
-        measure = kind[0].upper().replace("HTSEQ", "HTSeq counts") if kind else ""
-        scale = "linear" if measure.startswith("FPKM") else None
+        column, measure = layout.names.index(_STAR_MEASURE), f"STAR {_STAR_MEASURE}"
+    elif (
+        layout.ids is not None
+        and _UNIT.fullmatch(heading(layout.names[layout.values[0]]))
+        and not layout.values[1:]
+    ):
+        column, measure = layout.values[0], kind[1] if (kind := _OLD_FPKM.search(name)) else ""
     else:
         return None
-    names = [
-        name.removesuffix(".gz") if c == column else "" if c in layout.values else text
-        for c, text in enumerate(layout.names)
-    ]
-    return replace(layout, names=names, values=[column]), measure, scale
+    names = ["" if c in layout.values else text for c, text in enumerate(layout.names)]
+    names[column] = name.removesuffix(".gz")
+    return replace(layout, names=names, values=[column]), measure, "linear" if measure else None

@@ -1,5 +1,7 @@
 """GEO series matrix files: a table between lines that start with an exclamation mark."""
 
+from collections import deque
+
 from cchains_core.errors import InputError
 from cchains_core.formats.grid import Grid
 from cchains_core.formats.layout import Layout
@@ -23,4 +25,13 @@ def series_layout(grid: Grid) -> tuple[Layout, int | None]:
     names = rows[0].cells[: rows[0].span]
     stated = {cell for row in grid.head if row.cells[0] == "!Sample_data_row_count" for cell in row.cells[1:]}
     n_genes = int(min(stated)) if len(stated) == 1 and min(stated).isdecimal() else None
+    if n_genes is None and not _ends_properly(grid):
+        raise InputError(
+            f"{grid.name} lacks the line that ends its table, so is cut short; download it again."
+        )
     return Layout(names, rows[0].line + 1, 0, list(range(1, len(names)))), n_genes
+
+
+def _ends_properly(grid: Grid) -> bool:
+    last = (split().cells.values for split, _ in deque(grid.blocks(), maxlen=2))
+    return any(cells.index("!series_matrix_table_end").as_py() >= 0 for cells in last)

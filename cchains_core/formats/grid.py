@@ -13,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-HEAD_ROWS = 100
+HEAD_ROWS = 50
 HEAD_CELLS = 20_000
 COMMENT_MARKS = ("#", "!", "```")
 
@@ -32,7 +32,10 @@ class Row(NamedTuple):
     @property
     def span(self) -> int:
         """The number of cells up to the last that is not blank."""
-        return next((n for n in range(len(self.cells), 0, -1) if self.cells[n - 1]), 0)
+        n = len(self.cells)
+        while n and not self.cells[n - 1]:
+            n -= 1
+        return n
 
     @property
     def comment(self) -> bool:
@@ -83,7 +86,7 @@ class Grid:
 def take_head(rows: Iterable[Row]) -> list[Row]:
     """Return enough of the first rows to tell the layout."""
     head, n_rows, n_cells = [], 0, 0
-    for row in islice(rows, 20 * HEAD_ROWS):
+    for row in islice(rows, 40 * HEAD_ROWS):
         head.append(row)
         if not row.comment:
             n_rows, n_cells = n_rows + 1, n_cells + len(row.cells)

@@ -23,7 +23,8 @@ SAMPLE = _names("sample sampleid samplename samples samplebarcode barcode geoacc
 FILE = _names("filename file")
 PATIENT = _names("patient patientid caseid subject subjectid donor donorid individual")
 GROUP = _names("group sampletype tissuetype condition class phenotype status diagnosis type label tissue")
-ANY_ID = (*GENE, *SAMPLE, *PATIENT, *_names("id name names rownames index unnamed0"))
+ANY_ID = (*GENE, *SAMPLE, *PATIENT, *_names("id name names rownames"))
+ROW_NUMBER = _names("index unnamed0")
 _ABOUT_GENES = _names(
     "description chr chrom chromosome seqnames start end strand length width genelength effectivelength"
     " genetype genebiotype biotype cytoband locus locusid transcriptids"
@@ -31,4 +32,4 @@ _ABOUT_GENES = _names(
 _ABOUT_SAMPLES = _names("age sex gender batch stage grade purity")
 TOTAL = _names("total totals grandtotal sum mean average")
 
-NOT_VALUES = frozenset((*ANY_ID, *FILE, *GROUP, *_ABOUT_GENES, *_ABOUT_SAMPLES, *TOTAL))
+NOT_VALUES = frozenset((*ANY_ID, *ROW_NUMBER, *FILE, *GROUP, *_ABOUT_GENES, *_ABOUT_SAMPLES, *TOTAL))

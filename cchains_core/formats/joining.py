@@ -18,10 +18,11 @@ from cchains_core.formats.table import Table
 def join_tables(tables: list[Table]) -> Table:
     """Return one table with the samples of all, and the genes that all of them have."""
     first = tables[0]
-    if len(tables) == 1:
-        return first
     _check_alike(tables)
-    notes = list(dict.fromkeys(note for table in tables for note in table.notes))
+    notes = [
+        Note(f"Joined {len(tables):,} files."),
+        *dict.fromkeys(n for table in tables for n in table.notes),
+    ]
     joined = replace(
         first,
         samples=[sample for table in tables for sample in table.samples],
@@ -97,7 +98,7 @@ def _shared_rows(tables: list[Table]) -> tuple[list[list[int]], tuple[str, ...]]
 
 
 def _places(genes: list[str]) -> dict[str, int]:
-    """Return the row of each gene that is there once, by its id without a version where that is distinct."""
+    """Return the row of each gene that is there once, by its id less any version that it can spare."""
     keys = [search_key(gene) if gene.startswith("ENS") else gene for gene in genes]
     alike, same = Counter(keys), Counter(genes)
     return {

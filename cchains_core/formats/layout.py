@@ -12,7 +12,7 @@ from cchains_core.formats.cells import usual
 from cchains_core.formats.grid import Grid, Row, heading
 from cchains_core.formats.numbers import DECIMALS, MISSING, to_number
 
-_STARTS_AS_NUMBER = re.compile(r"[-+−<>~(]?[.,]?\d|(true|false|-?inf)$", re.IGNORECASE)
+_LIKE_A_NUMBER = re.compile(r"[-+−<>~(]?[.,]?\d[-+\d.,e\s'’]*\D{0,8}|true|false|-?inf", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def find_layout(grid: Grid) -> Layout:
     if not rows:
         raise InputError(f"{grid.name} has one column; separate the cells with tabs, commas or semicolons.")
     width = max(row.span for row in rows)
-    lower = [[*row.cells, *[""] * width][:width] for row in rows[1:] or rows]
+    lower = [[*row.cells, *[""] * width][:width] for row in rows[1:][-20:] or rows]
     numeric = [_holds_numbers(cells) for cells in zip(*lower, strict=True)]
     top = grid.head[:1] if grid.frame is not None else _header_rows(grid, rows, numeric)
     body = [row for row in rows if not top or row.line > top[-1].line]
@@ -73,16 +73,16 @@ def find_layout(grid: Grid) -> Layout:
     ids = _id_column(names, columns, numeric, used)
     values = [c for c in used if c != ids and numeric[c] and heading(names[c]) not in headings.NOT_VALUES]
     if header:
-        values = [
-            c for c in values if names[c] or c != used[0]
-        ]  # not the row numbers that R and pandas write
+        # R and pandas write row numbers in a first column with no name.
+        values = [c for c in values if names[c] or c != used[0]]
         if nameless := [c for c in values if not names[c]]:
             raise InputError(
                 f"{grid.name}, line {header.line}: column {nameless[0] + 1} has no name; give it one."
             )
     if not values:
+        seen = quoted([names[c] or columns[c][0] for c in used])
         raise InputError(
-            f"{grid.name} has no columns of numbers, only {quoted([names[c] or columns[c][0] for c in used])}; "
+            f"{grid.name} has no columns of numbers, only {seen}; "
             "give expression or 0/1 values as the data, and a sample sheet with --samples."
         )
     first_line = top[-1].line + 1 if top else body[0].line
@@ -92,7 +92,7 @@ def find_layout(grid: Grid) -> Layout:
 def _holds_numbers(cells: Sequence[str]) -> bool:
     """Whether a column is meant as numbers. Reading it then names any cell that is not one."""
     present = [cell for cell in cells[-20:] if cell.lower() not in MISSING]
-    return 2 * sum(bool(_STARTS_AS_NUMBER.match(cell)) for cell in present) >= len(present)
+    return 2 * sum(bool(_LIKE_A_NUMBER.fullmatch(cell)) for cell in present) >= len(present)
 
 
 def _header_rows(grid: Grid, rows: list[Row], numeric: list[bool]) -> list[Row]:
@@ -102,9 +102,7 @@ def _header_rows(grid: Grid, rows: list[Row], numeric: list[bool]) -> list[Row]:
         cells = [cell for cell, number in zip(row.cells[1:], numeric[1:], strict=False) if number]
         present = [cell for cell in cells if cell.lower() not in MISSING]
         named = heading(row.cells[0]) in headings.NOT_VALUES
-        return (named or bool(present)) and all(
-            to_number(c, mark) is None for c in present for mark in DECIMALS
-        )
+        return (named or bool(present)) and not any(map(_is_number, present))
 
     first, corner = rows[0], rows[0].cells[0]
     if is_text(first) or not any(numeric[1:]):
@@ -115,7 +113,7 @@ def _header_rows(grid: Grid, rows: list[Row], numeric: list[bool]) -> list[Row]:
     if (
         any(heading(cell) in headings.ANY_ID for cell in first.cells)
         or (not corner and ids_below)
-        or 2 * sum(to_number(name) is None and to_number(name, ",") is None for name in names) > len(names)
+        or 2 * sum(map(_is_number, names)) < len(names)
         or (len(rows) > 1 and all(len(row.cells) == len(first.cells) + 1 for row in rows[1:]))
         or (len(set(names)) == len(names) > 2 and all(map(str.isdigit, names)) and not numeric[0])
     ):
@@ -140,25 +138,32 @@ def _names(grid: Grid, header: Row, span: int, numeric: list[bool]) -> list[str]
 def _id_column(
     names: list[str], columns: list[list[str]], numeric: list[bool], used: list[int]
 ) -> int | None:
-    first, cells = used[0], columns[used[0]]
-    named, stable = find_column(names, headings.ANY_ID), find_column(names, headings.STABLE_ID)
-    if heading(names[first]) in headings.SYMBOL and stable is not None:
-        return stable
-    if not numeric[first]:
-        return (
-            named
-            if named is not None and heading(names[first]) in headings.NOT_VALUES - set(headings.GENE)
-            else first
-        )
-    if named is not None and heading(names[named]) not in headings.SYMBOL:
-        return named
-    texts = [c for c in used if not numeric[c] and heading(names[c]) not in headings.GROUP]
-    counting = any(cells == [str(n + start) for n in range(len(cells))] for start in (0, 1))
-    like_next = len(used) > 1 and re.sub(r"\d", "", names[first]) == re.sub(r"\d", "", names[used[1]]) != ""
-    words = any(to_number(cell) is None and to_number(cell, ",") is None for cell in cells)
-    own = words or (
-        all(map(str.isdigit, cells)) and len(set(cells)) > max(2, 0.9 * len(cells)) and not like_next
+    """Return the column that names the rows: the first, unless that counts rows or holds something else."""
+    first, cells, title = used[0], columns[used[0]], heading(names[used[0]])
+    steadier = (
+        headings.STABLE_ID if title in headings.SYMBOL else headings.SAMPLE * (title in headings.PATIENT)
     )
-    if texts and (counting or not own):
+    if (better := find_column(names, steadier)) is not None:
+        return better
+    if title in headings.ANY_ID or (not numeric[first] and title not in headings.NOT_VALUES):
+        return first
+    named = find_column(names, headings.ANY_ID)
+    if named is not None and (title or heading(names[named]) not in headings.SYMBOL):
+        return named
+    texts = [
+        c
+        for c in used
+        if not numeric[c] and heading(names[c]) not in headings.NOT_VALUES - {*headings.ANY_ID}
+    ]
+    counting = any(cells == [str(n + start) for n in range(len(cells))] for start in (0, 1))
+    if texts and (counting or title in headings.ROW_NUMBER):
         return texts[0]
-    return first if own or (any(names) and not names[first]) else None
+    if any(names):
+        own = not title or title in headings.ROW_NUMBER or bool(re.search("entrez|(id|number|no)$", title))
+    else:
+        own = all(map(str.isdigit, cells)) and len(set(cells)) == len(cells) > 2
+    return first if own or not any(map(_is_number, cells)) else texts[0] if texts else None
+
+
+def _is_number(cell: str) -> bool:
+    return any(to_number(cell, mark) is not None for mark in DECIMALS)

@@ -16,7 +16,8 @@ from cchains_core.cohort.questions import Question
 Decimal = Literal[".", ","]
 DECIMALS: tuple[Decimal, ...] = (".", ",")
 
-MISSING = frozenset(("", "na", "n/a", "nan", "null", "none", "<na>", "-", ".", "?", "#n/a", "#div/0!", "#value!", "#num!", "#ref!"))  # fmt: skip
+_SPREADSHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#num!", "#ref!")
+MISSING = frozenset(("", "na", "n/a", "nan", "null", "none", "<na>", "-", ".", "?", *_SPREADSHEET_ERRORS))
 _WORDS = {"true": 1.0, "false": 0.0, "inf": np.inf, "-inf": -np.inf} | dict.fromkeys(MISSING, np.nan)
 _SPELLING = {
     point: re.compile(

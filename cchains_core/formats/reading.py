@@ -1,33 +1,24 @@
 """The one way in: from the files that users have to a cohort."""
 
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import compress
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from cchains_core.cohort.cohort import Cohort, Group, Note, Scale
-from cchains_core.cohort.gene_rows import date_notes, distinct_ids
-from cchains_core.cohort.groups import barcode_group, group_notes, groups_from_labels
-from cchains_core.cohort.sample_names import barcode
-from cchains_core.cohort.scale import looks_standardised, to_linear
-from cchains_core.cohort.wording import counted
+from cchains_core.cohort.cohort import Cohort, Scale
 from cchains_core.errors import InputError
-from cchains_core.formats.annotation import read_names, read_symbols
+from cchains_core.formats.annotation import with_names, with_symbols
+from cchains_core.formats.assembly import assemble
 from cchains_core.formats.cells import Tabular, choose_grid, open_grids
-from cchains_core.formats.data_files import read_files, sort_files
+from cchains_core.formats.data_files import read_files
 from cchains_core.formats.expression_table import read_table
 from cchains_core.formats.numbers import Decimal
 from cchains_core.formats.orientation import GenesIn
 from cchains_core.formats.reading_options import DataOptions
-from cchains_core.formats.sample_sheet import Entries, Sheet, join_sheet, read_sheet
-from cchains_core.formats.sources import File, Source, file_name, open_all
-from cchains_core.formats.table import Table
+from cchains_core.formats.sample_sheet import read_sheet
+from cchains_core.formats.saved import is_saved, open_analysis
+from cchains_core.formats.sources import File, file_name, open_all
 from cchains_core.parallel import Progress, silent
 
 
@@ -53,7 +44,8 @@ def read_cohort(
     Parameters
     ----------
     data
-        One or several files, folders or archives, as paths or binary file objects; or a DataFrame.
+        One or several files, folders or archives, as paths or binary file objects; or a DataFrame; or a
+        saved analysis.
     samples
         A sheet with the columns ``sample``, ``group`` and perhaps ``patient``; a GDC sheet; or a CLS file.
         Without one, groups come from the table itself or from TCGA barcodes, if at all.
@@ -95,143 +87,26 @@ def read_cohort(
     if isinstance(data, pd.DataFrame):
         with open_grids(data) as grids:
             table = read_table(choose_grid(grids), options, sheet.keys() if sheet else (), progress)
-        return _cohort(_annotated(table, annotation), sheet, options)
-
-    given = list(data) if isinstance(data, Sequence) and not isinstance(data, str) else [data]
-    if not given or not all(isinstance(file, str | os.PathLike) or hasattr(file, "read") for file in given):
-        raise InputError("The data must be one or more files or folders, or a DataFrame.")
-    with open_all(given) as sources:
-        files = sort_files(sources)
-        if not sheet and files.sheets:
-            if len(files.sheets) > 1:
-                first, second, *_ = (source.name for source in files.sheets)
-                raise InputError(
-                    f"Both {first} and {second} look like sample sheets; give one with --samples."
-                )
-            sheet = read_sheet(files.sheets[0])
-        table = read_files(files, options, sheet.keys() if sheet else (), progress)
-        if table.numbered and files.names:
-            table = _annotated(table, files.names[0])
-    table = replace(table, name=file_name(given[0]) + f" and {len(given) - 1:,} more" * (len(given) > 1))
-    return _cohort(_annotated(table, annotation), sheet, options)
-
-
-def _annotated(table: Table, annotation: Tabular | Source | None) -> Table:
-    if annotation is None:
-        return table
-    with open_grids(annotation) as grids:
-        if table.numbered:
-            return replace(table, genes=pa.array(read_names(grids, len(table.genes))), numbered=False)
-        symbols = pa.array(read_symbols(grids, table.genes.to_pylist()))
-    note = Note(f"Found symbols for {counted(pc.sum(pc.not_equal(symbols, '')).as_py(), 'gene')}.")
-    if table.symbols:
-        symbols = pc.if_else(pc.equal(symbols, ""), table.symbols, symbols)
-    return replace(table, symbols=symbols, notes=(*table.notes, note))
-
-
-def _cohort(table: Table, sheet: Sheet | None, options: DataOptions) -> Cohort:
-    entries = join_sheet(sheet, table.samples, options.group_column) if sheet else _own_entries(table)
-    table, measured = _complete(replace(table, samples=entries.samples))
-    genes, values, notes = table.genes.to_pylist(), table.values, list(table.notes)
-    labels, patients = (list(compress(column, measured)) for column in (entries.labels, entries.patients))
-    scale: Scale = "binary"
-    if values.dtype != bool:
-        _refuse_z_scores(table)
-        values, scale, taken = to_linear(
-            values,
-            genes,
-            table.samples,
-            scale=options.scale or table.scale,
-            log_offset=options.log_offset,
-            floor=options.floor,
-        )
-        notes += [Note(f"Values: {table.measure}.")] * bool(table.measure) + taken
     else:
-        notes.append(Note("Scale: 0/1, so the values are alterations already."))
-    groups: list[Group] = groups_from_labels(labels, options.normal, options.tumour, options.neither)
-    symbols = table.symbols.to_pylist() if table.symbols else _symbols_in_ids(genes)
-    notes += [] if table.numbered else date_notes(genes)
-    genes, symbols, repeats = distinct_ids(genes, symbols, table.samples, values)
-    return Cohort(
-        values=values,
-        genes=tuple(genes),
-        symbols=tuple(symbols),
-        samples=tuple(table.samples),
-        groups=tuple(groups),
-        patients=tuple(
-            p or barcode(name)[:12] or name for p, name in zip(patients, table.samples, strict=True)
-        ),
-        scale=scale,
-        numbered=table.numbered,
-        name=table.name,
-        notes=(*notes, *repeats, *entries.notes, *group_notes(table.samples, groups, scale == "binary")),
-    )
+        files = _file_list(data)
+        if saved := [file for file in files if is_saved(file_name(file))]:
+            if files[1:] or sheet or annotation is not None or options != DataOptions():
+                name = file_name(saved[0])
+                raise InputError(f"{name} is a saved analysis; give it alone, with no reading options.")
+            return open_analysis(os.fspath(saved[0]) if isinstance(saved[0], os.PathLike) else saved[0])[0]
+        others = {file_name(f) for f in (samples, annotation) if not isinstance(f, pd.DataFrame | None)}
+        with open_all(files) as sources:
+            # The sheet and the annotation may lie in the folder that is given as the data.
+            sources = [s for s in sources if not (s.found and s.name in others)] or sources
+            table, sheet = read_files(sources, sheet, options, progress)
+        table = replace(table, name=file_name(files[0]) + f" and {len(files) - 1:,} more" * (len(files) > 1))
+    if annotation is not None:
+        table = with_names(table, annotation) if table.numbered else with_symbols(table, annotation)
+    return assemble(table, sheet, options)
 
 
-def _own_entries(table: Table) -> Entries:
-    """Return the groups and patients that the data gives without a sheet."""
-    barcodes = {sample: group for sample in table.samples if (group := barcode_group(sample))}
-    origins = {
-        "the table's own labels": table.labels,
-        "the files' names": table.file_labels,
-        "TCGA barcodes": barcodes,
-    }
-    if len(barcodes) == len(table.samples):
-        del origins["the files' names"]
-    origin, labels = next(
-        ((origin, labels) for origin, labels in origins.items() if labels), ("none given", {})
-    )
-    return Entries(
-        table.samples,
-        [labels.get(sample, "") for sample in table.samples],
-        [table.patients.get(sample, "") for sample in table.samples],
-        [Note(f"Groups: {origin}.")],
-    )
-
-
-def _complete(table: Table) -> tuple[Table, list[bool]]:
-    """Leave out empty samples, then genes with no id or a missing value. Also return which samples stay."""
-    measured = [True] * len(table.samples)
-    named = pc.not_equal(table.genes, "").to_numpy(zero_copy_only=False)
-    table = table.keep_genes(named, f"Left out {counted(int((~named).sum()), 'row')} with no gene id.")
-    if table.values.dtype != bool and (missing := np.isnan(table.values)).any():
-        empty = missing.all(axis=0)
-        if empty.any():
-            measured, gone = (~empty).tolist(), tuple(compress(table.samples, empty))
-            note = Note(f"Left out {counted(len(gone), 'sample')} with no values.", gone, True)
-            samples, values = list(compress(table.samples, measured)), table.values.compress(~empty, axis=1)
-            table, missing = (
-                replace(table, values=values, samples=samples, notes=(*table.notes, note)),
-                missing[:, ~empty],
-            )
-        whole = ~missing.any(axis=1)
-        if table.samples and not whole.any():
-            worst = table.samples[missing.sum(axis=0).argmax()]
-            raise InputError(
-                f"Every gene in {table.name} has a missing value, most in {worst!r}; remove or fill them."
-            )
-        table = table.keep_genes(
-            whole, f"Left out {counted(int((~whole).sum()), 'gene')} with missing values."
-        )
-    if not table.values.size:
-        raise InputError(f"{table.name} holds no gene with an id and values.")
-    return table, measured
-
-
-def _refuse_z_scores(table: Table) -> None:
-    named = re.search(r"z[-_ ]?scores?", table.name, re.IGNORECASE) and table.values.min() < 0
-    if named or looks_standardised(table.values):
-        raise InputError(
-            f"{table.name} holds z-scores, from which no fold change can be had; give the expression values."
-        )
-
-
-def _symbols_in_ids(genes: list[str]) -> list[str]:
-    """Return the symbols in ids such as Firehose's ``TP53|7157``, where ``?`` stands for none."""
-    if not all("|" in gene for gene in genes):
-        return [""] * len(genes)
-    parts = (gene.split("|") for gene in genes)
-    return [
-        (second if first.startswith("ENS") and second[:1].isalpha() else first).strip("?")
-        for first, second, *_ in parts
-    ]
+def _file_list(data: File | Sequence[File]) -> list[File]:
+    files = list(data) if isinstance(data, Sequence) and not isinstance(data, str) else [data]
+    if not files or not all(isinstance(file, str | os.PathLike) or hasattr(file, "read") for file in files):
+        raise InputError("The data must be one or more files or folders, or a DataFrame.")
+    return files

@@ -9,7 +9,7 @@ import pandas as pd
 from cchains_core.cohort.cohort import Note
 from cchains_core.cohort.groups import usual_group
 from cchains_core.cohort.questions import Question
-from cchains_core.cohort.sample_names import barcode, file_key, match_names
+from cchains_core.cohort.sample_names import barcode, file_key, match_names, patient_of
 from cchains_core.cohort.wording import counted, quoted
 from cchains_core.errors import InputError
 from cchains_core.formats import gct, headings
@@ -20,6 +20,7 @@ from cchains_core.formats.numbers import MISSING
 from cchains_core.formats.sources import Source, open_one
 
 _NAMING = (*headings.FILE, *headings.SAMPLE, "id", "name")
+_Match = tuple[pd.DataFrame, int, dict[int, list[int]]]
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,7 @@ def join_sheet(sheet: Sheet, samples: list[str], group_column: str | None) -> En
             notes.append(
                 Note(f"Kept all the files of {counted(len(shared), 'sample')} with several.", shared, True)
             )
-        patients = [p or barcode(name)[:12] or name for p, name in zip(patients, given, strict=True)]
+        patients = [p or patient_of(name) for p, name in zip(patients, given, strict=True)]
         samples = [
             name if name and used[name] == 1 else f"{name} ({file})" if name else file
             for name, file in zip(given, samples, strict=True)
@@ -108,29 +109,40 @@ def join_sheet(sheet: Sheet, samples: list[str], group_column: str | None) -> En
     return Entries(samples, labels, patients, notes)
 
 
-def _best_match(sheet: Sheet, samples: Sequence[str]) -> tuple[pd.DataFrame, int, dict[int, list[int]]]:
+def _best_match(sheet: Sheet, samples: Sequence[str]) -> _Match:
     """Return the worksheet and column that name the samples, and the rows of each sample that they list."""
-    for named in (True, False):
-        trials = []
-        for page in sheet.pages:
-            if not any(heading(name) in _NAMING for name in page.columns) and match_names(
-                samples, page.columns
-            ):
-                page = pd.concat([pd.DataFrame([page.columns], [page.index[0] - 1], page.columns), page])
-                page = page.set_axis([""] * page.shape[1], axis=1)  # its first row was no header
-            for column, name in enumerate(page.columns):
-                cells = page.iloc[:, column].tolist()
-                # Any other column of numbers could match samples that are named by numbers, by accident.
-                if heading(name) in _NAMING if named else column == 0 or not "".join(cells).isdigit():
-                    trials.append((page, column, match_names(samples, cells)))
-        rank = lambda trial: (len(trial[2]), heading(trial[0].columns[trial[1]]) in headings.SAMPLE)  # noqa: E731
-        if trials and (best := max(trials, key=rank))[2]:
-            return best
+    keys = set(map(file_key, samples))
+
+    def rank(match: _Match) -> tuple[int, int, bool]:
+        page, column, rows = match
+        close = keys.intersection(map(file_key, page.iloc[:, column]))
+        return len(rows), len(close), heading(page.columns[column]) in headings.SAMPLE
+
+    pages = [_with_first_row(page, samples) for page in sheet.pages]
+    columns = [(page, c, page.iloc[:, c].tolist()) for page in pages for c in range(page.shape[1])]
+    named = [(page, c, cells) for page, c, cells in columns if heading(page.columns[c]) in _NAMING]
+    # A later column of numbers could match samples that are named by numbers, by accident.
+    others = [(page, c, cells) for page, c, cells in columns if not (c and "".join(cells).isdigit())]
+    for candidates in (named, others):
+        if found := [
+            (page, c, rows) for page, c, cells in candidates if (rows := match_names(samples, cells))
+        ]:
+            return max(found, key=rank)
     page = sheet.pages[0]
     listed = page.iloc[:, find_column(list(page.columns), _NAMING) or 0].tolist()
     raise InputError(
         f"None of the data's samples ({quoted(samples, 2)}) is in {sheet.name} ({quoted(listed, 2)}); "
         "give a sheet whose column 'sample' has the same names."
+    )
+
+
+def _with_first_row(page: pd.DataFrame, samples: Sequence[str]) -> pd.DataFrame:
+    """Put back a first row that was taken for a header but names a sample."""
+    names = list(page.columns)
+    if any(heading(name) in _NAMING for name in names) or not match_names(samples, names):
+        return page
+    return pd.DataFrame(
+        [names, *page.to_numpy().tolist()], [page.index[0] - 1, *page.index], [""] * len(names)
     )
 
 

@@ -9,7 +9,7 @@ import tarfile
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -27,9 +27,10 @@ MAX_LINES = 1_000_000
 MAX_LINE_LENGTH = 2**24
 
 _GZIP = b"\x1f\x8b"
+_ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _BLOCK = 2**22
 _CLUTTER = re.compile(r"(^|/)(\.[^/.]|__MACOSX/|logs/|~\$)")
-_DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, tarfile.TarError)
+_DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, tarfile.TarError, NotImplementedError)
 
 
 @dataclass(frozen=True)
@@ -60,16 +61,16 @@ class Source:
         with self.open() as (stream, _):
             return stream.read(size)
 
-    def bytes(self) -> bytes:
-        """Return all the bytes."""
+    def bytes(self, most: int = MAX_BYTES) -> bytes:
+        """Return all the bytes, or stop soon after `most` of them."""
+        parts = []
         with self.open() as (stream, done):
-            parts = [stream.read(max(self.size, _BLOCK))]
-            while part := stream.read(4 * _BLOCK):
+            while stream.tell() <= most and (part := stream.read(max(self.size, _BLOCK))):
                 parts.append(part)
                 self._check_growth(stream.tell(), done())
             return b"".join(parts)
 
-    def blocks(self, size: int = _BLOCK) -> Iterator[tuple[int, str, float]]:
+    def blocks(self, size: int = _BLOCK) -> Generator[tuple[int, str, float], None, None]:
         """Yield the text in runs of whole lines, each with its first line's number and the share read."""
         line = 1
         with self.open() as (stream, done), io.TextIOWrapper(stream, encoding="utf-8-sig") as text:
@@ -91,7 +92,7 @@ class Source:
                 yield first, block, done()
 
     def _check_growth(self, unpacked: int, done: float) -> None:
-        """Refuse a gzip file, which does not state its size, as soon as it is well on course for the limit."""
+        """A gzip file does not state its size, so refuse it once it is well on course for the limit."""
         check_size(self.name, max(unpacked, unpacked / done / 1.2 if unpacked > 8 * _BLOCK else 0))
 
 
@@ -169,10 +170,12 @@ def _unpack(source: Source, stack: ExitStack) -> list[Source]:
     start = source.start()
     if start[257:262] == b"ustar":
         return _untar(source, Path(stack.enter_context(tempfile.TemporaryDirectory())))
-    if not start.startswith(b"PK\x03\x04"):
+    if not start.startswith(_ZIP):
         return [source]
     archive = stack.enter_context(zipfile.ZipFile(stack.enter_context(source.open())[0]))
     members = sorted(archive.infolist(), key=lambda member: member.filename)
+    if any(member.header_offset < 0 for member in members):
+        raise zipfile.BadZipFile
     _check_count(source.name, len(members))
     check_size(source.name, sum(member.file_size for member in members))
     if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):  # a workbook

@@ -6,6 +6,7 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
+from cchains_core.cohort.cohort import MAX_GENES
 from cchains_core.cohort.wording import counted, quoted
 from cchains_core.errors import InputError
 from cchains_core.formats.limits import check_shape
@@ -13,7 +14,7 @@ from cchains_core.formats.sources import File, Source, open_one
 
 _FIRST_ROW = re.compile(rb"(\s*\n)? *[01]([ \t,;]+[01])+[ \t,;]*([\r\n]|$)")
 _REGULAR_ROW = re.compile(rb"([01][ \t,;])*[01][ \t]*\r?\n")
-_SEPARATORS = bytes.maketrans(b",;", b"  ")
+_MARK = re.compile(rb"[,;]")
 
 
 def is_zero_one(source: Source) -> bool:
@@ -26,7 +27,10 @@ def read_zero_one(file: File | Source) -> NDArray[np.bool_]:
     if not isinstance(file, Source):
         with open_one(file) as source:
             return read_zero_one(source)
-    content = file.bytes().removeprefix(codecs.BOM_UTF8)
+    # Room for twice the most genes, so that a file which unpacks hugely is not read to its end.
+    most = 2 * MAX_GENES * (2 + max(map(len, file.start(2**17).splitlines()), default=0))
+    if len(content := file.bytes(most).removeprefix(codecs.BOM_UTF8)) >= most:
+        raise InputError(f"{file.name} has too many rows; CChains takes up to {MAX_GENES:,} genes.")
     matrix = _read_regular(file.name, content)
     return _read_by_line(file.name, content) if matrix is None else matrix
 
@@ -51,10 +55,13 @@ def _read_regular(name: str, content: bytes) -> NDArray[np.bool_] | None:
 def _read_by_line(name: str, content: bytes) -> NDArray[np.bool_]:
     rows: list[bytes] = []
     for line, text in enumerate(content.splitlines(), 1):
-        if not (cells := text.translate(_SEPARATORS).split()) or text.startswith(b"#"):
+        if not (text := text.rstrip(b" \t,;")) or text.startswith(b"#"):
             continue
+        cells = (
+            text.replace(b" ", b"").replace(b";", b",").split(b",") if _MARK.search(text) else text.split()
+        )
         row = b"".join(cells)
-        if len(row) > len(cells) or row.translate(None, b"01"):
+        if len(row) != len(cells) or not all(cells) or row.translate(None, b"01"):
             column, cell = next((n, cell) for n, cell in enumerate(cells, 1) if cell not in (b"0", b"1"))
             shown = quoted([cell.decode(errors="replace")])
             raise InputError(f"{name}, line {line:,}, column {column:,}: {shown} is not 0 or 1; correct it.")
