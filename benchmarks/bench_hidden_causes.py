@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from benchmarks.browser import Tab, chromium, serve
 from benchmarks.harness import SCRATCH, Figure, Skipped, command, seconds
 from cchains_core.constraint.model import CausalModel
 from cchains_core.constraint.oracle import Oracle
@@ -46,6 +47,24 @@ def measure() -> Iterator[Figure]:
     write_table(sample(alarm, 10_000), SCRATCH / "alarm.tsv")
     yield Figure("a table of 10,000 ALARM rows", "command", command("intervene", SCRATCH / "alarm.tsv")[0])
     yield from _beside_peers(alarm)
+    yield from _page()
+
+
+def _page() -> Iterator[Figure]:
+    with serve() as server, chromium() as browser:
+        tab = Tab(browser, server.url, "hidden_causes").settle()
+
+        def step_back() -> None:
+            tab.main.get_by_role("slider", name="Experiments done").press("ArrowLeft")
+            tab.main.get_by_text(f"After {next(steps)} experiment").wait_for()
+
+        def open_genes() -> None:
+            tab.main.get_by_role("tab", name="Your genes").click()
+            tab.main.get_by_text("Allows hidden causes").wait_for()
+
+        steps = iter((3, 2, 1))
+        yield Figure("one step through the experiments on Asia", "page", seconds(step_back))
+        yield Figure("PC and FCI on the example's subgraph", "page", seconds(open_genes, 1))
 
 
 def _beside_peers(model: CausalModel) -> Iterator[Figure]:

@@ -51,14 +51,14 @@ class Oracle(Source):
     def _separator(self, x: int, y: int, ancestors: int, sizes: range, effort: Effort) -> int | None:
         # If any subset of a pool separates a pair, the pair's ancestors in that pool do (Tian, Paz and Pearl
         # 1998). One test therefore stands for the search through every subset of an inseparable pair's pool.
-        effort.spend(1)
+        effort.spend(1, max(sizes.start, 1))
         if not self._separated(x, y, ancestors):
             return None
         if ancestors.bit_count() < sizes.stop:
             return ancestors
         for size in sizes:
             for given in map(set_of, combinations(members(ancestors), size)):
-                effort.spend(1)
+                effort.spend(1, size)
                 if self._separated(x, y, given):
                     return given
         return None

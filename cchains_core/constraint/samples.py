@@ -18,7 +18,7 @@ from cchains_core.constraint.statistics import Floats, Statistic, prepare
 from cchains_core.errors import InputError
 
 MAX_TESTS = 3_000_000
-MAX_ROWS_VISITED = 20_000_000_000
+MAX_ROWS_VISITED = 60_000_000_000
 MIN_EXPERIMENT_ROWS = 5
 _ROWS_PER_BATCH = 100_000_000
 
@@ -90,7 +90,7 @@ class Samples(Source):
             if not total or size > self._test.depth:
                 effort.unanswered += len(left) * bool(total)
                 break
-            effort.spend(total)
+            effort.spend(total, size)
             questions, done = _questions(left, size, tried), 0
             while batch := list(islice(questions, 1 + min(50_000, _ROWS_PER_BATCH // self._test.cost))):
                 effort.progress(f"Depth {size}", done / total)

@@ -12,6 +12,7 @@ from cchains_core.errors import InputError
 from cchains_core.parallel import Progress, silent
 
 Algorithm = Literal["sgs", "pc", "ic", "modified-pc", "fci"]
+MAX_EDGES = 3_000
 _RECIPES = {
     "sgs": (skeleton.search_everything, rules.MEEK),
     "pc": (skeleton.search_neighbours, rules.MEEK),
@@ -62,6 +63,11 @@ def observe(
     deepest = len(source.names) if depth is None else depth
 
     search(graph, source, deepest, effort)
+    if (edges := sum(map(int.bit_count, graph.adjacent)) // 2) > MAX_EDGES:
+        raise InputError(
+            f"The tests leave {edges:,} edges, and at most {MAX_EDGES:,} can be oriented; "
+            "use fewer variables, more rows or a greater depth."
+        )
     rules.orient_colliders(graph)
     if algorithm == "fci":
         skeleton.search_possible_d_sep(graph, source, deepest, effort)

@@ -10,10 +10,10 @@ from cchains_core.constraint.ledger import Candidate, Experiment, Ledger, arc
 from cchains_core.constraint.marks import Orientation
 from cchains_core.constraint.rules import ZHANG, apply_rules
 from cchains_core.constraint.sets import Pair, members, pair, reach, set_of
-from cchains_core.constraint.source import Effort
 from cchains_core.parallel import Progress
 
-MAX_PROBES = 20_000
+MAX_SCREENS = 2_048
+"""The most sets to try on one edge. Beyond that it stays unlabelled, which is safe."""
 
 
 class Prospect(NamedTuple):
@@ -33,7 +33,7 @@ class Sound:
         self.source = ledger.source
         self.pairs = set(self.graph.pairs() if pairs is None else pairs)
         self.used = 0
-        self.effort = Effort(MAX_PROBES, progress)
+        self.progress = progress
         self.deduction = Deduction(ledger)
         self.deduction.deduce()
 
@@ -54,7 +54,7 @@ class Sound:
 
     def intervene(self, x: int) -> None:
         """Find what responds to a soft intervention on `x`, and what follows from that."""
-        self.effort.progress("Intervening", self.used.bit_count() / len(self.graph.names))
+        self.progress("Intervening", self.used.bit_count() / len(self.graph.names))
         self.used |= 1 << x
         experiment = self.ledger.begin(x)
         self._orient_by_response(x, experiment)
@@ -69,7 +69,7 @@ class Sound:
         """Test each unknown edge of interest with the other routes between its ends cut. Arcs go first."""
         edges = sorted(self._open_edges(), key=lambda edge: edge.kind != "directed")
         for done, edge in enumerate(edges):
-            self.effort.progress("Clamping", done / len(edges))
+            self.progress("Clamping", done / len(edges))
             if edge not in self.ledger.verdicts:
                 self._isolate(edge, allowed)
 
@@ -95,12 +95,16 @@ class Sound:
         causes = graph.causes(y)
         undecided = [w for w in members(graph.adjacent[y]) if graph.circles(w) >> y & 1]
         says = f"{name} and {other} share no hidden cause", "these do not screen the effect off"
-        answered = True
+        answered, sets = True, 0
         for size in range(len(undecided) + 1):
-            self.effort.spend(math.comb(len(undecided), size))
+            if (sets := sets + math.comb(len(undecided), size)) > MAX_SCREENS:
+                graph.notes += (
+                    f"Too many sets would need testing to tell if {name} and {other} share a cause.",
+                )
+                return
             p_values = {}
             for extra in map(set_of, combinations(undecided, size)):
-                self.effort.progress("Intervening", self.used.bit_count() / len(graph.names))
+                self.progress("Intervening", self.used.bit_count() / len(graph.names))
                 p_value = self.source.probe(x, y, causes | extra)
                 independent = self.ledger.record(experiment, y, causes | extra, p_value, *says)
                 answered &= independent is not None

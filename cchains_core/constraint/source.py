@@ -25,13 +25,13 @@ class Effort:
     tests: int = 0
     unanswered: int = 0
 
-    def spend(self, tests: int) -> None:
-        """Count tests before they are run, and refuse a search that would not finish."""
+    def spend(self, tests: int, depth: int) -> None:
+        """Count tests of some depth before they are run, and refuse a search that would not finish."""
         self.tests += tests
         if self.tests > self.limit:
             raise InputError(
                 f"The search is too large to finish: it needs over {self.limit:,} independence tests. "
-                "Use fewer variables, or limit the depth (the number of variables held fixed in a test)."
+                f"Use fewer variables, or limit the depth (variables held fixed in a test) to {depth - 1}."
             )
 
 

@@ -4,8 +4,8 @@ from functools import lru_cache
 from typing import Literal, Protocol
 
 import numpy as np
+import scipy  # which loads scipy.special on first use, so that runs on the oracle start sooner
 from numpy.typing import NDArray
-from scipy import special
 
 from cchains_core.method.bits import Words, ones, pack
 from cchains_core.parallel import inner, kernel, spread
@@ -65,7 +65,7 @@ class GSquared:
     def p_values(self, questions: Questions) -> Floats:
         tasks = np.array_split(questions, 1 + len(questions) * self.cost // _ROWS_PER_TASK)
         statistic, degrees = np.concatenate(spread(self._count, tasks)).T
-        return special.chdtrc(np.where(degrees > 0, degrees, np.nan), np.maximum(statistic, 0))
+        return scipy.special.chdtrc(np.where(degrees > 0, degrees, np.nan), np.maximum(statistic, 0))
 
     def _count(self, questions: Questions) -> Floats:
         results = np.zeros((len(questions), 2))
@@ -76,7 +76,7 @@ class GSquared:
 @lru_cache(maxsize=4)
 def _xlogx(rows: int) -> Floats:
     counts = np.arange(rows + 1.0)
-    return special.xlogy(counts, counts)
+    return scipy.special.xlogy(counts, counts)
 
 
 @kernel
@@ -190,4 +190,4 @@ class FisherZ:
         degrees = self._rows - questions.shape[1] - 1
         scale = np.sqrt(np.where(variances > COLLINEAR, variances, np.nan).prod(axis=1))
         correlation = np.minimum(abs(left[:, 0, 1]) / scale, 1 - 1e-15)
-        return special.erfc(np.arctanh(correlation) * (np.sqrt(degrees / 2) if degrees > 0 else np.nan))
+        return scipy.special.erfc(np.arctanh(correlation) * (np.sqrt(degrees / 2) if degrees > 0 else np.nan))

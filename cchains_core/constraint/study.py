@@ -136,5 +136,5 @@ def _findings(observed: MarkedGraph, ledger: Ledger, prospects: dict[str, int]) 
         experiments=tuple(ledger.experiments),
         prospects=prospects,
         conflicts={(names[x], names[y]): how for (x, y), how in sorted(ledger.graph.conflicts.items())},
-        notes=observed.notes,
+        notes=ledger.graph.notes,
     )

@@ -8,6 +8,7 @@ from cchains_core.formats.cells import Tabular, choose_grid, grid_cells, open_gr
 from cchains_core.formats.grid import heading
 from cchains_core.formats.numbers import MISSING, Decimal, NotANumber, decimal_mark, parse_numbers, to_number
 
+MAX_COLUMNS = 1_000
 _GENE_HEADINGS = ("gene", "genes", "geneid", "genename", "genesymbol", "symbol", "hugosymbol")
 _NO_STATE = MISSING - {"none", "-"}
 _TYPO_SHARE = 0.01
@@ -20,6 +21,10 @@ def read_variables(
     """Return a file's columns as numbers where they hold numbers, and otherwise as text."""
     with open_grids(file) as grids:
         grid = choose_grid(grids, worksheet)
+        if (width := max(row.span for row in grid.head)) > MAX_COLUMNS:
+            raise InputError(
+                f"{grid.name} has {width:,} columns; keep at most {MAX_COLUMNS:,}, those of interest."
+            )
         cells = grid_cells(grid)
     first = cells.iloc[:, 0]
     if heading(cells.columns[0]) in _GENE_HEADINGS and first.is_unique:

@@ -164,6 +164,7 @@ def test_command_on_observations_says_what_to_do_next(tmp_path, experiments):
     ("text", "options", "message"),
     [
         ("gene,s1,s2\nTP53,1,2\nMYC,2,1\n", [], "genes in rows"),
+        (("x," * 1_000 + "x\n") * 2, [], "has 1,001 columns"),
         ("0,1,0\n1,1,0\n", [], "names each column"),
         ("A,B\n" + "0,1\n1,1\n" * 20 + "1,o\n", [], "line 42: 'o' in column 'B' is not a number"),
         ("A,B\n" + "0,yes\n1,Yes\n1,no\n" * 20, [], "both 'Yes' and 'yes'"),

@@ -210,6 +210,8 @@ def test_a_search_too_large_is_refused_before_it_runs():
     table = pd.DataFrame(random.normal(size=(500, 200)) + random.normal(size=(500, 1)))
     with pytest.raises(InputError, match="too large to finish"):
         observe(table)
+    with pytest.raises(InputError, match="leave 19,900 edges"):
+        observe(table, depth=0)
 
 
 def test_a_structure_alone_cannot_be_sampled():

@@ -117,6 +117,14 @@ def test_clamping_tells_an_arc_from_an_inducing_path():
     assert "A → C" not in texts(intervene(without, clamp=True).statuses())
 
 
+def test_an_edge_with_too_many_sets_to_try_stays_unknown():
+    model = CausalModel.from_edges("X->Y L->X L->Y " + " ".join(f"L->W{i}" for i in range(16))).hide("L")
+    findings = intervene(Oracle(model), choose=["X"])
+    assert false_statements(findings, model.projection()) == 0
+    assert "X ↔ Y" in texts(findings.having("unknown"))
+    assert "Too many sets" in findings.notes[-1]
+
+
 def test_each_step_can_be_replayed_and_the_next_is_recommended():
     oracle = Oracle(named_model("Asia").hide(["either"]))
     full = intervene(oracle)
