@@ -45,7 +45,7 @@ def arc_curve_chart(
     stages: pd.DataFrame | None = None,
     height: int = 260,
 ) -> go.Figure:
-    """Draw the chance arcs of an `arc_curve` or of `Sweep.summary`, on a log scale, and mark the `current` value.
+    """Draw the chance arcs of an `arc_curve` or of `Sweep.summary`, and mark the `current` value.
 
     The built arcs come from the curve if it has them, and the other lines from `Sweep.stages`.
     """

@@ -57,7 +57,7 @@ def bootstrap(
     progress: Progress = silent,
     threads: int | None = None,
 ) -> Bootstrap:
-    """Resample the patients, redo everything from the reference on, and follow the network's arcs and top genes.
+    """Resample the patients, redo everything from the reference on, and follow the arcs and top genes.
 
     Parameters
     ----------

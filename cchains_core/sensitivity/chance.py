@@ -44,7 +44,7 @@ def burden_chance(
     progress: Progress = silent,
     threads: int | None = None,
 ) -> float:
-    """Return the mean number of arcs built from burden-aware shuffles: by default 2 to 8, fewer on large data."""
+    """Return the mean number of arcs built from burden-aware shuffles: by default 8, or as few as 2."""
     shuffles = affordable_shuffles(vertices, 8) if shuffles is None else shuffles
     matrices = shuffled_rows(vertices, shuffles, seed, progress=progress, threads=threads)
     return float(tally(vertices, matrices, [rule], progress=progress, threads=threads)[:, 0].mean())

@@ -1,10 +1,11 @@
 """Handing tasks to a Dask scheduler that the user has started."""
 
+import asyncio
 import pickle
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
@@ -19,7 +20,7 @@ WORKER_SECONDS = 60
 
 @contextmanager
 def cluster(address: str, shared: Any) -> Iterator[Workers]:
-    """Connect to the scheduler at `address`, and send it `shared` once. It forgets the data on disconnection."""
+    """Connect to the scheduler at `address`, and send it `shared`, which it keeps until the block ends."""
     try:
         import distributed
     except ImportError as error:
@@ -27,7 +28,9 @@ def cluster(address: str, shared: Any) -> Iterator[Workers]:
     if not address.strip():
         raise InputError("The scheduler's address is empty; give one such as tcp://127.0.0.1:8786.")
     try:
-        client = distributed.Client(address.strip(), timeout=CONNECT_SECONDS, set_as_default=False)
+        with ThreadPoolExecutor(1) as thread:  # a notebook's own thread already runs an event loop
+            thread.submit(asyncio.run, _greet(address.strip())).result()
+        client = distributed.Client(address.strip(), set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(
             f"Cannot reach a Dask scheduler at {address}; start one with 'dask scheduler' and give the "
@@ -45,6 +48,16 @@ def cluster(address: str, shared: Any) -> Iterator[Workers]:
         ) from error
     except (CancelledError, distributed.comm.CommClosedError) as error:
         raise InputError(f"Lost the Dask scheduler at {address}; restart it and run again.") from error
+
+
+async def _greet(address: str) -> None:
+    """Fail unless a scheduler answers soon. A client would wait for ever on an open but silent port."""
+    import distributed
+
+    security = distributed.Security().get_connection_args("client")
+    async with asyncio.timeout(CONNECT_SECONDS), distributed.rpc(address, connection_args=security) as peer:
+        if (await peer.identity())["type"] != "Scheduler":
+            raise ConnectionError(address)
 
 
 def _workers(client: Any, address: str, shared: Any) -> Workers:

@@ -31,7 +31,7 @@ class Comparison:
     shared: int
 
     def changes(self, limit: int | None = None) -> pd.DataFrame:
-        """Return the ``lost`` and the ``gained`` arcs; with a `limit`, that many of each seen in most samples."""
+        """Return the ``lost`` and the ``gained`` arcs, or `limit` of each: those seen in most samples."""
         parts = []
         for change, network, ends in (("lost", self.first, self.lost), ("gained", self.second, self.gained)):
             rarity = -network.vertex_set.joint(*ends).astype(np.int16)
@@ -59,11 +59,11 @@ class Comparison:
         return table.sort_values(["first", "second"], ignore_index=True)
 
     def __repr__(self) -> str:
-        return f"<Comparison: {self.shared:,} arcs shared, {len(self.lost[0]):,} lost, {len(self.gained[0]):,} gained>"
+        return f"<Comparison: {len(self.lost[0]):,} arcs lost, {len(self.gained[0]):,} gained>"
 
 
 def compare(first: Network, second: Network) -> Comparison:
-    """Find the final arcs lost and gained from `first` to `second`, following each vertex by its naming gene."""
+    """Find the final arcs lost and gained from `first` to `second`, following vertices by naming gene."""
     lost, gained = _missing(first, second), _missing(second, first)
     return Comparison(first, second, lost, gained, int(first.graph.in_degree.sum()) - len(lost[0]))
 

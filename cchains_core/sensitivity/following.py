@@ -38,7 +38,7 @@ def present(graph: Graph, places: Numbers, cause: np.ndarray, effect: np.ndarray
 
 
 def rank_array(network: Network, threads: int | None = None) -> Floats:
-    """Return the ranks by ranking and vertex. A last column of NaN serves the vertices that `follow` misses."""
+    """Return the ranks by ranking and vertex. A last column of NaN serves those that `follow` misses."""
     scores = pageranks(network, threads)
     return np.array([np.append(ranks(scores[ranking].to_numpy()), np.nan) for ranking in RANKINGS])
 

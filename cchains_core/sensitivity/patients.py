@@ -15,7 +15,7 @@ Strata = list[list[list[int]]]
 
 
 def strata(cohort: Cohort, settings: Settings) -> Strata:
-    """Group the usable samples by patient, and the patients by the groups they have. All go in order of name."""
+    """Group the usable samples by patient, and the patients by the groups they have, in order of name."""
     columns = defaultdict(list)
     for column in sorted(usable_samples(cohort, settings).tolist(), key=cohort.samples.__getitem__):
         columns[cohort.patients[column]].append(column)
@@ -41,7 +41,7 @@ def nested(kinds: Strata, share: float, seed: int) -> Indices:
 
 
 def with_tumour_share(cohort: Cohort, kinds: Strata, share: float, seed: int) -> Indices:
-    """Return as many columns as can be kept with that share of tumours: all of one group, and some of the other."""
+    """Return the most columns that have that share of tumours: all of one group, and some of the other."""
     if not 0 < share < 1:
         raise InputError(f"The share of tumours must be above 0 and below 1, not {share:g}.")
     order = generator(seed, "tumour share").permutation([c for kind in kinds for own in kind for c in own])

@@ -55,13 +55,13 @@ class LabelBaseline:
 
     @property
     def parents(self) -> pd.DataFrame:
-        """The final graph's arcs into cancer, strongest first, with ``p`` and the labels' ``q_labels``."""
+        """The final arcs into cancer with ``p`` and ``q_labels``, strongest first, indexed by the cause."""
         network, cause = self.network, self.network.graph.parents(self.cancer)
         table = network.describe(cause, np.full(len(cause), self.cancer))
         counts = table["cause_altered"], table["effect_altered"], table["both_altered"]
         p, grades = fisher_tests(network.rule, network.vertex_set.n_samples, *counts)
         q = q_values(self.built, self.permuted, len(self.counts))[grades]
-        return table.assign(p=p, q_labels=q).sort_values("p", kind="stable")
+        return table.assign(p=p, q_labels=q).set_axis(cause).sort_values("p", kind="stable")
 
 
 def permute_labels(

@@ -64,7 +64,7 @@ class Sweep:
 
     @property
     def overlap(self) -> pd.DataFrame:
-        """For each value and each ``other``, how many of its final ``arcs`` are ``shared``, and what ``share``."""
+        """For each value, the number and ``share`` of its final ``arcs`` ``shared`` with each ``other``."""
         rows = [
             (value, other, self.shared[value, value], self.shared[value, other])
             for value in self.values
@@ -89,7 +89,7 @@ class Sweep:
         )
 
     def ranks(self, network: Network, top: int = 15) -> pd.DataFrame:
-        """Return the rank at each value of the `top` genes of each of `network`'s rankings. NaN is no rank."""
+        """Return the rank at each value of the `top` genes of each of `network`'s rankings, or NaN."""
         best, ids = leaders(network, top), anchors(network.vertex_set)
         followed, rows = [ids[vertex] for vertex in best.index], ranking_rows(best)
         parts = [

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from cchains_core.errors import InputError
@@ -47,6 +48,17 @@ class Significance:
         p, grades = fisher_tests(self.rule, self.vertices.n_samples, cause, effect, both)
         return {"p": p, "q": np.append(q_values(self.built, self.shuffled, self.shuffles), np.nan)[grades]}
 
+    @property
+    def curve(self) -> pd.DataFrame:
+        """For each ``strength`` (-log10 p), the links that strong, ``built`` and ``shuffled``, and ``q``."""
+        columns = {
+            "strength": np.expm1(np.arange(1, STRENGTHS + 1) / 1000) / math.log(10),
+            "built": at_least(self.built),
+            "shuffled": at_least(self.shuffled) / self.shuffles,
+            "q": q_values(self.built, self.shuffled, self.shuffles),
+        }
+        return pd.DataFrame(columns)[self.built > 0]
+
     def passing(self, graph: Graph, max_q: float) -> Graph:
         """Return the arcs of `graph` whose q-value is at most `max_q`."""
         if not 0 < max_q <= 1:
@@ -78,7 +90,7 @@ def significance(
 
 
 def q_values(built: Numbers, by_chance: Numbers, trials: int) -> Floats:
-    """Return the q-value of each strength, from the arcs of each strength in the data and in all chance trials.
+    """Return the q-value of each strength, from the arcs by strength in the data and in all chance trials.
 
     The false-discovery rate of a list is the mean number of chance arcs that strong, over the data's number.
     One chance arc is added, since finding none in a few trials is no proof that there are none. A q-value is

@@ -127,7 +127,7 @@ class Stability:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Bootstrap:
-    """The stability of a network, beside that of the network of one burden-aware shuffle of its 0/1 matrix."""
+    """The stability of a network, beside that of the network of its shuffled twin."""
 
     data: Stability
     shuffled: Stability

@@ -111,7 +111,9 @@ def sweep(
     run_tasks(
         _point,
         (vertices, over, seed),
-        variants,
+        variants[
+            ::-1
+        ],  # high thresholds and cut-offs are quick, and convergence needs the whole cohort first
         fold,
         step="sweep",
         memory=memory_needed(vertices),

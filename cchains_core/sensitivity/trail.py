@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cchains_core.method.bits import Words, lowest, unpack
+from cchains_core.method.evidence import logged_drops
 from cchains_core.method.explanation import Fate
 from cchains_core.method.metrics import Rule, Table
 from cchains_core.method.network import Network
@@ -23,8 +24,15 @@ _FATES: tuple[Fate, ...] = "not_built", "spurious", "redundant", "not_robust", "
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Trail:
-    """A network's decisions. For each stage after the build, `survived` has the bits of the arcs that
-    entered, by effect then cause, and `starts` has the place of each effect's first.
+    """A network's decisions.
+
+    Attributes
+    ----------
+    survived, starts
+        For each stage after the build, the bits of the arcs that entered it, by effect then cause, and the
+        place of each effect's first.
+    turned
+        The arcs that the redundant stage dropped to orient an undirected edge.
     """
 
     rule: Rule
@@ -33,6 +41,7 @@ class Trail:
     counts: Numbers
     starts: list[Numbers]
     survived: list[Words]
+    turned: frozenset[tuple[int, int]]
 
     @classmethod
     def of(cls, network: Network) -> Self:
@@ -43,8 +52,11 @@ class Trail:
             starts.append(np.append(0, before.in_degree.cumsum()))
             survived.append(np.zeros(starts[-1][-1] // 64 + 1, np.int64))
             _mark_survivors(before.words, network.graphs[stage].words, survived[-1])
-        vertices = network.vertex_set
-        return cls(network.rule, vertices.n_samples, vertices.rows, vertices.counts, starts, survived)
+        vertices, log = network.vertex_set, network.graphs["redundant"].log
+        rows, cause, effect = logged_drops(log)
+        on_path = (log[rows, 2] == cause) | (log[rows, 2] == effect)
+        turned = frozenset(zip(cause[on_path].tolist(), effect[on_path].tolist(), strict=True))
+        return cls(network.rule, vertices.n_samples, vertices.rows, vertices.counts, starts, survived, turned)
 
     def table(self, cause: int, effect: int) -> Table:
         """Return the table of two vertices."""
@@ -56,7 +68,7 @@ class Trail:
         if min(cause, effect) < 0 or cause == effect:
             return "left_out" if min(cause, effect) < 0 else "merged"
         passed = self._stages_passed(cause, effect)
-        if 0 < passed < len(STAGES) and self._stages_passed(effect, cause) > passed:
+        if (cause, effect) in self.turned or (passed == len(STAGES) - 1 < self._stages_passed(effect, cause)):
             return "reversed"
         return _FATES[passed]
 

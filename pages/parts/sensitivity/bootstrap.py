@@ -1,0 +1,112 @@
+"""The Bootstrap tab: how often each arc and top gene comes back when the patients are drawn again."""
+
+import numpy as np
+import streamlit as st
+from streamlit.column_config import NumberColumn, ProgressColumn
+
+from cchains_core.analysis.fates import labelled_arcs
+from cchains_core.figures.stability import rank_interval_chart, support_chart
+from cchains_core.method.network import Network
+from cchains_core.sensitivity.bootstrap import MAX_REPLICATES, bootstrap
+from cchains_core.sensitivity.stability import Bootstrap
+from pages.parts.background import background
+from pages.parts.columns import VERTEX_COLUMNS, arc_columns
+from pages.parts.sensitivity.controls import ranking_choice, seed_input, start_button
+from pages.parts.sensitivity.results import SLOT
+from pages.parts.tables import table
+from pages.parts.widgets import chart
+
+ROWS = 500
+HEADLINES = {
+    "arcs: median support, built": ("Median stability, built", "{:.0%}"),
+    "arcs: median support, kept": ("Median stability, kept", "{:.0%}"),
+    "parents of cancer: share kept in a replicate": ("Parents of cancer that return", "{:.0%}"),
+    "top 15 drivers: number in a replicate's top": ("Top 15 drivers that return", "{:.1f}"),
+}
+
+
+def show_bootstrap(network: Network) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        replicates = st.number_input(
+            "Replicates",
+            1,
+            MAX_REPLICATES,
+            100,
+            50,
+            key="bootstrap.count",
+            persist_state="session",
+            width=150,
+        )
+        seed = seed_input("bootstrap")
+        st.markdown(
+            "Each replicate draws the patients again and redoes everything. Support is **stability**, not "
+            "confidence: chance arcs come back too, so read it beside its value on shuffled data.",
+            width="stretch",
+        )
+    run = background(
+        SLOT,
+        (network, replicates, seed),
+        lambda job: bootstrap(network, replicates, seed=seed, on_update=job.publish, progress=job.progress),
+        label="Resampling the patients",
+        button=start_button(network, f"Run {replicates:,} replicates"),
+    )
+    result: Bootstrap | None = run.result or run.partial
+    if result is None or not result.data.replicates:
+        return
+    _show_headlines(result)
+    for column, kind in zip(st.columns(2, gap="large"), ("built", "kept"), strict=True):
+        with column:
+            chart(support_chart(result, kind), key=f"support-{kind}", alt=f"Stability of the arcs, {kind}")
+    st.caption(
+        f"{result.data.replicates:,} replicates of the data and {result.shuffled.replicates} of one "
+        "burden-aware shuffle. An arc is *built* if the first stage makes it, and *kept* if it is in the final graph."
+    )
+    _show_ranks(network, result)
+    _show_arcs(network, result)
+
+
+def _show_headlines(result: Bootstrap) -> None:
+    shuffled = result.shuffled.summary if result.shuffled.replicates else {}
+    with st.container(horizontal=True):
+        for measure, (label, form) in HEADLINES.items():
+            if measure in result.data.summary:
+                beside = f"shuffled: {form.format(shuffled[measure])}" if measure in shuffled else None
+                value = form.format(result.data.summary[measure])
+                st.metric(label, value, beside, "off", delta_arrow="off", border=True)
+
+
+def _show_ranks(network: Network, result: Bootstrap) -> None:
+    st.subheader("Ranks of the top genes", anchor=False)
+    ranks = result.ranks[result.ranks["ranking"] == ranking_choice(network, "bootstrap")]
+    chart(rank_interval_chart(ranks), key="rank-intervals", alt="Interval of each top gene's rank")
+    st.caption(
+        "A gene altered in one patient alone has no rank in the replicates without that patient: a third."
+    )
+    with st.expander("The ranks"):
+        shares = {name: NumberColumn(format="percent") for name in ("ranked", "in_top")}
+        table(ranks, "rank-stability", opens=("vertex",), column_config=VERTEX_COLUMNS | shares)
+
+
+def _show_arcs(network: Network, result: Bootstrap) -> None:
+    st.subheader("Stability of each arc", anchor=False)
+    data, cancer = result.data, network.vertex_set.cancer
+    into_cancer = cancer is not None and st.toggle(
+        "Only arcs into cancer", True, key="bootstrap.cancer", persist_state="session"
+    )
+    links = data.links_into(cancer) if into_cancer else np.arange(len(data.kept))
+    best = links[np.argsort(~data.kept[links], kind="stable")[:ROWS]]
+    bars = {
+        f"support_{kind}": ProgressColumn(
+            f"Stability, {kind}", format="percent", min_value=0, max_value=1, color="gray"
+        )
+        for kind in ("built", "kept")
+    }
+    table(
+        labelled_arcs(network, data.cause[best], data.effect[best]).join(data.support(best)[list(bars)]),
+        "support",
+        rule="most often kept first",
+        total=len(links),
+        everything=lambda: data.support(links),
+        opens=("cause", "effect"),
+        column_config=arc_columns(network) | bars,
+    )

@@ -1,0 +1,45 @@
+"""The choices that several tabs offer."""
+
+import streamlit as st
+
+from cchains_core.analysis.rankings import Ranking
+from cchains_core.method.network import Network
+
+_UNASKED = 3_000  # vertices; on more, a job of many runs waits for a click
+_RANKINGS: dict[Ranking, str] = {
+    "driver": "Drivers",
+    "cancer_driver": "Drivers of cancer",
+    "indicator": "Indicators",
+}
+
+
+def start_button(network: Network, label: str) -> str | None:
+    """Return the `button` of a job of many runs: none if the data is small enough to start at once."""
+    return label if len(network.vertex_set) > _UNASKED else None
+
+
+def seed_input(tab: str) -> int:
+    return st.number_input(
+        "Seed",
+        0,
+        2**31,
+        0,
+        key=f"{tab}.seed",
+        persist_state="session",
+        width=130,
+        help="The same seed gives the same result.",
+    )
+
+
+def ranking_choice(network: Network, tab: str) -> Ranking:
+    offered = [name for name in _RANKINGS if name != "cancer_driver" or network.vertex_set.cancer is not None]
+    return st.segmented_control(
+        "Ranking",
+        offered,
+        default=offered[0],
+        required=True,
+        format_func=_RANKINGS.__getitem__,
+        key=f"{tab}.ranking",
+        persist_state="session",
+        label_visibility="collapsed",
+    )

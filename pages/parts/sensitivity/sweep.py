@@ -1,0 +1,131 @@
+"""The Sweep tab: the method at many thresholds, cut-offs or shares of tumours."""
+
+import pandas as pd
+import streamlit as st
+
+from cchains_core.analysis.fates import telling_pair
+from cchains_core.figures.sweep import (
+    AXIS_NAMES,
+    arc_curve_chart,
+    cancer_arcs_chart,
+    fate_chart,
+    overlap_chart,
+    rank_chart,
+)
+from cchains_core.method.network import Network
+from cchains_core.sensitivity.chance import EVERY_HUNDREDTH, arc_curve
+from cchains_core.sensitivity.points import Axis, Sweep
+from cchains_core.sensitivity.sweep import USUAL_VALUES, sweep
+from cchains_core.settings import DEFAULTS
+from pages.parts.background import background
+from pages.parts.gene_picker import gene_picker
+from pages.parts.memory import derived
+from pages.parts.sensitivity.controls import ranking_choice, seed_input, start_button
+from pages.parts.state import session
+from pages.parts.tables import table
+from pages.parts.widgets import chart, plain
+
+TOP = 10
+
+
+def show_sweep(network: Network) -> None:
+    vertices, settings = network.vertex_set, network.settings
+    now: dict[Axis, float] = {"threshold": settings.threshold}
+    if not network.alterations.cohort.binary:
+        now["cutoff"] = settings.cutoff
+    if vertices.cancer is not None:
+        now["tumour_share"] = float(network.alterations.tumour.mean())
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        over = st.segmented_control(
+            "Vary",
+            list(now),
+            default="threshold",
+            required=True,
+            format_func=AXIS_NAMES.__getitem__,
+            key="sweep.over",
+            persist_state="session",
+        )
+        seed = seed_input("sweep") if over == "tumour_share" else 0
+        values = _values(over)
+
+    # A sweep of the threshold does not depend on the threshold in force.
+    held = settings.replace(threshold=DEFAULTS.threshold) if over == "threshold" else settings
+    run = background(
+        f"sweep-{over}",
+        (vertices, held, values, seed),
+        lambda job: sweep(
+            vertices, held, over=over, values=values, seed=seed, on_update=job.publish, progress=job.progress
+        ),
+        label="Sweeping",
+        button=start_button(network, f"Run all stages at {len(values)} values"),
+    )
+    result: Sweep | None = run.result or run.partial
+    curve = _curve(network) if over == "threshold" else result and result.summary
+    if curve is not None:
+        figure = arc_curve_chart(curve, now[over], stages=result and result.stages, height=380)
+        chart(figure, key="sweep-arcs", alt="Arcs after each stage, and arcs built by chance")
+        st.caption(
+            "Compare the built arcs with the burden-aware line: only the gap between them is beyond chance."
+        )
+    if result:
+        for value, reason in result.left_out.items():
+            st.warning(f"Left out {value:g}: {plain(reason)}")
+        _show_graphs(network, result, now[over])
+        _show_arc(network, result, now[over])
+        with st.expander("The counts"):
+            table(result.stages.merge(result.summary), "sweep")
+
+
+def _values(over: Axis) -> tuple[float, ...]:
+    usual = USUAL_VALUES[over]
+    key = f"sweep.{over}.range"
+    ends = st.select_slider(
+        "Range", usual, (usual[0], usual[-1]), key=key, persist_state="session", width=300
+    )
+    return tuple(value for value in usual if min(ends) <= value <= max(ends))
+
+
+def _curve(network: Network) -> pd.DataFrame | None:
+    inputs = network.vertex_set, network.settings.metric, frozenset(EVERY_HUNDREDTH)
+    return background(
+        "curve", inputs, lambda job: arc_curve(*inputs, progress=job.progress), label="Counting chance arcs"
+    ).result
+
+
+def _show_graphs(network: Network, result: Sweep, now: float) -> None:
+    if result.over == "tumour_share":
+        st.subheader("Which way arcs meet cancer", anchor=False)
+        chart(cancer_arcs_chart(result.summary, now), key="sweep-cancer", alt="Arcs into and out of cancer")
+        st.caption(
+            "Arcs run from rarer to commoner, so the more tumours there are, the more arcs point at cancer. "
+            "Each share is reached by leaving samples out at random, so the cohort's size changes too."
+        )
+    left, right = st.columns([4, 5], gap="large")
+    with left:
+        st.subheader("Overlap of the final graphs", anchor=False)
+        chart(overlap_chart(result.overlap), key="sweep-overlap", alt="Share of arcs in common")
+    with right:
+        st.subheader(f"Ranks of the top {TOP}", anchor=False)
+        ranks, place = result.ranks(network, TOP), st.container()
+        ranks = ranks[ranks["ranking"] == ranking_choice(network, "sweep")]
+        with place:
+            chart(rank_chart(ranks, now), key="sweep-ranks", alt="Rank of each top gene at each value")
+
+
+def _show_arc(network: Network, result: Sweep, now: float) -> None:
+    st.subheader("The fate of one arc", anchor=False)
+    vertices, state = network.vertex_set, session()
+    example = derived(
+        vertices, "arc to sweep", lambda: [vertices.names[end] for end in telling_pair(network)]
+    )
+    shown = [given or usual for given, usual in zip(state.pair, example, strict=True)]
+    ends = []
+    for column, label, gene in zip(st.columns(2), ("Cause", "Effect"), shown, strict=True):
+        with column:
+            ends.append(gene_picker(label, vertices, gene, key=f"sweep.{label}") or gene)
+    cause, effect = ends
+    if ends != shown:
+        state.pair = cause, effect
+    fates = {"Cause → effect": result.fates(cause, effect), "Effect → cause": result.fates(effect, cause)}
+    chart(fate_chart(fates, now), key="sweep-fate", alt="What the stages do with this arc at each value")
+    st.caption("This is not monotone: an arc comes back when the parent or the witness that removed it goes.")
