@@ -3,9 +3,13 @@ from .cohort.alterations import discretize as discretize
 from .cohort.cohort import Cohort as Cohort
 from .errors import Cancelled as Cancelled
 from .errors import InputError as InputError
-from .settings import Settings as Settings
+from .formats.examples import load_example as load_example
 from .formats.reading import read_cohort as read_cohort
 from .method.discovery import discover as discover
+from .method.explanation import explain as explain
 from .method.network import Network as Network
 from .method.vertices import compress as compress
-from .method.explanation import explain as explain
+from .settings import Settings as Settings
+from .simulation.scenario import Scenario as Scenario
+from .simulation.scenario import simulate as simulate
+from .simulation.scoring import score_stages as score_stages

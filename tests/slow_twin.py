@@ -1,4 +1,4 @@
-"""The method, written straight from its definition on sets and fractions. It shares no code with the product."""
+"""The method, written straight from its definition on sets and fractions, with no code of the product."""
 
 from fractions import Fraction
 

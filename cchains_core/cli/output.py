@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 from tqdm import tqdm
 
+from cchains_core.cli.ownership import earlier_results, hand_over
 from cchains_core.errors import InputError
 from cchains_core.parallel import Progress
 
@@ -35,8 +36,7 @@ def output_folder(out: Path) -> Iterator[Path]:
     nearest = next(folder for folder in (out.absolute(), *out.absolute().parents) if folder.exists())
     if not nearest.is_dir():
         raise InputError(f"Cannot write to {out}: {nearest} is a file, not a folder.")
+    earlier_results(out)  # refuse a folder before the work, not after it
     with tempfile.TemporaryDirectory(prefix=".cchains-", dir=nearest) as scratch:
         yield Path(scratch)
-        out.mkdir(parents=True, exist_ok=True)
-        for file in Path(scratch).iterdir():
-            file.replace(out / file.name)
+        hand_over(Path(scratch), out)

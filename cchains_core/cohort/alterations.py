@@ -121,7 +121,7 @@ def discretize(
     ids = [cohort.genes[gene] for gene in genes.tolist()]
     if settings.direction == "separate":
         ids = [f"{gene}:{way}" for gene in ids for way in ("up", "down")]
-        genes, up, down = (rows.repeat(2, axis=0) for rows in (genes, up, down))
+        genes, up, down = genes.repeat(2), up.repeat(2, axis=0), down.repeat(2, axis=0)
         up[1::2] = down[::2] = False
 
     n_up, n_down = (rows.sum(axis=1, dtype=np.uint16).astype(np.intp) for rows in (up, down))

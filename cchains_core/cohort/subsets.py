@@ -37,7 +37,7 @@ def choose_genes(
         else:
             score = altered[:, tumour].mean(axis=1) - altered[:, ~tumour].mean(axis=1)
         # Rounding keeps the order of summation, and so of the columns, from breaking ties.
-        best = np.lexsort((cohort.genes, -score.round(10)))[: settings.subset_size].tolist()
+        best = np.lexsort((np.array(cohort.genes), -score.round(10)))[: settings.subset_size].tolist()
     return np.isin(np.arange(len(cohort.genes)), best)
 
 

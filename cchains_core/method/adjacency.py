@@ -45,7 +45,7 @@ def unlink(words: Words, start: Numbers, v: int, u: int) -> None:
 
 @inner
 def within(word: int, low: int, high: int) -> int:
-    """Return the bits of word number `word` that stand for ``range(low, high)``. The word must reach that range."""
+    """Return the bits of word number `word` that stand for ``range(low, high)``, which it must reach."""
     return (-ONE << max(low - 64 * word, 0)) & ~(-2 * ONE << min(high - 1 - 64 * word, 63))
 
 
@@ -119,7 +119,7 @@ def closes_cycle(parents: Words, start: Numbers, low: int, high: int, u: int, v:
 
 @kernel
 def orient(parents: Words, start: Numbers, low: int, high: int, u: int, v: int, queue: Numbers) -> bool:
-    """Drop v→u if the link is undirected, unless u→v would then close a cycle. Return whether it was dropped."""
+    """Drop v→u if the link is undirected, unless u→v would then close a cycle. Say if it was dropped."""
     if not (low <= u < high and linked(parents, start, u, v) and linked(parents, start, v, u)):
         return False
     if closes_cycle(parents, start, low, high, u, v, queue):

@@ -52,7 +52,7 @@ def zeros(size: int) -> Words:
 
 
 def _compiled_as(emit: Callable[..., ir.Value]) -> Callable[[Function], Function]:
-    """Make kernels use the instructions from ``emit(builder, *arguments)`` in place of the function's body."""
+    """Make kernels use the code from ``emit(builder, *arguments)`` in place of the function's body."""
 
     def lower(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
         values = [

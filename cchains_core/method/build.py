@@ -76,7 +76,7 @@ def _build(
             limits = least[64 * tile : 64 * tile + 64]
             for j in range(low, min(end, high)):
                 count_tile(tiles, tile, j, joint)
-                found = 0
+                found = np.int64(0)
                 for lane in range(64):
                     found |= np.int64(joint[lane] >= limits[lane]) << lane
                 parents[start[j] + tile] = found

@@ -35,7 +35,7 @@ def discover(
     threads: int | None = None,
     **options: Unpack[MethodOptions],
 ) -> Network:
-    """Build the graph, then remove spurious and redundant arcs and settle undirected edges (thesis 2.4 to 2.8).
+    """Build the graph, remove spurious and redundant arcs, and settle undirected edges (thesis 2.4 to 2.8).
 
     Parameters
     ----------

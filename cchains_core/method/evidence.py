@@ -1,4 +1,4 @@
-"""The triangles behind one decision, retested with the stages' own predicates on the graph as it stood then."""
+"""The triangles behind one decision, retested with the stages' predicates on the graph as it stood then."""
 
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -103,7 +103,7 @@ def parent_tests(network: Network, i: int, j: int) -> Iterator[ParentTest]:
 
 
 def witness_tests(network: Network, i: int, k: int) -> Iterator[WitnessTest]:
-    """Try each vertex on a two-arc path from `i` to `k`. The witness that removed the arc, if any, is first."""
+    """Try each vertex on a two-arc path from `i` to `k`. The witness that removed the arc comes first."""
     vertices, before = network.vertex_set, network.before("redundant")
     n, counts = vertices.n_samples, vertices.counts
     between = np.intersect1d(before.children(i), before.parents(k), assume_unique=True)
@@ -119,8 +119,8 @@ def witness_tests(network: Network, i: int, k: int) -> Iterator[WitnessTest]:
         standing = _legs_standing(network.graphs["redundant"], i, between, k)
         decisive = checks.all(axis=1) & standing
     for place in np.lexsort((-checks.sum(axis=1), ~decisive)):
-        numbers = (tuple(column[place].tolist()) for column in (both, neither, checks))
-        yield WitnessTest(int(between[place]), *numbers, bool(standing[place]))  # type: ignore[call-arg]
+        in_both, in_neither, passed = (tuple(column[place].tolist()) for column in (both, neither, checks))
+        yield WitnessTest(int(between[place]), in_both, in_neither, passed, bool(standing[place]))
 
 
 def logged_drops(log: Ends) -> tuple[Numbers, Ends, Ends]:

@@ -34,7 +34,7 @@ class Explanation:
     Attributes
     ----------
     stage
-        The stage that decided the fate. None if no stage changed the arc, or a gene is in no vertex of its own.
+        The stage that decided the fate. None if none changed the arc, or a gene is in no vertex of its own.
     reason
         The decision in plain text. It contains gene names as the user wrote them.
     cause, effect
@@ -95,7 +95,7 @@ class Explanation:
 
 
 def explain(network: Network, cause: str | int, effect: str | int) -> Explanation:
-    """Replay what the method did with the arc from `cause` to `effect`, each an id, a symbol or a vertex number.
+    """Replay the fate of the arc from `cause` to `effect`, each an id, a symbol or a vertex number.
 
     >>> from cchains_core import Cohort, discover, discretize
     >>> rows = [[1, 0, 0, 0], [1, 1, 0, 0], [1, 1, 1, 0]]
@@ -158,7 +158,8 @@ def _against_threshold(network: Network, table: Table) -> str:
     """Return, say, "H is 0.62, above 0.5", with the digits that it takes to tell the two numbers apart."""
     threshold = network.settings.threshold
     digits = next((d for d in range(2, 12) if abs(table.value - threshold) > 10.0**-d), 2)
-    return f"{network.settings.metric} is {table.value:.{digits}f}, {'' if table.holds else 'not '}above {threshold}"
+    side = "above" if table.holds else "not above"
+    return f"{network.settings.metric} is {table.value:.{digits}f}, {side} {threshold}"
 
 
 def _why_left_out(network: Network, gene: str) -> str:
@@ -182,7 +183,8 @@ def _why_not_built(network: Network, i: int, j: int) -> str:
         )
     return (
         f"The pair does not hold: {_against_threshold(network, table)}. {_path(network, j)} is altered in "
-        f"{table.ab:,} of the {table.a:,} samples with {_path(network, i)}, and in {table.b:,} of all {table.n:,}."
+        f"{table.ab:,} of the {table.a:,} samples with {_path(network, i)}, "
+        f"and in {table.b:,} of all {table.n:,}."
     )
 
 

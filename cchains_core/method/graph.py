@@ -12,6 +12,7 @@ from cchains_core.method.adjacency import Ends, count_links, list_links, parent_
 from cchains_core.method.bits import ONE, Words, unpack, zeros
 from cchains_core.method.metrics import Rule
 from cchains_core.method.vertices import Numbers, VertexSet
+from cchains_core.parallel import slices, spread
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Graph:
-    """Arcs between numbered vertices. An undirected edge is both arcs: each end is parent and child of the other.
+    """Arcs between numbered vertices. An undirected edge is both arcs, so it counts in both degrees.
 
     Attributes
     ----------
@@ -44,8 +45,8 @@ class Graph:
         i, j = np.asarray(cause, np.int64), np.asarray(effect, np.int64)
         for place in np.flatnonzero((vertices.counts[i] > vertices.counts[j]) | (i == j))[:1]:
             raise InputError(
-                f"The arc from {vertices.names[i[place]]} to {vertices.names[j[place]]} cannot come from this "
-                "matrix: an arc joins two vertices, and its cause is never the more frequent."
+                f"The arc from {vertices.names[i[place]]} to {vertices.names[j[place]]} cannot come from "
+                "this matrix: an arc joins two vertices, and its cause is never the more frequent."
             )
         start = parent_layout(vertices)
         words = zeros(start[-1])
@@ -53,12 +54,13 @@ class Graph:
         return cls(vertices, words, start)
 
     def __repr__(self) -> str:
-        return f"<Graph: {len(self.vertices):,} vertices, {self.n_arcs:,} arcs, {self.n_undirected:,} undirected>"
+        return f"<Graph: {self.n_arcs:,} arcs, {self.n_undirected:,} undirected>"
 
     def copy_words(self) -> Words:
         """Return the parents, for a stage to edit."""
         words = zeros(len(self.words))
-        words[:] = self.words
+        pieces = [slice(*span) for span in slices(len(words), 1 << 21)]  # touching new memory is the cost
+        spread(lambda piece: np.copyto(words[piece], self.words[piece]), pieces)
         return words
 
     def without(self, other: "Graph") -> "Graph":
@@ -83,7 +85,7 @@ class Graph:
         return first + np.flatnonzero(self.words[self.start[first:-1] + (vertex >> 6)] >> (vertex & 63) & 1)
 
     def arcs(self, into: NDArray[np.bool_] | None = None) -> tuple[Ends, Ends]:
-        """Return the causes and effects of all arcs, or of those `into` the marked vertices, by effect then cause."""
+        """Return the causes and effects of all arcs, or of those `into` marked vertices, by effect."""
         low, high = self._possible_parents()
         return self._list(low, high if into is None else high * into)
 

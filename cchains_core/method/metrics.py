@@ -72,7 +72,7 @@ class Table:
 
     @property
     def cells(self) -> tuple[int, int, int, int]:
-        """The samples with both, with the cause alone (the errors), with the effect alone, and with neither."""
+        """The samples with both, the cause alone (the errors), the effect alone, and neither."""
         return self.ab, self.a - self.ab, self.b - self.ab, self.n - self.a - self.b + self.ab
 
 
@@ -117,7 +117,7 @@ class Rule:
         return Table(*counts, self.value(self.exact(*counts)), holds(self.test, *counts))
 
     def least_joints(self, n: int, counts: ArrayLike, b: int) -> NDArray[np.int64]:
-        """Return the least `ab` at which a cause of each of the rising `counts` holds with an effect of `b`."""
+        """Return the least `ab` at which a cause of each of the rising `counts` holds with effect `b`."""
         return _least_joints(self.test, n, np.array(counts, np.int64), int(b))
 
 

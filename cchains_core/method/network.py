@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 class Network:
     """A causal network of alterations. Arcs go from cause to effect, which is from rarer to commoner.
 
-    `stages`, `vertices` and `arcs` are tables by name. `graphs` and `vertex_set` hold the same by vertex number.
-    A stage that was switched off has the graph of the stage before it.
+    `stages`, `vertices` and `arcs` are tables by name. `graphs` and `vertex_set` hold the same by vertex
+    number. A stage that was switched off has the graph of the stage before it.
     """
 
     settings: Settings
@@ -61,8 +61,8 @@ class Network:
     def vertices(self) -> pd.DataFrame:
         """One row for each vertex, indexed by its number.
 
-        ``genes`` is the number of rows merged and ``members`` their ids. ``altered`` counts samples; ``up`` and
-        ``down`` split it for the gene that names the vertex. An undirected edge adds to both degrees.
+        ``genes`` is the number of rows merged and ``members`` their ids. ``altered`` counts samples; ``up``
+        and ``down`` split it for the gene that names the vertex. An undirected edge adds to both degrees.
         """
         return self._vertices.copy(deep=False)
 
@@ -72,7 +72,7 @@ class Network:
         return self.describe(*self.links())
 
     def links(self, stage: Stage = "robustness") -> tuple[np.ndarray, np.ndarray]:
-        """Return the causes and effects after a stage by number, with each undirected edge once, as ``i < j``."""
+        """Return the causes and effects after a stage by number, each undirected edge once as ``i < j``."""
         graph = self.graphs[stage]
         cause, effect = graph.arcs()
         if not graph.n_undirected:
@@ -85,8 +85,8 @@ class Network:
     def describe(self, cause: ArrayLike, effect: ArrayLike, stage: Stage = "robustness") -> pd.DataFrame:
         """Return a table of any pairs of vertices, given by number.
 
-        It has their names, whether the link is ``directed`` after `stage`, the metric's value under the metric's
-        name, and the number of samples with the cause, with the effect and with both.
+        It has their names, whether the link is ``directed`` after `stage`, the metric's value under the
+        metric's name, and the number of samples with the cause, with the effect and with both.
         """
         vertices, metric = self.vertex_set, self.settings.metric
         i, j = np.asarray(cause, np.int32), np.asarray(effect, np.int32)
@@ -117,8 +117,8 @@ class Network:
 
     def __repr__(self) -> str:
         return (
-            f"<Network at {self.settings.metric} > {self.settings.threshold}: {len(self.vertex_set):,} vertices, "
-            f"{self.graph.n_arcs:,} arcs, {self.graph.n_undirected:,} undirected>"
+            f"<Network at {self.settings.metric} > {self.settings.threshold}: "
+            f"{len(self.vertex_set):,} vertices, {self.graph.n_arcs:,} arcs, {self.graph.n_undirected:,} undirected>"
         )
 
     @cached_property

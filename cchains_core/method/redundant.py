@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from cchains_core.method.adjacency import Ends, linked, orient, transpose, unlink
-from cchains_core.method.bits import BLOCK, ONE, Words, lowest, overlaps, together
+from cchains_core.method.adjacency import Ends, linked, orient, unlink, within
+from cchains_core.method.bits import BLOCK, ONE, Words, highest, lowest, overlaps, together
 from cchains_core.method.graph import Graph
 from cchains_core.method.metrics import Rule
 from cchains_core.method.vertices import Numbers, VertexSet
@@ -20,7 +20,7 @@ def visit_key(vertices: VertexSet, i: Any, k: Any) -> tuple[Any, ...]:
 
 
 @inner
-def inequalities(i: int, j: int, k: int, ij: int, ik: int, jk: int) -> tuple[bool, bool, bool, bool]:
+def inequalities(i: Any, j: Any, k: Any, ij: Any, ik: Any, jk: Any) -> tuple[Any, Any, Any, Any]:
     """Return, from the counts, whether each of Mokken's inequalities holds (thesis 2.18 and 2.19).
 
     They are ``c(i,j) <= c(i,k) <= c(j,k)`` for the samples with both, then ``z(i,j) >= z(i,k) >= z(j,k)`` for
@@ -39,11 +39,10 @@ def remove_redundant(
     """
     vertices, start = graph.vertices, graph.start
     facts = vertices.rows, vertices.counts, vertices.first_with
-    children, child_start = transpose(vertices, graph.words, start, threads)
     parents = graph.copy_words()
 
     def thin(tile: tuple[int, int]) -> None:
-        _remove_at_once(*facts, graph.words, start, children, child_start, parents, *tile)
+        _remove_at_once(*facts, graph.words, start, parents, *tile)
 
     spread(thin, slices(len(vertices), _TILE), step="redundant", progress=progress, threads=threads)
 
@@ -54,7 +53,7 @@ def remove_redundant(
     log[:, 0], log[:, 1], log[:, 2] = i[order], k[order], -1
     queue = np.zeros(2 * len(vertices), np.int64)
     for low, high in slices(len(log), 100_000):
-        _remove_in_order(*facts, parents, start, children, child_start, queue, log[low:high])
+        _remove_in_order(*facts, parents, start, queue, log[low:high])
         progress("redundant", 1.0)
     return Graph(vertices, parents, start, graph.rule, log[log[:, 2] >= 0])
 
@@ -71,66 +70,88 @@ def _arcs_at_ties(remaining: Graph, given: Graph) -> tuple[Ends, Ends]:
 
 
 @inner
-def _lowest_witness(
-    rows: Words, counts: Numbers, parents: Words, start: Numbers, children: Words, child_start: Numbers,
-    i: int, k: int, low: int, high: int,
-) -> int:  # fmt: skip
-    """Return the lowest witness for i→k in ``range(low, high)``, or -1."""
-    mine, theirs, ik = child_start[i], start[k], together(rows, i, k, k)
-    for block in range(low >> 9, (high + 511) >> 9):
-        words = overlaps(children, mine + BLOCK * block, parents, theirs + BLOCK * block)
-        while words:
-            word = BLOCK * block + lowest(words)
-            words ^= ONE << (word % BLOCK)
-            between = children[mine + word] & parents[theirs + word]
-            while between:
-                j = 64 * word + lowest(between)
-                between ^= ONE << (j & 63)
-                if low <= j < high:
-                    ij, jk = together(rows, i, j, j), together(rows, j, k, k)
-                    a, b, c, d = inequalities(counts[i], counts[j], counts[k], ij, ik, jk)
-                    if a & b & c & d:
-                        return j
-    return -1
+def _is_witness(rows: Words, counts: Numbers, i: int, j: int, k: int, jk: int) -> bool:
+    ij, ik = together(rows, i, j, j), together(rows, i, k, k)
+    a, b, c, d = inequalities(counts[i], counts[j], counts[k], ij, ik, jk)
+    return a & b & c & d
 
 
 @kernel
 def _remove_at_once(
-    rows: Words, counts: Numbers, first_with: Numbers, given: Words, start: Numbers,
-    children: Words, child_start: Numbers, parents: Words, first_effect: int, last_effect: int,
-) -> None:  # fmt: skip
-    for word in range((last_effect + 63) >> 6):
-        for k in range(max(first_effect, 64 * word), last_effect):
-            rest, high = given[start[k] + word], first_with[counts[k]]
+    rows: Words,
+    counts: Numbers,
+    first_with: Numbers,
+    given: Words,
+    start: Numbers,
+    parents: Words,
+    first: int,
+    last: int,
+) -> None:
+    """Remove the arcs into ``range(first, last)`` that have a witness strictly between their ends in count.
+
+    Each parent j of k is tried on all the arcs into k that are left, by one scan of the parents of j.
+    """
+    for word in range((last - 1) >> 6, -1, -1):
+        for k in range(first, last):
+            below = first_with[counts[k]]
+            witnesses = given[start[k] + word] & within(word, 0, below) if 64 * word < below else 0
+            while witnesses:
+                j = 64 * word + highest(witnesses)
+                witnesses ^= ONE << (j & 63)
+                mine, theirs, end = start[j], start[k], first_with[counts[j]]
+                jk = -1
+                for block in range(0, (end + 63) >> 6, BLOCK):
+                    words = overlaps(given, mine + block, parents, theirs + block)
+                    while words:
+                        at = block + lowest(words)
+                        words &= words - 1
+                        common = given[mine + at] & parents[theirs + at]
+                        jk = together(rows, j, k, k) if jk < 0 else jk
+                        gone = np.int64(0)
+                        while common:
+                            i = 64 * at + lowest(common)
+                            common ^= ONE << (i & 63)
+                            gone |= np.int64((i < end) & _is_witness(rows, counts, i, j, k, jk)) << (i & 63)
+                        parents[theirs + at] ^= gone
+
+
+@inner
+def _tied_witness(
+    rows: Words, counts: Numbers, first_with: Numbers, parents: Words, start: Numbers, i: int, k: int
+) -> int:
+    """Return the lowest witness for i→k with the count of either end, or -1."""
+    for count in (counts[i], counts[k]):
+        low, high = first_with[count], first_with[count + 1]
+        for word in range(low >> 6, (high + 63) >> 6):
+            rest = parents[start[k] + word] & within(word, low, high)
             while rest:
-                i = 64 * word + lowest(rest)
-                rest ^= ONE << (i & 63)
-                low = first_with[counts[i] + 1]
-                if (
-                    low < high
-                    and _lowest_witness(rows, counts, given, start, children, child_start, i, k, low, high)
-                    >= 0
+                j = 64 * word + lowest(rest)
+                rest ^= ONE << (j & 63)
+                if linked(parents, start, j, i) and _is_witness(
+                    rows, counts, i, j, k, together(rows, j, k, k)
                 ):
-                    unlink(parents, start, k, i)
+                    return j
+    return -1
 
 
 @kernel
 def _remove_in_order(
-    rows: Words, counts: Numbers, first_with: Numbers, parents: Words, start: Numbers,
-    children: Words, child_start: Numbers, queue: Numbers, log: Ends,
-) -> None:  # fmt: skip
+    rows: Words,
+    counts: Numbers,
+    first_with: Numbers,
+    parents: Words,
+    start: Numbers,
+    queue: Numbers,
+    log: Ends,
+) -> None:
     """Visit the arcs in `log`, and fill in the rest of the row of each one that goes."""
     for row in range(len(log)):
-        i, k = np.int64(log[row, 0]), np.int64(log[row, 1])
-        if not linked(parents, start, k, i):
-            continue
-        low, j = first_with[counts[i]], -1
-        while low >= 0:
-            j = _lowest_witness(
-                rows, counts, parents, start, children, child_start, i, k, low, first_with[counts[k] + 1]
-            )
-            # The children are those of the stage's input, so the arc i→j may have gone since.
-            low = j + 1 if j >= 0 and not linked(parents, start, j, i) else -1
+        i, k = log[row, 0], log[row, 1]
+        j = (
+            _tied_witness(rows, counts, first_with, parents, start, i, k)
+            if linked(parents, start, k, i)
+            else -1
+        )
         if j >= 0:
             unlink(parents, start, k, i)
             log[row, 2] = j

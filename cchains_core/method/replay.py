@@ -1,6 +1,6 @@
 """A small run as a list of single decisions, for stepping through."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Literal
@@ -90,4 +90,8 @@ def _robustness_visits(network: Network) -> Iterator[tuple[Arc, set[Arc]]]:
         yield (i, j), {(i, j), (j, i)} - after
 
 
-_VISITS = {"spurious": _spurious_visits, "redundant": _redundant_visits, "robustness": _robustness_visits}
+_VISITS: dict[Stage, Callable[[Network], Iterator[tuple[Arc, set[Arc]]]]] = {
+    "spurious": _spurious_visits,
+    "redundant": _redundant_visits,
+    "robustness": _robustness_visits,
+}

@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from cchains_core.method.adjacency import Ends, orient, unlink
+from cchains_core.method.bits import together
 from cchains_core.method.graph import Graph
 from cchains_core.method.metrics import Rule
 from cchains_core.parallel import Progress, silent
@@ -28,7 +29,8 @@ class Retest:
     counts
         The retest count of each end.
     one_sided, two_sided
-        The metric each way with the cause's count retested, and with both counts retested, if it came to that.
+        The metric each way with the cause's count retested, and with both counts retested, if it came to
+        that.
     """
 
     through: Relatives
@@ -76,24 +78,26 @@ def retester(graph: Graph, rule: Rule) -> Callable[[int, int], list[Retest]]:
     def closest(v: int, through: Relatives) -> tuple[int | None, Fraction]:
         """Return the closest directed relative, and the share of its samples that have `v`."""
         others = graph.parents(v) if through == "parents" else graph.children(v)
-        others = others[(graph.has(v, others) != graph.has(others, v)) & (counts[others] > 0)]
+        peers = others[counts[others] == counts[v]]
+        others = np.concatenate(
+            [others[counts[others] != counts[v]], peers[graph.has(v, peers) != graph.has(peers, v)]]
+        )
         if not len(others):
             return None, Fraction(0)
         joint = vertices.joint(others, v)
         best = np.argmax(joint * (n + 1) + counts[others])
-        return int(others[best]), Fraction(int(joint[best]), int(counts[others[best]]))
+        return int(others[best]), Fraction(int(joint[best]), max(int(counts[others[best]]), 1))
 
-    def retest(i: int, j: int, through: Relatives) -> Retest:
+    def retest(i: int, j: int, joint: int, through: Relatives) -> Retest:
         (u, share_i), (w, share_j) = closest(i, through), closest(j, through)
         if u is None or w is None:
             return Retest(through, (u, w))
-        return Retest(
-            through, (u, w), *_judge(rule, n, int(counts[i]), int(vertices.joint(i, j)), share_i, share_j)
-        )
+        return Retest(through, (u, w), *_judge(rule, n, int(counts[i]), joint, share_i, share_j))
 
     def retests(i: int, j: int) -> list[Retest]:
-        first = retest(i, j, "parents")
-        return [first, retest(i, j, "children")] if first.verdict == "open" else [first]
+        joint = together(vertices.rows, i, j, j)
+        first = retest(i, j, joint, "parents")
+        return [first, retest(i, j, joint, "children")] if first.verdict == "open" else [first]
 
     return retests
 
@@ -102,13 +106,16 @@ def _judge(
     rule: Rule, n: int, count: int, joint: int, share_i: Fraction, share_j: Fraction
 ) -> tuple[tuple[float, float], tuple[float, float], tuple[float, float] | None, Verdict]:
     # Fractions matter here: under H the one-sided test is always a tie, which rounding would break at random.
-    ii, jj = count * share_i, count * share_j
-    retested = float(ii), float(jj)
-    forward, backward = rule.exact(n, ii, count, joint * share_i), rule.exact(n, jj, count, joint * share_j)
+    # Scaling a whole table changes no metric, so every count is multiplied by the shares' denominators.
+    (p_i, q_i), (p_j, q_j) = share_i.as_integer_ratio(), share_j.as_integer_ratio()
+    scale, of_i, of_j = q_i * q_j, p_i * q_j, p_j * q_i
+    n, ii, jj, whole = n * scale, count * of_i, count * of_j, count * scale
+    retested = ii / scale, jj / scale
+    forward, backward = rule.exact(n, ii, whole, joint * of_i), rule.exact(n, jj, whole, joint * of_j)
     one_sided = rule.value(forward), rule.value(backward)
     if forward != backward and max(forward, backward) > rule.bound:
         return retested, one_sided, None, "forward" if forward > backward else "backward"
-    both = joint * share_i * share_j
+    both = joint * p_i * p_j
     forward, backward = rule.exact(n, ii, jj, both), rule.exact(n, jj, ii, both)
     verdict: Verdict = "open" if forward == backward else "forward" if forward > backward else "backward"
     if max(forward, backward) <= rule.bound:

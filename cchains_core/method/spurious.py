@@ -1,24 +1,41 @@
 """The spurious (Reichenbach) stage: remove each link that a common parent screens (thesis 2.5).
 
 Links are visited in the order of `visit_key`. The arcs into a vertex then depend only on each other and on
-the finished parents of rarer vertices, so many effects can be worked on at once with the same result.
+the finished parents of rarer vertices. So the result is the same if the causes are taken by rising count,
+each with all its effects at once, and different effects on different threads.
 """
 
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy import uint64  # an unsigned index spares the hot loops a test for negative ones
 
-from cchains_core.method.adjacency import linked, unlink, within
-from cchains_core.method.bits import BLOCK, ONE, Words, highest, lowest, overlaps, together, words_for, zeros
+from cchains_core.method.adjacency import linked, transpose, unlink, within
+from cchains_core.method.bits import ONE, Words, highest, lowest, together
 from cchains_core.method.build import build
 from cchains_core.method.graph import Graph
 from cchains_core.method.metrics import H, R, Rule, Test, holds
 from cchains_core.method.vertices import Numbers, VertexSet
-from cchains_core.parallel import Progress, inner, kernel, silent, slices, spread
+from cchains_core.parallel import Progress, inner, kernel, silent, spread, thread_count
 
-_BAND = 1024  # vertices finished between two rounds of parallel work
-_TILE = 64  # effects that share one pass over the causes
+_BAND = 512  # causes finished between two rounds of parallel work
+_SPAN = 4096  # the most effects in one task: their rows stay in the cache
+
+
+class _Work(NamedTuple):
+    """The data, and the graph as it stands, by parents and by children."""
+
+    rows: Words
+    counts: Numbers
+    first_with: Numbers
+    test: Test
+    threshold: float  # negative if `_least_errors` does not apply
+    parents: Words
+    start: Numbers
+    children: Words
+    child_start: Numbers
+    tied: Numbers  # which vertices keep a link within their own count
 
 
 def visit_key(vertices: VertexSet, i: int, j: int) -> tuple[int, ...]:
@@ -36,162 +53,187 @@ def remove_spurious(
     graph: Graph, rule: Rule, *, progress: Progress = silent, threads: int | None = None
 ) -> Graph:
     """Remove each link whose pair holds neither with nor without some common parent."""
-    vertices = graph.vertices
-    # The bound in `_rarest_screen` needs every arc to hold, which a graph from a file may not.
+    vertices, size = graph.vertices, len(graph.vertices)
+    # The bound of `_least_errors` needs every arc to hold, which those from a file may not.
     all_hold = graph.rule == rule or not graph.without(build(vertices, rule, threads=threads)).words.any()
-    parents, tied = graph.copy_words(), zeros(words_for(len(vertices)))
-    counts, first_with = vertices.counts, vertices.first_with
-    threshold = rule.threshold if all_hold else -1.0
+    work = _Work(
+        vertices.rows,
+        vertices.counts,
+        vertices.first_with,
+        rule.test,
+        float(rule.threshold) if all_hold and rule.test[0] != R else -1.0,
+        graph.copy_words(),
+        graph.start,
+        *transpose(vertices, graph.words, graph.start, threads),
+        np.zeros(size, np.int64),
+    )
 
-    def screen(causes: tuple[int, int], effects: tuple[int, int]) -> None:
-        _screen(
-            vertices.rows,
-            counts,
-            first_with,
-            rule.test,
-            threshold,
-            parents,
-            graph.start,
-            tied,
-            *causes,
-            *effects,
-        )
+    def screen(span: tuple[int, int, int, int]) -> None:
+        _screen_counts(work, np.empty((3, span[3] - span[2]), np.int64), *span)
 
-    work = graph.in_degree.cumsum() / max(graph.in_degree.sum(), 1)
-    for low, high in pairwise([*np.unique(first_with[counts[::_BAND]]).tolist(), len(vertices)]):
-        tiles = [(low + first, low + last) for first, last in slices(high - low, _TILE)]
-        spread(
-            lambda tile, low=low: screen((0, low), tile),
-            tiles if low else [],
-            progress=lambda _step, _done, low=low: progress("spurious", work[low]),
-            threads=threads,
-        )
-        screen((low, high), (low, high))
+    for low, high in pairwise([*np.unique(vertices.first_with[vertices.counts[::_BAND]]).tolist(), size]):
+        progress("spurious", 1 - (1 - low / size) ** 4)  # rare causes have most of the arcs
+        screen((low, high, low, high))
+        # Tasks meet at whole blocks, so that no two write to one cache line of a cause's children.
+        width = min(_SPAN, 512 * (1 + (size - high) // (1024 * thread_count(threads))))
+        cuts = [high, *range(high - high % 512 + width, size, width), size] if high < size else []
+        spread(screen, [(low, high, *effects) for effects in pairwise(cuts)][::-1], threads=threads)
     progress("spurious", 1.0)
-    return Graph(vertices, parents, graph.start, graph.rule)
+    return Graph(vertices, work.parents, graph.start, graph.rule)
 
 
 @inner
-def _rarest_screen(metric: int, threshold: float, n: int, a: int, b: int, ab: int) -> int:
-    """Return a count below which no common parent can screen the pair.
+def _least_errors(work: _Work, k: int, left: int) -> tuple[float, float]:
+    """Return `u` and `v`: a parent screens only if ``u * (n - b) - v`` errors or more lie outside it.
 
-    Take away the samples of a parent of count k. At least ``a - k`` causes remain, and at most ``a - ab``
-    errors. Since the parent holds with the effect, the share of samples without the effect is at least `z`.
-    So H is still at least ``1 - errors / (z * (a - k))``, and pc2 and pc1 at least ``z - errors / (a - k)``.
+    The parent has count `k`, and `left` of the cause's samples lie outside it. Since it holds with the
+    effect, a share of at least ``z = (n - b) * (n - (1 - t) * k) / (n * (n - k))`` of the samples outside
+    lack the effect. There H is thus at least ``1 - errors / (z * left)``, and pc1 and pc2 at least ``z -
+    errors / left``.
     """
-    k = 0.0
-    if threshold >= 0 and metric != R:
-        for _ in range(2):  # z grows with k, so each bound gives a better one
-            z = (n - b) * (n - (1 - threshold) * k) / (n * (n - k))
-            room = z * (1 - threshold) if metric == H else z - threshold
-            k = max(a - (a - ab) / max(room - 1e-12, 1e-12), 0.0)
-    return int(k + 0.999)
+    n, t = len(work.first_with) - 2, work.threshold
+    u = left * (n - (1 - t) * k) / (n * (n - k)) if t >= 0 else 0.0
+    return (u * (1 - t), 1e-6) if work.test[0] == H else (u, max(t, 0.0) * left + 1e-6)
 
 
 @inner
-def _is_screened(
-    rows: Words, counts: Numbers, first_with: Numbers, test: Test, threshold: float,
-    parents: Words, start: Numbers, i: int, j: int, both_ways: bool,
-) -> bool:  # fmt: skip
-    n, a, b, ab = len(first_with) - 2, counts[i], counts[j], together(rows, i, j, j)
-    floor = first_with[_rarest_screen(test[0], threshold, n, a, b, ab)]
-    mine, theirs = start[i], start[j]
-    # The most frequent common parents are the likeliest to screen, so they go first.
-    for block in range((first_with[a + 1] - 1) >> 9, (floor >> 9) - 1, -1):
-        words = overlaps(parents, mine + BLOCK * block, parents, theirs + BLOCK * block)
-        while words:
-            word = BLOCK * block + highest(words)
-            words ^= ONE << (word % BLOCK)
-            common = parents[mine + word] & parents[theirs + word]
-            while common:
-                k = 64 * word + highest(common)
-                common ^= ONE << (k & 63)
-                if k < floor:
-                    return False
-                ka, kb, kab = together(rows, k, i, i), together(rows, k, j, j), together(rows, k, i, j)
-                for _ in range(1 + both_ways):
-                    inside, outside = split(n, a, b, ab, counts[k], ka, kb, kab)
-                    if not holds(test, *outside) and not holds(test, *inside):
-                        return True
-                    ka, kb = kb, ka
-    return False
+def _screen_cause(work: _Work, i: int, low: int, high: int, scratch: Numbers, size: int, late: bool) -> int:
+    """Try the parents of `i` in ``range(low, high)`` on its arcs to the first `size` effects in `scratch`.
 
-
-@kernel
-def _screen(
-    rows: Words, counts: Numbers, first_with: Numbers, test: Test, threshold: float,
-    parents: Words, start: Numbers, tied: Words, low: int, stop: int, first_effect: int, last_effect: int,
-) -> None:  # fmt: skip
-    """Visit the links from ``range(low, stop)`` into ``range(first_effect, last_effect)``, a count at a time.
-
-    `tied` marks the vertices that keep a link within their own count. Only for them does the order within a
-    count matter.
+    Screened arcs leave `work.parents`, and unless `late` also `work.children`. Return how many did. The most
+    frequent parent goes first, on all the effects still open. Two bounds spare most of the exact tests, and
+    thin the lists without branches, which the processor could not predict.
     """
-    while low < stop:
-        high = first_with[counts[low] + 1]
-        first_word, last_word = low >> 6, (high + 63) >> 6
-        if low >= first_effect:
-            _screen_in_order(
-                rows, counts, first_with, test, threshold, parents, start, tied, low, high, low, high
-            )
-            for j in range(low, high):
-                for word in range(first_word, last_word):
-                    peers = parents[start[j] + word] & within(word, low, high)
-                    if peers:
-                        tied[word] |= peers
-                        tied[j >> 6] |= ONE << (j & 63)
-        waiting = 0
-        for word in range(first_word, last_word):
-            causes = within(word, low, high)
-            waiting |= causes & tied[word]
-            for j in range(max(high, first_effect), last_effect):
-                rest = parents[start[j] + word] & causes & ~tied[word]
-                while rest:
-                    i = 64 * word + lowest(rest)
-                    rest ^= ONE << (i & 63)
-                    if _is_screened(rows, counts, first_with, test, threshold, parents, start, i, j, False):
-                        unlink(parents, start, j, i)
-        if waiting and high < last_effect:
-            effect = max(high, first_effect)
-            _screen_in_order(
-                rows,
-                counts,
-                first_with,
-                test,
-                threshold,
-                parents,
-                start,
-                tied,
-                low,
-                high,
-                effect,
-                last_effect,
-            )
-        low = high
+    rows, counts, parents, start = work.rows, work.counts, work.parents, work.start
+    n, a, removed = len(work.first_with) - 2, counts[i], 0
+    effects, errors, picked = scratch[0], scratch[1], scratch[2]
+    for word in range((high - 1) >> 6, (low >> 6) - 1, -1):
+        rest = parents[start[i] + word] & within(word, low, high)
+        while rest and size:
+            k = 64 * word + highest(rest)
+            rest ^= ONE << (k & 63)
+            ka, theirs = together(rows, k, i, i), work.child_start[k]
+            u, v = _least_errors(work, counts[k], a - ka)
+            u_rarer, v_rarer = _least_errors(work, counts[k], a - counts[k])  # binds every later parent too
+            still_open = shared = 0
+            for place in range(size):
+                j, e = effects[place], errors[place]
+                effects[uint64(still_open)], errors[uint64(still_open)], picked[uint64(shared)] = (
+                    j,
+                    e,
+                    still_open,
+                )
+                lacking = n - counts[uint64(j)]
+                possible = e >= u_rarer * lacking - v_rarer
+                still_open += possible
+                shared += (
+                    possible & (e >= u * lacking - v) & work.children[uint64(theirs + (j >> 6))] >> (j & 63)
+                )
+            size, close = still_open, 0
+            for place in range(shared):
+                at = picked[uint64(close)] = picked[place]
+                j = effects[uint64(at)]
+                close += errors[uint64(at)] - ka + together(rows, k, i, j) >= u * (n - counts[uint64(j)]) - v
+            for place in range(close - 1, -1, -1):
+                at = picked[place]
+                j, ab = effects[at], a - errors[at]
+                kb, kab = together(rows, k, j, j), together(rows, k, i, j)
+                inside, outside = split(n, a, counts[j], ab, counts[k], ka, kb, kab)
+                if not (holds(work.test, *inside) | holds(work.test, *outside)):
+                    unlink(parents, start, j, i)
+                    if not late:
+                        unlink(work.children, work.child_start, i, j)
+                    size, removed = size - 1, removed + 1
+                    effects[at], errors[at] = effects[size], errors[size]
+        if size == 0:
+            break
+    return removed
 
 
-@kernel
-def _screen_in_order(
-    rows: Words, counts: Numbers, first_with: Numbers, test: Test, threshold: float,
-    parents: Words, start: Numbers, tied: Words, low: int, high: int, first_effect: int, last_effect: int,
-) -> None:  # fmt: skip
-    level = counts[low]
-    same = first_effect == low
-    while level >= 0:
-        following = -1
+@inner
+def _gather(work: _Work, i: int, first: int, last: int, scratch: Numbers) -> int:
+    """List the children of `i` in ``range(first, last)`` with their errors, and return how many they are."""
+    size = 0
+    for word in range(first >> 6, (last + 63) >> 6):
+        rest = work.children[work.child_start[i] + word] & within(word, first, last)
+        while rest:
+            scratch[0, uint64(size)] = 64 * word + lowest(rest)
+            rest &= rest - 1
+            size += 1
+    for place in range(size):
+        scratch[1, place] = work.counts[i] - together(work.rows, i, scratch[0, place], scratch[0, place])
+    return size
+
+
+@inner
+def _keep_due(scratch: Numbers, size: int, due: int, following: int) -> tuple[int, int]:
+    """Keep the listed effects with `due` errors. Return how many they are, and the next number of errors."""
+    kept = 0
+    for place in range(size):
+        errors = scratch[1, place]
+        scratch[0, uint64(kept)], scratch[1, uint64(kept)] = scratch[0, place], errors
+        kept += errors == due
+        following = min(following, errors if errors > due else following)
+    return kept, following
+
+
+@inner
+def _screen_among(work: _Work, scratch: Numbers, low: int, high: int) -> None:
+    """Visit the links among the vertices of one count, one by one."""
+    due, never = 0, len(work.first_with)
+    while due < never:
+        following = never
         for i in range(low, high):
-            if same or tied[i >> 6] >> (i & 63) & 1:
-                for j in range(first_effect, last_effect):
-                    if linked(parents, start, j, i):
-                        both_ways = same and linked(parents, start, i, j) > 0
-                        joint = together(rows, i, j, j)
-                        if joint < level:
-                            following = max(following, joint)
-                        elif joint == level and not (both_ways and i > j):
-                            if _is_screened(
-                                rows, counts, first_with, test, threshold, parents, start, i, j, both_ways
-                            ):
-                                unlink(parents, start, j, i)
-                                if both_ways:
-                                    unlink(parents, start, i, j)
-        level = following
+            size, following = _keep_due(scratch, _gather(work, i, low, high, scratch), due, following)
+            for place in range(size):
+                j = scratch[0, place]
+                undirected = linked(work.parents, work.start, i, j)
+                for way in range(0 if undirected and j < i else 1 + undirected):
+                    cause, effect = (j, i) if way else (i, j)
+                    scratch[0, 0], scratch[1, 0] = effect, due
+                    if _screen_cause(work, cause, 0, high, scratch, 1, False):
+                        unlink(work.parents, work.start, cause, effect)
+                        unlink(work.children, work.child_start, effect, cause)
+                        break
+        due = following
+    for i in range(low, high):
+        for place in range(_gather(work, i, low, high, scratch)):
+            work.tied[i] = work.tied[scratch[0, place]] = 1
+
+
+@inner
+def _screen_from(work: _Work, scratch: Numbers, low: int, high: int, first: int, last: int) -> None:
+    """Visit the arcs from the vertices of one count into ``range(first, last)``, which are more frequent.
+
+    Rarer parents are final, so they are tried on all arcs at once. Order matters only for parents of the same
+    count. Until its turn comes, a screened arc from a tied cause stays in `work.children` to serve as one.
+    """
+    for i in range(low, high):
+        _screen_cause(work, i, 0, low, scratch, _gather(work, i, first, last, scratch), work.tied[i] > 0)
+    due, never = 0, len(work.first_with)
+    while due < never:
+        following = never
+        for i in range(low, high):
+            if work.tied[i]:
+                size, following = _keep_due(scratch, _gather(work, i, first, last, scratch), due, following)
+                standing = 0
+                for place in range(size):
+                    j = scratch[0, standing] = scratch[0, place]
+                    if linked(work.parents, work.start, j, i):
+                        standing += 1
+                    else:
+                        unlink(work.children, work.child_start, i, j)
+                _screen_cause(work, i, low, high, scratch, standing, False)
+        due = following
+
+
+@kernel
+def _screen_counts(work: _Work, scratch: Numbers, low: int, stop: int, first: int, last: int) -> None:
+    """Visit the links from ``range(low, stop)`` into ``range(first, last)``, a count of causes at a time."""
+    while low < stop:
+        high = work.first_with[work.counts[low] + 1]
+        if low >= first:
+            _screen_among(work, scratch, low, high)
+        if high < last:
+            _screen_from(work, scratch, low, high, max(high, first), last)
+        low = high

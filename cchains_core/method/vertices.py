@@ -73,7 +73,7 @@ class VertexSet:
 
     @cached_property
     def labels(self) -> list[str]:
-        """What to call each vertex in a picture: its naming gene's symbol, or else its name. Labels may repeat."""
+        """What to call each vertex in a picture: its naming gene's symbol, or its name. They may repeat."""
         symbols = self.alterations.symbols
         labels = [
             symbols[row] or name for row, name in zip(self.naming_rows.tolist(), self.names, strict=True)
