@@ -118,7 +118,8 @@ class Network:
     def __repr__(self) -> str:
         return (
             f"<Network at {self.settings.metric} > {self.settings.threshold}: "
-            f"{len(self.vertex_set):,} vertices, {self.graph.n_arcs:,} arcs, {self.graph.n_undirected:,} undirected>"
+            f"{len(self.vertex_set):,} vertices, "
+            f"{self.graph.n_arcs:,} arcs, {self.graph.n_undirected:,} undirected>"
         )
 
     @cached_property
