@@ -1,14 +1,13 @@
 """A running dashboard and a real browser to drive it, for the benchmarks and the tests alike."""
 
 import os
-import re
 import shutil
 import signal
 import socket
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,17 +15,18 @@ from typing import Literal
 from urllib.parse import urlsplit
 
 import psutil
-from playwright.sync_api import Browser, Locator, Route, sync_playwright
+from playwright.sync_api import Browser, Locator, Request, sync_playwright
 
 from benchmarks.harness import CCHAINS, Skipped
 
 TIMEOUT = 120  # seconds; a first run compiles the kernels
 LOOPBACK = "127.0.0.1"
+_FLAGS = ["--disable-gpu", "--no-proxy-server", f"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE {LOOPBACK}"]
 
 # The page has drawn, no script is running, no job shows progress and nothing is still loading.
 _IDLE = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
     && document.querySelector('[data-testid=stMain] h1, [data-testid=stException]')
-    && !document.querySelector('[class*=st-key-working-], [data-testid=stSkeleton], [data-stale=true]')"""
+    && !document.querySelector('[class*=st-key-working-], [data-testid=stSkeleton], [data-stale=true], .threshold-moving')"""
 _STAYS_IDLE = f"""() => {{
     const now = performance.now();
     if (!({_IDLE})()) window.idleSince = now;
@@ -80,12 +80,15 @@ def chromium() -> Iterator[Browser]:
     names = ("chromium", "chromium-browser", "google-chrome")
     if not (program := next(filter(None, map(shutil.which, names)), None)):
         raise Skipped("needs Chromium on the path")
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=program, args=_FLAGS) as browser,
+    ):
         yield browser
 
 
 class Tab:
-    """One visitor, with cookies of their own. Requests that would leave the machine are stopped and listed."""
+    """One visitor, with cookies of their own. Requests for other hosts fail, and are listed in `outside`."""
 
     def __init__(
         self,
@@ -100,7 +103,7 @@ class Tab:
         self.outside: list[str] = []
         self.context = browser.new_context(viewport={"width": width, "height": height}, color_scheme=theme)
         self.context.set_default_timeout(TIMEOUT * 1000)
-        self.context.route(re.compile(rf"^https?://(?!{re.escape(urlsplit(url).netloc)}/)"), self._stop)
+        self.context.on("request", self._note)
         self.page = self.context.new_page()
         self.page.goto(f"{url}/{'' if page == 'data' else page}")
 
@@ -117,6 +120,30 @@ class Tab:
     def exceptions(self) -> list[str]:
         """The tracebacks on the page."""
         return self.page.get_by_test_id("stException").all_inner_texts()
+
+    @property
+    def slider(self) -> Locator:
+        """The Threshold page's own slider."""
+        return self.main.locator("input[type=range]")
+
+    @property
+    def stage_arcs(self) -> list[int]:
+        """The arcs after each stage, as the Threshold page shows them."""
+        return [
+            int(text.replace(",", "")) for text in self.main.locator(".funnel .figure").all_inner_texts()[:4]
+        ]
+
+    def drag(self, thresholds: Sequence[float], *, pause: float = 0, release: bool = True) -> None:
+        """Drag that slider with the mouse through about these thresholds."""
+        box, mouse = self.slider.bounding_box(), self.page.mouse
+        assert box
+        for place, threshold in enumerate(thresholds):
+            mouse.move(box["x"] + threshold * box["width"], box["y"] + box["height"] / 2)
+            if not place:
+                mouse.down()
+            time.sleep(pause)
+        if release:
+            mouse.up()
 
     def settle(self) -> "Tab":
         """Wait until the page and its jobs are done."""
@@ -149,6 +176,6 @@ class Tab:
     def close(self) -> None:
         self.context.close()
 
-    def _stop(self, route: Route) -> None:
-        self.outside.append(route.request.url)
-        route.abort()
+    def _note(self, request: Request) -> None:
+        if urlsplit(request.url).hostname not in (LOOPBACK, None):
+            self.outside.append(request.url)

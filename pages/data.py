@@ -20,6 +20,10 @@ choose_source()
 cohort = session().cohort
 counts = st.container()
 vertices = vertices_run().result
+if vertices is not None:
+    with counts:
+        show_counts(vertices)
+
 controls, views = st.columns([1, 3.2], gap="medium")
 with controls:
     alteration_controls()
@@ -36,7 +40,3 @@ with views, tabs(names, key="data") as name:
         show_report()
     elif vertices is not None:
         pictures[name](vertices)
-
-if vertices is not None:
-    with counts:
-        show_counts(vertices)

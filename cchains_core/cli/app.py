@@ -1,5 +1,6 @@
 """``cchains app``: the dashboard, on the example or on local files."""
 
+import os
 import sys
 import tomllib
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ import click
 from cchains_core.cli.data_options import DataOptions, data_options, echo_notes
 from cchains_core.cli.output import progress_bar
 from cchains_core.cli.setting_options import setting_options
+from cchains_core.errors import InputError
 from cchains_core.settings import Settings
 
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -41,11 +43,23 @@ def command(data: DataOptions, settings: Settings) -> None:
 
 def _defaults() -> dict[str, Any]:
     """Return the dashboard's Streamlit options, less those that the user has set in a file or a variable."""
-    from streamlit import config
+    from streamlit.config import get_config_files
+    from streamlit.config_option import ConfigOption
 
-    ours = tomllib.loads((DASHBOARD / ".streamlit" / "config.toml").read_text(encoding="utf-8"))
-    config.get_config_options()
-    return {name: value for name, value in _flatten(ours) if not config.is_manually_set(name)}
+    files = filter(Path.is_file, map(Path, get_config_files("config.toml")))
+    theirs = {name for file in files for name in _options(file)}
+    return {
+        name: value
+        for name, value in _options(DASHBOARD / ".streamlit" / "config.toml").items()
+        if name not in theirs and ConfigOption(name).env_var not in os.environ
+    }
+
+
+def _options(file: Path) -> dict[str, Any]:
+    try:
+        return dict(_flatten(tomllib.loads(file.read_text(encoding="utf-8"))))
+    except ValueError as error:
+        raise InputError(f"Streamlit's settings in {file} cannot be read: {error}.") from error
 
 
 def _flatten(section: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

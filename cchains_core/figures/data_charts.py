@@ -11,6 +11,7 @@ from cchains_core.settings import Settings
 _GROUP_NAMES = {"normal": "Normal samples", "tumour": "Tumours", "": "Samples"}
 _FOLD_CHANGE = "log2 fold change against the normal samples"
 _LABELLED = 40  # the most rows or columns that get their names on the axis
+_SPIKE = 0.15  # silent genes put more than this share in one bin, which would flatten the tails
 _DASHED = {"color": NEUTRAL, "width": 1.5, "dash": "dash"}
 
 
@@ -41,8 +42,12 @@ def fold_change_chart(histogram: pd.DataFrame, settings: Settings) -> go.Figure:
             {"x": (edge + sign * reach) / 2, "y": 0.97, "yref": "paper", "text": words, "showarrow": False}
         ]
     figure.update_layout(shapes=shapes, annotations=notes, hovermode="x", xaxis_range=[-reach, reach])
-    figure.update_yaxes(tickformat=".0%", rangemode="tozero")
-    return styled(figure, height=380, x=_FOLD_CHANGE, y="Share of values")
+    figure.update_yaxes(tickformat=".2~%", rangemode="tozero")
+    if (peak := shares.to_numpy().max()) > _SPIKE:
+        figure.update_yaxes(type="log", dtick=1, range=[np.log10(peak) - 3.5, np.log10(peak) + 0.3])
+    return styled(
+        figure, height=380, x=_FOLD_CHANGE, y="Share of values" + " (log scale)" * int(peak > _SPIKE)
+    )
 
 
 def gene_chart(profile: pd.DataFrame, settings: Settings) -> go.Figure:
@@ -122,14 +127,15 @@ def matrix_chart(vertices: VertexSet, excerpt: pd.DataFrame) -> go.Figure:
         hovertemplate="%{y}<br>%{x}<extra></extra>",
     )
     groups = np.array(alterations.cohort.groups)[alterations.columns[excerpt.columns]]
-    bars = []
+    bars, names = [], []
     for group in ("normal", "tumour"):
         if len(places := np.flatnonzero(groups == group)):
-            keys[_GROUP_NAMES[group]] = GROUP_COLOURS[group]
-            span = {"x0": places[0] / n_columns, "x1": (places[-1] + 1) / n_columns, "y0": 1.008, "y1": 1.03}
-            bars.append(
-                {"xref": "paper", "yref": "paper", "fillcolor": GROUP_COLOURS[group], "line_width": 0} | span
-            )
+            left, right = places[0] / n_columns, (places[-1] + 1) / n_columns
+            paper = {"xref": "paper", "yref": "paper"}
+            fill = {"fillcolor": GROUP_COLOURS[group], "line_width": 0}
+            bars.append({"x0": left, "x1": right, "y0": 1.008, "y1": 1.025, **paper, **fill})
+            label = {"text": group, "xanchor": "center", "yanchor": "bottom", "showarrow": False}
+            names.append({"x": (left + right) / 2, "y": 1.025, **paper, **label})
     for name, colour in keys.items():
         marker = {"color": colour, "symbol": "square", "size": 11}
         figure.add_scatter(x=[None], y=[None], mode="markers", name=name, marker=marker, showlegend=True)
@@ -138,7 +144,7 @@ def matrix_chart(vertices: VertexSet, excerpt: pd.DataFrame) -> go.Figure:
         type="category", showticklabels=n_rows <= _LABELLED, showgrid=False, autorange="reversed"
     )
     styled(figure, height=min(480, 160 + 28 * n_rows), x="Samples", y="Vertices, commonest at the top")
-    return figure.update_layout(shapes=bars, legend_y=1.04)
+    return figure.update_layout(shapes=bars, annotations=names, legend_y=1.09)
 
 
 def _altered_sides(settings: Settings) -> list[tuple[int, str, str]]:

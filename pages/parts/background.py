@@ -65,7 +65,7 @@ def background(
     show_error
         False leaves the `error` to the caller.
     """
-    state, key, box = session(), (slot, fingerprint(key)), st.container()
+    state, key, box = session(), job_key(slot, key), st.container()
     held = state.slots.get(slot)
     previous = held.previous if held and stale else None
     if not held or held.ticket.job.key != key or (held.ticket.job.abandoned and not held.cancelled):
@@ -111,6 +111,11 @@ def background(
             _watch(slot, held, label, partial, time.monotonic())
     _mark_stale(box, previous)
     return Run(None, partial, previous, error)
+
+
+def job_key(slot: str, key: Hashable) -> Hashable:
+    """Return the key under which the pool keeps a job."""
+    return slot, fingerprint(key)
 
 
 def fingerprint(value: Any) -> Hashable:

@@ -81,6 +81,13 @@ class Pool:
         self._threads.submit(self._run, job, work)
         return ticket
 
+    def wait_for(self, key: Hashable, work: Work) -> Any:
+        """Return a job's result when it ends, or None if it fails."""
+        ticket = self.join(key, work)
+        assert ticket
+        ticket.job.ended.wait()
+        return ticket.job.result
+
     def close(self) -> None:
         """Cancel every job, so that the server can stop at once."""
         with self._lock:

@@ -15,8 +15,8 @@ from cchains_core.method.graph import Graph
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import VertexSet, compress
 from cchains_core.settings import Settings, Stage
-from pages.parts.background import Run, background, fingerprint
-from pages.parts.jobs import Job
+from pages.parts.background import Run, background, fingerprint, job_key
+from pages.parts.jobs import POOL, Job
 from pages.parts.memory import derived
 from pages.parts.state import page_path, session
 
@@ -60,6 +60,14 @@ def network_run(vertices: VertexSet, *, stale: bool = False, brief: bool = False
     return background(
         "network", (vertices, settings), work, label="Building the network", stale=stale, brief=brief
     )
+
+
+def prepare(cohort: Cohort, settings: Settings) -> None:
+    """Put a network among the kept results before any tab asks for it."""
+    matrix = settings.for_matrix()
+    vertices = POOL.wait_for(job_key("vertices", (cohort, matrix)), partial(_find_vertices, cohort, matrix))
+    if vertices is not None:
+        POOL.wait_for(job_key("network", (vertices, settings)), partial(_find_network, vertices, settings))
 
 
 def known_counts(vertices: VertexSet) -> dict[Settings, tuple[StageCount, ...]]:

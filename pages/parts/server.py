@@ -8,13 +8,11 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from cchains_core.analysis.structure import stage_counts
-from cchains_core.cohort.alterations import discretize
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.formats.reading_options import DataOptions
-from cchains_core.method.discovery import discover
 from cchains_core.settings import DEFAULTS, Settings
 from pages.parts.jobs import POOL
+from pages.parts.network import prepare
 from pages.parts.state import Session, example
 from pages.parts.visits import forget_closed
 
@@ -48,8 +46,9 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
 
 
 def _warm_up() -> None:
-    """Load or compile the kernels while the browser is still starting."""
-    stage_counts(discover(discretize(example()[0], subset="variable", subset_size=300)))
+    """Work out the first network, compiling the kernels if need be, while the browser is still starting."""
+    state = OPENING.session()
+    prepare(state.cohort, state.settings)
 
 
 async def _tidy() -> None:

@@ -33,7 +33,7 @@ def show_fold_changes(vertices: VertexSet) -> None:
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
         st.caption(
             f"All {counted(len(cohort.genes), 'gene')}, each against its geometric mean in the normal samples. "
-            "A shaded value is an alteration. A good cut-off leaves most normal values unshaded.",
+            "A shaded value is an alteration; a good cut-off shades few of the normal samples' values.",
             width="stretch",
         )
         download(
@@ -63,7 +63,7 @@ def show_gene(vertices: VertexSet) -> None:
     profile = gene_profile(cohort, settings, int(row))
     chart(gene_chart(profile, settings), key="one-gene", alt="One gene's fold change in each sample")
     st.caption("A filled dot is beyond the cut-off, which is dashed: the gene is altered in that sample.")
-    table(profile, "gene-by-sample", rule="in the file's order", height=220)
+    table(profile, "gene-by-sample", limit=2000, rule="in the file's order", height=220)
 
 
 def show_matrix(vertices: VertexSet) -> None:
@@ -105,7 +105,7 @@ def show_samples(vertices: VertexSet) -> None:
             kwargs={"excluded": [*excluded, *outliers]},
         )
     labels = {"altered": "genes altered", "alone": "altered in this sample alone"}
-    table(burden, "samples", rule="most altered first", height=220, column_config=labels)
+    table(burden, "samples", limit=2000, rule="most altered first", height=220, column_config=labels)
 
 
 def _most_specific(vertices: VertexSet) -> str:

@@ -36,6 +36,6 @@ def _move() -> dict[str, Any]:
 
 def _take_move() -> None:
     if move := _move():
+        if move["last"]:
+            st.rerun()  # the whole page, and not only the fragment that holds the slider
         session().change(threshold=move["threshold"])
-        if not move["dragging"]:
-            st.rerun()  # a drag redraws the counts alone, and its end the whole page

@@ -1,0 +1,161 @@
+"""The dashboard in a real browser: launch, the slider, memory, and five visitors at their worst."""
+
+import random
+import statistics
+import tempfile
+import time
+from collections.abc import Iterator, Mapping
+from functools import cache
+
+from playwright.sync_api import Browser
+
+from benchmarks.browser import Server, Tab, chromium, serve
+from benchmarks.harness import Figure, prad, prad_arguments, prad_cohort
+from cchains_core import compress, discover, discretize
+from cchains_core.method.vertices import VertexSet
+
+# Timed inside the page, from letting go of the slider to the frame that shows so many stages.
+_RELEASE = """async (slider, [threshold, stages]) => {
+    const start = performance.now();
+    slider.value = threshold;
+    for (const kind of ["input", "change"]) slider.dispatchEvent(new Event(kind));
+    const shown = () => document.querySelector(".funnel")?.dataset ?? {};
+    while (!(Number(shown().threshold) === threshold && shown().stages >= stages)) {
+        if (performance.now() - start > 120_000) throw new Error("The counts never came.");
+        await new Promise(requestAnimationFrame);
+    }
+    return (performance.now() - start) / 1000;
+}"""
+_ARCS_SHOWN = "() => document.querySelectorAll('[data-testid=stMetric]')[3]?.textContent.includes('built')"
+
+
+def measure() -> Iterator[Figure]:
+    with chromium() as browser:
+        yield from launches(browser)
+        yield from slider(browser, 25, "2,000 vertices", 0.5)
+        yield from slider(browser, 5, "10,000 vertices", 1.5)
+        yield from whole_cohort(browser)
+        yield from stress(browser)
+
+
+def launches(browser: Browser) -> Iterator[Figure]:
+    with tempfile.TemporaryDirectory() as empty:
+        environment = {"NUMBA_CACHE_DIR": empty}
+        yield Figure(
+            "First launch to a result, compiling included", "page", _launch(browser, environment), target=15
+        )
+        later = statistics.median(_launch(browser, environment) for _ in range(3))
+        yield Figure("Later launches to a result", "page", later, target=4)
+
+
+def slider(browser: Browser, every: int, size: str, target: float) -> Iterator[Figure]:
+    with serve(*prad_arguments(every)) as server:
+        tab = Tab(browser, server.url, "threshold").settle()
+        thresholds = (0.3, 0.4, 0.6, 0.7, 0.45)
+        new = statistics.median(_release(tab, threshold) for threshold in thresholds)
+        yield Figure(f"Slider to all counts, {size}", "page", new, target=target)
+        seen = statistics.median(_release(tab, threshold) for threshold in thresholds)
+        yield Figure(f"Slider to a threshold already seen, {size}", "page", seen, target=0.25)
+        yield Figure(f"Drag to each new count, {size}", "page", _drag_pace(tab))
+        tab.close()
+
+
+def whole_cohort(browser: Browser) -> Iterator[Figure]:
+    with serve(*prad_arguments(1)) as server:
+        tab = Tab(browser, server.url, "threshold").settle()
+        built, whole = [], []
+        for threshold in (0.55, 0.6, 0.65, 0.7, 0.45, 0.75, 0.8, 0.85, 0.9):
+            start = time.perf_counter()
+            built.append(tab.slider.evaluate(_RELEASE, [threshold, 1]))
+            tab.page.locator('.funnel[data-stages="4"]').wait_for()
+            whole.append(time.perf_counter() - start)
+            tab.settle()
+        yield Figure("Slider to the built count, whole cohort", "page", statistics.median(built), target=3)
+        yield Figure("Slider to all counts, whole cohort", "page", statistics.median(whole))
+        yield Figure("Server memory after ten thresholds, whole cohort", "page", _memory(server), "GB", 6)
+        yield Figure(
+            "Slider to a threshold already seen, whole cohort", "page", _release(tab, 0.5), target=0.5
+        )
+        tab.page.locator(".st-key-menu").get_by_role("link", name="Data").click()
+        tab.main.get_by_text("Genes read").wait_for()
+        for name in ("One gene", "0/1 matrix", "Samples"):
+            tab.settle().main.get_by_role("tab", name=name).click()
+            start = time.perf_counter()
+            tab.main.get_by_role("tabpanel", name=name).locator(".js-plotly-plot .main-svg").first.wait_for()
+            yield Figure(
+                f"Data page, {name} tab, whole cohort", "page", time.perf_counter() - start, target=1.5
+            )
+        tab.close()
+
+
+def stress(browser: Browser) -> Iterator[Figure]:
+    """Five visitors on two cohorts drag, cancel and reload at random; then each must see their own true counts."""
+    choose, everies = random.Random(0), (3, 3, 3, 25, 25)
+    with serve(*prad_arguments(everies[0])) as server:
+        tabs = [Tab(browser, server.url, "threshold") for _ in everies]
+        for tab, every in zip(tabs, everies, strict=True):
+            if every != everies[0]:
+                tab.settle().upload(prad(every) / "fpkm.tsv", samples=prad(every) / "samples.tsv").go(
+                    "Threshold"
+                )
+        peak = 0.0
+        for _ in range(6):
+            for tab in tabs:
+                tab.drag([choose.uniform(0.1, 0.9) for _ in range(4)])
+                act = choose.random()
+                if act < 0.2:
+                    tab.page.reload()
+                elif act < 0.6:
+                    tab.page.wait_for_timeout(900)
+                    tab.page.evaluate("document.querySelector('[class*=st-key-working-] button')?.click()")
+                peak = max(peak, _memory(server))
+        wrong, start = 0, time.perf_counter()
+        for tab, every, threshold in zip(tabs, everies, (0.52, 0.52, 0.93, 0.52, 0.07), strict=True):
+            tab.slider.evaluate(_RELEASE, [threshold, 4])
+            shown = tab.stage_arcs
+            wrong += shown != discover(_vertices(every), threshold=threshold).stages["arcs"].tolist()
+            wrong += len(tab.exceptions + tab.outside)
+        yield Figure(
+            "Stress: time until all five visitors have new counts", "page", time.perf_counter() - start
+        )
+        wrong += server.log.read_text().count("Traceback")
+        yield Figure("Stress: wrong counts and errors", "page", wrong, "faults", 0)
+        yield Figure("Stress: peak server memory", "page", peak, "GB", 6)
+        for tab in tabs:
+            tab.close()
+
+
+def _launch(browser: Browser, environment: Mapping[str, str]) -> float:
+    start = time.perf_counter()
+    with serve(environment=environment) as server:
+        tab = Tab(browser, server.url)
+        tab.page.wait_for_function(_ARCS_SHOWN, polling=20)
+        spent = time.perf_counter() - start
+        tab.close()
+    return spent
+
+
+def _release(tab: Tab, threshold: float) -> float:
+    spent = tab.slider.evaluate(_RELEASE, [threshold, 4])
+    tab.settle()
+    return spent
+
+
+def _drag_pace(tab: Tab) -> float:
+    """Return the mean time between new counts during one steady drag."""
+    tab.page.evaluate("""() => {
+        window.counted = new Set();
+        setInterval(() => counted.add(document.querySelector('.funnel[data-stages="4"]')?.dataset.threshold), 10);
+    }""")
+    start = time.perf_counter()
+    tab.drag([step / 100 for step in range(46, 92)], pause=0.06)
+    return (time.perf_counter() - start) / tab.page.evaluate("counted.size - counted.has(undefined)")
+
+
+def _memory(server: Server) -> float:
+    return server.process.memory_info().rss / 1e9
+
+
+@cache
+def _vertices(every: int) -> VertexSet:
+    return compress(discretize(prad_cohort(every)))
