@@ -22,8 +22,8 @@ MAX_CELLS = 2**23
 """The most vertices that the chains of one beam may hold together."""
 WORK = 600_000_000
 """The work allowed at an effort of 1. A unit is about one operation on a word of 64 samples."""
-CALL = 30_000
-"""The work charged for the Python around one kernel call."""
+CALL, OBJECT = 30_000, 2_000
+"""The work charged for the Python around one kernel call, and around one finished chain."""
 
 
 class Found(NamedTuple):
@@ -78,6 +78,7 @@ class Search:
             full = paths.shape[1] + 1 >= space.min_vertices
             if full:
                 steps = self._steps(paths, scores, kept, self._floor(kept), closing=space.forward)
+                self.spent += OBJECT * len(steps)
                 self.found = heapq.nsmallest(kept, {*self.found, *_chains(paths, steps)})
                 if not space.forward:
                     return
@@ -100,7 +101,7 @@ class Search:
         limit = max(self.allowed, self.spent + self.allowed / 2)
         while heap:
             yield (chain := heapq.heappop(heap))
-            self.spent += 50 * self.top
+            self.spent += OBJECT + 50 * self.top
             if self.space.forward:
                 continue
             if self.spent > limit:
@@ -108,6 +109,7 @@ class Search:
                 continue
             paths, (carriers, weakest) = np.array([chain.path]), chain.score
             steps = self._steps(paths, np.array([[carriers, weakest, weakest, 0, 0]]), kept, floor)
+            self.spent += OBJECT * len(steps)
             for longer in _chains(paths, steps):
                 heapq.heappush(heap, longer)
             if len(steps) == kept or len(heap) > 2 * kept:

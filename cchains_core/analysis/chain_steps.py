@@ -121,7 +121,7 @@ def best_steps(
     done = size = work = 0
     while done < len(paths):
         done, size, spent = _step(space, paths, scores, done, floor, closing, mask, steps, size)
-        work += spent + 8 * size
+        work += spent + 100 * size
         best = np.lexsort((-steps[:size, CEILING], -steps[:size, CARRIERS]))[:width]
         size = len(best)
         steps[:size] = steps[best]

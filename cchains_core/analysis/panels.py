@@ -127,10 +127,9 @@ class Panels:
         """One row for each sample: its patient, group and fold (from 1), and each panel's held-out call."""
         cohort, group = self.fitter.cohort, np.array(["normal", "tumour"])
         columns = {"sample": cohort.samples, "patient": cohort.patients, "group": cohort.groups}
-        calls = {kind: group[self.held_out_calls(kind) * 1] for kind in self.fits}
-        return pd.DataFrame({**columns, "fold": self.fold + 1, **calls})[self.fold >= 0].reset_index(
-            drop=True
-        )
+        calls = {str(kind): group[self.held_out_calls(kind) * 1] for kind in self.fits}
+        table = pd.DataFrame(columns).assign(fold=self.fold + 1, **calls)
+        return table[self.fold >= 0].reset_index(drop=True)
 
 
 def find_panels(

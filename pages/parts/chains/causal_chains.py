@@ -1,0 +1,118 @@
+"""The best chains, each as a staircase across the samples."""
+
+from typing import Any
+
+import streamlit as st
+
+from cchains_core.analysis.chain_steps import CHAIN_KINDS
+from cchains_core.analysis.chains import JOIN, MAX_CHAINS, MAX_LENGTH, Chains, find_chains
+from cchains_core.analysis.rankings import pageranks
+from cchains_core.cohort.alterations import CANCER
+from cchains_core.figures.chains import draw_chains, staircase
+from cchains_core.method.network import Network
+from pages.parts.background import background
+from pages.parts.chains.widgets import kept, titled_table
+from pages.parts.gene_picker import gene_picker
+from pages.parts.graph_view import drawing_downloads, show_drawing
+from pages.parts.network import current_network
+from pages.parts.widgets import chart, plain
+
+_KINDS = (
+    "**Transitive**: every earlier vertex holds with every later one. "
+    "**Error-free**: H = 1 throughout, so every sample with a gene has the next."
+)
+
+
+def show() -> None:
+    network = current_network()
+    question = _ask(network)
+    chains = background(
+        "chains",
+        (network, *question.values()),
+        lambda job: find_chains(network, progress=job.progress, **question),
+        label="Searching for chains",
+    ).result
+    if chains is None:
+        return
+    if not chains.proved:
+        st.warning(f"{chains.verdict} Ask for fewer or shorter chains, or raise the effort under More.")
+    elif not chains:
+        st.info(chains.verdict)
+    if chains:
+        _show_chains(chains)
+
+
+def _ask(network: Network) -> dict[str, Any]:
+    vertices, state = network.vertex_set, st.session_state
+    usual = CANCER if vertices.cancer is not None else vertices.names[pageranks(network).indicator.argmax()]
+    columns = st.columns([2.6, 2.6, 1.8, 1.7, 1.7, 1.4], vertical_alignment="bottom")
+    with columns[0]:
+        start = gene_picker(
+            "From (empty: any gene)", vertices, state.get("chains.start"), key="chains.from", in_network=True
+        )
+    with columns[1]:
+        held = state.get("chains.end")
+        end = gene_picker(
+            "To", vertices, held if held in vertices.of_id else usual, key="chains.to", in_network=True
+        )
+    state["chains.start"], state["chains.end"] = start, None if end == usual else end
+    question = {
+        "start": start,
+        "end": end or usual,
+        "kind": columns[2].selectbox("Chains", CHAIN_KINDS, 0, str.capitalize, help=_KINDS, **kept("kind")),
+        "min_genes": columns[3].number_input("Least genes", 1, MAX_LENGTH, 3, **kept("genes")),
+        "min_carriers": columns[4].number_input("Least carriers", 1, None, 10, **kept("carriers")),
+    }
+    with columns[5].popover("More", width="stretch"):
+        question["top"] = st.number_input("Chains to list", 1, MAX_CHAINS, 100, 10, **kept("top"))
+        question["effort"] = st.select_slider(
+            "Effort",
+            [1, 4, 16, 64],
+            help="Scales the work allowed for proving the list best.",
+            **kept("effort"),
+        )
+    return question
+
+
+def _show_chains(chains: Chains) -> None:
+    frame, metric = chains.table, chains.network.settings.metric
+    names = [f"{rank}.  {labels.replace(JOIN, ' → ')}" for rank, labels in enumerate(frame["labels"], 1)]
+    picked = st.selectbox("Chain to draw", range(len(chains)), format_func=names.__getitem__)
+    row = frame.iloc[picked]
+    kind = "error-free" if row["error_free"] else "transitive" if row["transitive"] else "not transitive"
+    st.markdown(
+        f"**{row['carriers']:,} of {chains.network.vertex_set.n_samples:,} samples** carry this whole chain. "
+        f"Its weakest link has {metric} = {row['weakest_link']:.2f}, and it is {kind}."
+    )
+    chart(staircase(chains.network, chains.paths[picked]), key="staircase")
+    st.caption("Each step is at least as wide as the one above. A gap under a step is an error of that link.")
+
+    drawing = draw_chains(chains, picked)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader("Where the best chains meet", anchor=False)
+        drawing_downloads(drawing, "chains")
+    show_drawing(drawing, key="chains.picture")
+    st.caption(plain(drawing.caption))
+
+    st.subheader("The list", anchor=False)
+    st.caption(
+        f"{chains.verdict} A chain runs from rare to common. That is a hypothesis about cause, not an "
+        "observed order in time."
+    )
+    columns = {
+        "rank": "Rank",
+        "labels": "Chain",
+        "carriers": st.column_config.NumberColumn("Carriers", help="Samples with every vertex of the chain."),
+        "weakest_link": st.column_config.NumberColumn(f"Weakest {metric}", format="%.2f"),
+        "transitive": "Transitive",
+        "error_free": "Error-free",
+        "altered": "Samples altered",
+    }
+    rule = "most carriers first, then the strongest weakest link"
+    titled_table(
+        frame,
+        "chains-list",
+        columns,
+        limit=MAX_CHAINS,
+        rule=rule,
+    )

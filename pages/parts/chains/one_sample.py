@@ -1,0 +1,86 @@
+"""The subgraph, coloured by one sample's alterations."""
+
+import pandas as pd
+import streamlit as st
+
+from cchains_core.analysis.contrast import subgraph
+from cchains_core.analysis.one_sample import trace_sample
+from cchains_core.figures.chains import colour_by_sample
+from cchains_core.figures.network_drawing import draw_subgraph
+from cchains_core.method.network import Network
+from pages.parts.chains.widgets import titled_table
+from pages.parts.graph_view import drawing_downloads, show_drawing
+from pages.parts.memory import derived
+from pages.parts.network import current_network
+from pages.parts.subgraph.controls import ask_for_subgraph
+from pages.parts.widgets import follow, plain
+
+
+def show() -> None:
+    network = current_network()
+    left, right = st.columns([1, 2], vertical_alignment="bottom", gap="medium")
+    with left:
+        sample = _ask(network)
+    trace = derived(network, ("trace", sample), lambda: trace_sample(network, sample))
+    genes = trace[trace.index != network.vertex_set.cancer]
+    altered = genes[genes["state"] != "not altered"]
+    right.markdown(_summary(genes, altered))
+
+    with st.expander("Which subgraph"):
+        centre, asked, look = ask_for_subgraph(network)
+    found = derived(
+        network, ("subgraph", centre, *asked.values()), lambda: subgraph(network, centre, **asked)
+    )
+    drawing = colour_by_sample(draw_subgraph(found, **look), sample, trace)
+    show_drawing(drawing, key="sample.picture")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(plain(drawing.caption), width="stretch")
+        drawing_downloads(drawing, "sample")
+
+    st.subheader("Its alterations in the whole network", anchor=False)
+    st.caption(
+        "An alteration arose alone when the sample has none of its parents: this graph does not account "
+        "for it. Bear in mind that the sample helped to build the graph."
+    )
+    columns = {
+        "vertex": "Vertex",
+        "symbol": "Symbol",
+        "state": "State",
+        "altered_parents": "Parents altered here",
+        "parents": "Parents",
+        "altered": "Samples altered",
+        "genes": "Genes merged",
+    }
+    titled_table(
+        altered.sort_values(["state", "altered"], ascending=[True, False]),
+        "sample-alterations",
+        columns,
+        rule="those that arose alone first, commonest first",
+        opens=("vertex",),
+    )
+
+
+def _ask(network: Network) -> str:
+    alterations, state = network.alterations, st.session_state
+    samples, groups = (
+        alterations.samples,
+        dict(zip(alterations.cohort.samples, alterations.cohort.groups, strict=True)),
+    )
+    held = state.get("chains.sample")
+    place = samples.index(held) if held in samples else int(alterations.tumour.argmax())
+    return st.selectbox(
+        "Sample",
+        samples,
+        place,
+        lambda name: f"{name} · {groups[name]}" if groups[name] else name,
+        **follow("chains.which", samples[place], lambda new: state.update({"chains.sample": new})),
+    )
+
+
+def _summary(genes: pd.DataFrame, altered: pd.DataFrame) -> str:
+    alone, others = (altered["state"] == "arose alone").sum(), genes.drop(altered.index)
+    return (
+        f"**{len(altered):,}** of {len(genes):,} vertices are altered: **{len(altered) - alone:,}** with an "
+        f"altered parent, and **{alone:,}** alone. For comparison, {(others['altered_parents'] > 0).sum():,} "
+        f"of the {len(others):,} that are not altered have an altered parent too."
+    )

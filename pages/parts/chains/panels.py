@@ -1,0 +1,110 @@
+"""Diagnostic panels, led by how they did on held-out patients."""
+
+from typing import Any
+
+import streamlit as st
+
+from cchains_core.analysis.panel_fitting import MAX_PANEL, PanelKind
+from cchains_core.analysis.panels import MAX_FOLDS, MIN_PATIENTS, Panels, find_panels
+from cchains_core.figures.panels import PANEL_NAMES, coverage_chart, validation_chart
+from cchains_core.formats.tables import table_bytes
+from pages.parts.background import background
+from pages.parts.chains.widgets import kept, titled_table
+from pages.parts.state import session
+from pages.parts.widgets import chart, download, plain, stat
+
+_PURPOSES: dict[PanelKind, str] = {
+    "recommended": "Kept short, with its size and k tuned for new samples.",
+    "any": "The smallest set found of genes that no normal has, and that cover the tumours.",
+    "at least k": "The smallest vote found that separates these samples, or comes nearest.",
+}
+
+
+def show() -> None:
+    cohort, settings, design = session().cohort, session().settings.for_matrix(), _ask()
+    panels = background(
+        "panels",
+        (cohort, settings, *design.values()),
+        lambda job: find_panels(cohort, settings, progress=job.progress, **design),
+        label="Cross-validating",
+    ).result
+    if panels is None:
+        return
+    if design["shuffle_labels"]:
+        st.warning("The labels are shuffled. At chance, sensitivity and specificity add up to about 1.")
+    _show_validation(panels)
+    _show_genes(panels)
+
+
+def _ask() -> dict[str, Any]:
+    columns = st.columns([2, 1.5, 1.5, 3], vertical_alignment="bottom")
+    return {
+        "max_genes": columns[0].number_input("Most genes to recommend", 1, MAX_PANEL, 6, **kept("size")),
+        "folds": columns[1].number_input("Folds", MIN_PATIENTS, MAX_FOLDS, 10, **kept("folds")),
+        "seed": columns[2].number_input(
+            "Seed",
+            0,
+            help="Deals the patients to the folds. Try a few to see the spread, and never keep the best.",
+            **kept("seed"),
+        ),
+        "shuffle_labels": columns[3].toggle("Shuffle the labels, as a control", **kept("shuffle")),
+    }
+
+
+def _show_validation(panels: Panels) -> None:
+    best, columns = panels.validation.iloc[0], st.columns(3)
+    for place, (measure, group) in enumerate((("sensitivity", "tumours"), ("specificity", "normals"))):
+        interval = f"{best[f'{measure}_low']:.2f} to {best[f'{measure}_high']:.2f}"
+        note = f"95% interval {interval}, in {best[group]:,} {group}"
+        stat(columns[place], f"Cross-validated {measure}", f"{best[measure]:.2f}", note)
+    genes = plain(", ".join(panels.labels("recommended")))
+    stat(columns[2], "Recommended panel", panels.rule("recommended").capitalize(), genes)
+    chart(validation_chart(panels), key="panel-validation")
+    st.caption(
+        f"Each of {best['folds']} folds holds out whole patients, and chooses the reference, the genes, the "
+        "size and k again without them. So the figures judge the procedure, on this cohort: a panel needs a "
+        "test on another before anyone relies on it. The network and its threshold play no part."
+    )
+    with st.container(horizontal=True):
+        download("Validation", lambda: table_bytes(panels.validation, "csv"), "validation.csv")
+        download("Held-out calls", lambda: table_bytes(panels.samples, "csv"), "calls.csv")
+
+
+def _show_genes(panels: Panels) -> None:
+    st.subheader("Coverage", anchor=False)
+    kind = st.segmented_control(
+        "Panel",
+        list(PANEL_NAMES),
+        default="recommended",
+        required=True,
+        format_func=PANEL_NAMES.__getitem__,
+        label_visibility="collapsed",
+        **kept("panel"),
+    )
+    fit = panels.fits[kind]
+    if not fit.vote.rows:
+        st.info("No panel of this kind was found in these samples.")
+        return
+    proof = (
+        "**Proved smallest:** no smaller panel of this kind does as well on these samples."
+        if fit.proved
+        else "**Not proved smallest:** the search for a smaller one reached its limit of work."
+    )
+    st.markdown(f"**{panels.rule(kind).capitalize()}.** {_PURPOSES[kind]} {proof}")
+    chart(coverage_chart(panels, kind), key="panel-coverage")
+    number = st.column_config.NumberColumn
+    columns = {
+        "gene": "Gene",
+        "symbol": "Symbol",
+        "tumours": "Tumours altered",
+        "normals": "Normals altered",
+        "reference": number("Reference", format="%.4g", help="The normals' geometric mean, offset included."),
+        "folds_chosen": number("Folds that chose it", help="A low count means that others serve as well."),
+    }
+    titled_table(
+        panels.genes[panels.genes["panel"] == kind],
+        "panel",
+        columns,
+        everything=lambda: panels.genes,
+        opens=("gene",),
+    )

@@ -1,0 +1,119 @@
+"""What hangs on a gene or a few, and the genes on which most hangs."""
+
+import streamlit as st
+
+from cchains_core.analysis.influence import Influence, influence_table
+from cchains_core.analysis.targets import Targets, read_targets
+from cchains_core.figures.chains import draw_targets
+from cchains_core.method.network import Network
+from pages.parts.background import background
+from pages.parts.chains.widgets import kept, titled_table
+from pages.parts.gene_picker import gene_picker
+from pages.parts.graph_view import drawing_downloads, show_drawing
+from pages.parts.network import current_network
+from pages.parts.widgets import follow, plain
+
+_RANKINGS: dict[Influence, str] = {
+    "cuts_off": "Ancestors cut off",
+    "reach": "Reach",
+    "out_degree": "Out-degree",
+}
+_COLUMNS = {"vertex": "Vertex", "symbol": "Symbol", "altered": "Samples altered", "genes": "Genes merged"}
+
+
+def show() -> None:
+    st.info(
+        "This is a reading of the graph, and no prediction of therapy: it cannot show what blocking a gene "
+        "would do.",
+        icon=":material/info:",
+    )
+    network = current_network()
+    ranked = background(
+        "influence", network, lambda job: influence_table(network, "cuts_off"), label="Ranking the genes"
+    ).result
+    if ranked is None:
+        return
+    others = ranked[ranked.index != network.vertex_set.cancer]
+    genes = _ask(network, others.nlargest(1, ["cuts_off", "reach"])["vertex"].tolist())
+    if not genes:
+        st.caption("Add a gene to see what hangs on it.")
+    elif targets := background(
+        "targets", (network, genes), lambda job: read_targets(network, genes), label="Following the arcs"
+    ).result:
+        _show_targets(targets)
+    _show_rankings(network)
+
+
+def _ask(network: Network, usual: list[str]) -> list[str]:
+    vertices, state = network.vertex_set, st.session_state
+    held = state.get("chains.targets", usual)
+    genes = [gene for gene in held if gene in vertices.of_id] or (usual if held else [])
+    left, right = st.columns([2, 1])
+    with right:
+        added = gene_picker("Add a gene", vertices, None, key="chains.add", in_network=True)
+    if added and added not in genes:
+        genes = state["chains.targets"] = [*genes, added]
+    symbols = dict(zip(vertices.alterations.ids, vertices.alterations.symbols, strict=True))
+    left.multiselect(
+        "Targets",
+        genes,
+        genes,
+        lambda gene: f"{symbols[gene]} · {gene}" if symbols[gene] else gene,
+        placeholder="None yet",
+        **follow("chains.chosen", genes, lambda new: state.update({"chains.targets": new})),
+    )
+    return genes
+
+
+def _show_targets(targets: Targets) -> None:
+    vertices, drawing = targets.network.vertex_set, draw_targets(targets)
+    reached = f"Downstream: **{len(targets.downstream):,}** of {len(vertices):,} vertices."
+    loss = (
+        "This network has no cancer vertex to be cut off from."
+        if vertices.cancer is None
+        else f"Cut off: **{len(targets.cut_off):,}** of {targets.n_ancestors:,} other ancestors of cancer."
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(
+            f"{reached} {loss}",
+            width="stretch",
+        )
+        drawing_downloads(drawing, "targets")
+    show_drawing(drawing, key="targets.picture")
+    st.caption(
+        f"{plain(drawing.caption)} An ancestor is cut off when its every path to cancer meets a target."
+    )
+    columns = {"role": "Role", "steps": "Arcs from a target", **_COLUMNS}
+    rule = "those cut off first, nearest first"
+    titled_table(
+        targets.to_frame(),
+        "targets-list",
+        columns,
+        rule=rule,
+        opens=("vertex",),
+        height=250,
+    )
+
+
+def _show_rankings(network: Network) -> None:
+    st.subheader("Genes on which most hangs", anchor=False)
+    by = st.segmented_control(
+        "Rank by",
+        list(_RANKINGS),
+        default="cuts_off",
+        required=True,
+        format_func=_RANKINGS.__getitem__,
+        **kept("by"),
+    )
+    st.caption(
+        "Out-degree counts a vertex's children, and reach all that it has a path to. Like PageRank, both "
+        "favour rare genes, so look at the samples behind each."
+    )
+    columns = {"rank": "Rank", **_COLUMNS, **_RANKINGS, "driver_rank": "PageRank as driver"}
+    titled_table(
+        influence_table(network, by),
+        "target-rankings",
+        columns,
+        rule="highest first",
+        opens=("vertex",),
+    )

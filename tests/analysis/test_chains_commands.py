@@ -1,0 +1,74 @@
+"""``cchains chains`` and ``cchains panel``, run as users run them."""
+
+import json
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from cchains_core.cli.main import main
+from cchains_core.formats.examples import EXAMPLES
+from cchains_core.simulation.planted import CASCADES
+
+
+@pytest.fixture
+def run(tmp_path):
+    def invoke(command, *options, example="simulated"):
+        arguments = [
+            command,
+            *EXAMPLES[example].located().arguments(),
+            *options,
+            "--out",
+            str(tmp_path / "out"),
+        ]
+        return CliRunner().invoke(main, arguments, catch_exceptions=False)
+
+    invoke.read = lambda name: pd.read_csv(tmp_path / "out" / name, sep="\t")
+    return invoke
+
+
+def test_chains_writes_the_planted_cascades(run, tmp_path):
+    result = run("chains")
+    table = run.read("chains.tsv")
+    assert set(table["chain"]) == {" > ".join([*genes, "Cancer"]) for genes in CASCADES}
+    assert table["carriers"].is_monotonic_decreasing
+    assert "5 chains, proved best" in result.stdout
+    assert table["chain"][0] in result.stdout
+    assert json.loads((tmp_path / "out/recipe.json").read_text())["min_carriers"] == 10
+
+
+def test_chains_between_two_genes(run):
+    run("chains", "--from", "simA1", "--to", "sima4", "--kind", "transitive", "--min-genes", "4")
+    assert run.read("chains.tsv")["chain"].tolist() == ["simA1 > simA2 > simA3 > simA4"]
+
+
+def test_no_chain_is_an_answer(run):
+    result = run("chains", "--min-carriers", "500")
+    assert (result.exit_code, len(run.read("chains.tsv")["chain"])) == (0, 0)
+    assert "no such chain" in result.stdout
+
+
+def test_panel_leads_with_the_cross_validated_figures(run):
+    result = run("panel", "--folds", "4", example="bladder")
+    validation, genes, calls = map(run.read, ("validation.tsv", "panel.tsv", "calls.tsv"))
+    assert validation["panel"].tolist() == ["recommended", "any", "at least k"]
+    assert genes.groupby("panel", sort=False).size().tolist() == validation["genes"].tolist()
+    right = (calls["recommended"] == calls["group"]).groupby(calls["group"]).mean()
+    assert validation.loc[0, ["sensitivity", "specificity"]].tolist() == [right["tumour"], right["normal"]]
+    assert result.stdout.startswith(f"Recommended: cross-validated sensitivity {right['tumour']:.2f} (95%")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "example", "message"),
+    [
+        (["chains", "--from", "TP53"], "simulated", "'TP53' is not in the network"),
+        (["chains"], "table-2.2", "no cancer vertex"),
+        (["chains", "--top", "5000"], "simulated", "--top"),
+        (["panel"], "table-2.2", "3 patients each"),
+    ],
+)
+def test_a_refusal_is_one_line_and_writes_nothing(run, tmp_path, arguments, example, message):
+    result = run(*arguments, example=example)
+    assert result.exit_code
+    assert message in result.stderr.splitlines()[-1]
+    assert not (tmp_path / "out").exists()
