@@ -18,13 +18,15 @@ EXTRAS = ("--chance", "--graphml", "--matrix", "--save", "--report")
 
 
 def measure() -> Iterator[Figure]:
-    command(*prad_arguments(25), *EXTRAS)  # compiles the kernels
-    yield Figure("`run`, every 25th gene", "command", command(*prad_arguments(25))[0])
+    command("run", *prad_arguments(25), *EXTRAS)  # compiles the kernels
+    yield Figure("`run`, every 25th gene", "command", command("run", *prad_arguments(25))[0])
     yield Figure(
-        "`run` with every output, every 25th gene", "command", command(*prad_arguments(25), *EXTRAS)[0]
+        "`run` with every output, every 25th gene", "command", command("run", *prad_arguments(25), *EXTRAS)[0]
     )
-    yield from _process("`run`, whole 0/1 matrix", command(prad(1, "binary") / "compressed_sample.txt"), 6.5)
-    yield from _process("`run`, whole FPKM table", command(*prad_arguments(1)))
+    yield from _process(
+        "`run`, whole 0/1 matrix", command("run", prad(1, "binary") / "compressed_sample.txt"), 6.5
+    )
+    yield from _process("`run`, whole FPKM table", command("run", *prad_arguments(1)))
     with tempfile.TemporaryDirectory() as scratch:
         yield from _batch(Path(scratch))
     with tempfile.TemporaryDirectory() as scratch:

@@ -140,5 +140,5 @@ def _size(graph: Graph) -> str:
 
 def _same_rows(first: VertexSet, second: VertexSet) -> bool:
     """Return whether two matrices are one, compressed or not."""
-    merged = (compress(vertices.alterations) for vertices in (first, second))
-    return np.array_equal(*(vertices.matrix(file_order(vertices)) for vertices in merged))
+    one, other = (compress(vertices.alterations) for vertices in (first, second))
+    return np.array_equal(one.matrix(file_order(one)), other.matrix(file_order(other)))

@@ -25,7 +25,7 @@ from pages.parts.widgets import download
 
 # A download is held in memory whole. These many arcs come to about 1 GB.
 MOST_ARCS = {"tsv": 10_000_000, "csv": 10_000_000, "parquet": 100_000_000, "graphml": 3_000_000}
-_Q_LIMITS = (None, 0.2, 0.1, 0.05, 0.01)
+_Q_LIMITS = {"All": None} | {f"q ≤ {limit}": limit for limit in (0.2, 0.1, 0.05, 0.01)}
 
 
 def export_panel() -> None:
@@ -44,7 +44,7 @@ def export_panel() -> None:
     with left.container(border=True):
         st.subheader("Tables and graph", anchor=False)
         options = _tables(network)
-    with left.container(border=True):
+    with right.container(border=True):
         st.subheader("Report", anchor=False)
         options += _report(network)
     st.subheader("Repeat this on the command line", anchor=False)
@@ -65,16 +65,16 @@ def _tables(network: Network) -> list[str]:
             key="export.format",
             persist_state="session",
         )
-        max_q = st.selectbox(
+        keep = st.selectbox(
             "Arcs to keep",
             _Q_LIMITS,
-            format_func=lambda limit: f"q ≤ {limit}" if limit else "All",
             help="Each arc has p, from a one-sided Fisher test, and q: the estimated share of chance arcs "
             "among built arcs this strong, from shuffles that keep each sample's number of alterations.",
             key="export.max-q",
             persist_state="session",
             width=140,
         )
+    max_q = _Q_LIMITS[keep]
     run = background(
         "export",
         (network, max_q),
@@ -120,11 +120,13 @@ def _tables(network: Network) -> list[str]:
 def _report(network: Network) -> list[str]:
     """Offer the report, and return the options of ``cchains run`` that write the same."""
     centre = session().centre
-    view = ({"centre": centre} if centre in network.vertex_set.of_id else {}) | subgraph_choices()
+    view: dict[str, Any] = (
+        {"centre": centre} if centre in network.vertex_set.of_id else {}
+    ) | subgraph_choices()
     options = ["--report", *subgraph_arguments(view)]
     command = repeating_command(session().cohort, network.settings, *options)[0]
-    about = "One web page: data, settings, stages, chance, subgraph, rankings and a methods paragraph"
-    _offer("Report", "report.html", about, lambda: report_html(network, command=command, **view))
+    st.caption("One web page: data, settings, stages, chance, subgraph, rankings and a methods paragraph.")
+    download("Download the report", lambda: report_html(network, command=command, **view), "report.html")
     return options
 
 

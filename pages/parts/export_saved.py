@@ -68,8 +68,8 @@ def repeating_command(cohort: Cohort, settings: Settings, *more: str) -> tuple[s
             if options in (example.options, example.located()):
                 here = Path(example.options.data[0]).resolve() == Path(example.located().data[0])
                 command = command_line(example.options if here else example.located(), settings, *more)
-                return command, "Run it in the folder where the dashboard was started."
-        return command_line(options, settings, *more), "Run it in the folder from which these paths start."
+                return command, f"Run it in {'the folder that holds sample_data' if here else 'any folder'}."
+        return command_line(options, settings, *more), "Run it in the folder that holds these files."
     reason = "The groups were edited here, so it" if state.regrouped else "It"
     command = command_line(DataOptions([saved_name(cohort, settings)]), settings, *more)
     return command, f"{reason} reads the saved analysis: save that first, and run it in the same folder."

@@ -38,8 +38,8 @@ def run_the_command(at):
 
 
 def test_the_command_writes_what_the_buttons_give(downloads):
-    at = open_page("export", settings=SETTINGS, centre=None)
-    labelled(at.selectbox, "Arcs to keep").set_value(0.2).run()
+    at = open_page("export", settings=SETTINGS)
+    labelled(at.selectbox, "Arcs to keep").set_value("q ≤ 0.2").run()
     run_the_command(at)
     for name in ("arcs.tsv", "vertices.tsv", "stages.tsv", "matrix.tsv", "network.graphml"):
         assert downloads[name]() == Path("results", name).read_bytes(), name
