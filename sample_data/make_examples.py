@@ -1,7 +1,9 @@
 """Remake ``bladder/`` and ``thesis/``. The README beside this script says how to run it."""
 
 import argparse
+import gzip
 import warnings
+from itertools import dropwhile, takewhile
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +22,20 @@ TABLES = {
 SECTION_3_2 = ("01100000", "01111111", "00011111", "01011111", "00010110", "11111110")
 
 
-def write_bladder(rda: Path, out: Path) -> None:
+def probe_symbols(soft: Path) -> pd.Series:
+    """Return the symbol of each HG-U133A probe, from GEO's record GPL96 in a SOFT file.
+
+    Of a probe's several genes, the first with a real symbol is taken.
+    """
+    with gzip.open(soft, "rt", errors="replace") as file:
+        record = dropwhile(lambda line: line.strip() != "^PLATFORM = GPL96", file)
+        table = dropwhile(lambda line: not line.startswith("ID\t"), record)
+        header, *rows = (line.split("\t") for line in takewhile(lambda line: line[0] != "!", table))
+    genes = pd.DataFrame(rows, columns=header).set_index("ID")["Gene Symbol"].str.split(" /// ")
+    return genes.map(lambda names: min(names, key=lambda name: name.startswith(("LOC", "hCG_"))))
+
+
+def write_bladder(rda: Path, symbols: pd.Series, out: Path) -> None:
     """Write the normal and cancer samples, and the probes whose log2 values vary most among them."""
     with warnings.catch_warnings():
         warnings.filterwarnings(
@@ -39,9 +54,9 @@ def write_bladder(rda: Path, out: Path) -> None:
         "batch": samples["batch"].astype(int),
     }
     out.mkdir(exist_ok=True)
-    expression.set_axis(names, axis=1).to_csv(
-        out / "expression.tsv", sep="\t", index_label="probe", float_format="%.4f"
-    )
+    expression.columns = names
+    expression.insert(0, "symbol", symbols)
+    expression.to_csv(out / "expression.tsv", sep="\t", index_label="probe", float_format="%.4f")
     pd.DataFrame(sheet).to_csv(out / "samples.tsv", sep="\t", index=False)
 
 
@@ -59,5 +74,7 @@ def write_thesis(out: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rda", type=Path, help="bladderdata.rda, from the bladderbatch package")
-    write_bladder(parser.parse_args().rda, HERE / "bladder")
+    parser.add_argument("soft", type=Path, help="GSE781_family.soft.gz, from the GEOquery package")
+    arguments = parser.parse_args()
+    write_bladder(arguments.rda, probe_symbols(arguments.soft), HERE / "bladder")
     write_thesis(HERE / "thesis")

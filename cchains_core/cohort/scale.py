@@ -17,7 +17,8 @@ Values = NDArray[np.float64]
 MAX_LOG2 = 40
 """No instrument reports 2**40, so larger values are not logarithms."""
 
-_USUAL_OFFSETS = (1.0, 0.5, 0.25, 0.1, 0.01, 0.001)
+_XENA_OFFSETS = (1.0, 0.001)
+_OTHER_OFFSETS = (0.5, 0.25, 0.1, 0.01)
 _BINARY = Note("Scale: 0/1, so the values are alterations already.")
 _NAMES = {"linear": "linear", "log2": "log2", "counts": "raw counts", "binary": "0/1"}
 
@@ -48,7 +49,7 @@ def suggest_scale(values: Values) -> Suggestion:
         return Suggestion("counts", bool(whole.all() and low == 0 and high > 1000 and len(values) >= 100))
     if high > MAX_LOG2:
         return Suggestion("linear", True)
-    offset = _offset_seen(low)
+    offset = _offset_seen(values, low)
     # A thousand genes on a linear scale would span far more than this, with most of them near the bottom.
     like_a_genome = len(values) >= 1000 and 12 < high < 25 and (some > high / 4).mean() > 0.02
     return Suggestion("log2", offset == 0.001 or bool(like_a_genome and (offset == 1 or low > 2)))
@@ -98,7 +99,7 @@ def to_linear(
             )
             remedy = f"give --scale {scale}, or one of {', '.join(s for s in SCALES if s != scale)}"
             raise Question(cause, remedy, "scale", SCALES, scale)
-    taken, notes = _NAMES[scale], []
+    taken, notes, counts = _NAMES[scale], [], scale == "counts"
 
     if scale == "binary":
         if (wrong := (values != 0) & (values != 1)).any():
@@ -107,26 +108,23 @@ def to_linear(
     if scale == "log2":
         if high > MAX_LOG2:
             raise InputError(refuse(values == high, "too large for a log2 value; choose another --scale."))
-        offset = _offset_seen(low) if log_offset is None else log_offset
+        seen = _offset_seen(values, low)
+        offset = seen if log_offset is None else log_offset
         if 2**low < offset * 0.99:
-            raise InputError(
-                refuse(values == low, f"below what log2(x + {offset:g}) can be; lower --log-offset.")
-            )
-        taken = f"log2(x + {offset:g})" if offset else "log2(x)"
+            why = f"below what log2(x + {offset:g}) can be; lower --log-offset."
+            raise InputError(refuse(values == low, why))
         if log_offset is None and not offset and 0 < low < 1:
             notes.append(Note("If these values are log2(x + 1), set the log offset to 1.", warning=True))
-        # A file rounds log2(offset), which must still come back as exactly 0.
-        zero = values == low if offset and _offset_seen(low) == offset else False
-        np.exp2(values, out=values)
-        values -= offset
-        values[zero | (values < 0)] = 0
+        _undo_log(values, offset, low if offset and seen == offset else -np.inf)
+        counts = _were_counts(values)
+        taken = (f"log2(x + {offset:g})" if offset else "log2(x)") + " of raw counts" * counts
     elif low < 0 and floor is None:
         cause = refuse(values == low, f"but {_NAMES[scale]} expression cannot be negative")
         raise Question(cause, "give --floor X to raise lower values to X, or another --scale", "floor")
     if floor is not None:
         notes.append(Note(f"Raised {counted(int((values < floor).sum()), 'value')} to the floor, {floor:g}."))
         np.maximum(values, floor, out=values)
-    if scale == "counts":
+    if counts:
         values *= 1e6 / _library_sizes(values, samples)
         taken += ", normalised for depth (median of ratios, per million)"
     return values, scale, [Note(f"Scale: {taken}{'' if told else ', judged from the values'}."), *notes]
@@ -149,11 +147,27 @@ def _library_sizes(counts: Values, samples: Sequence[str]) -> Values:
     return np.exp(np.median(logs, axis=0, overwrite_input=True) + np.log(totals).mean())
 
 
-def _offset_seen(low: float) -> float:
+def _undo_log(values: Values, offset: float, silent: float) -> None:
+    """Undo log2(x + offset) in place. A file rounds the value of a `silent` gene, which must still give 0."""
+    zero = values == silent
+    np.exp2(values, out=values)
+    values -= offset
+    values[zero | (values < 0)] = 0
+
+
+def _were_counts(values: Values) -> bool:
+    """Whether undoing a log has left a genome's worth of whole numbers, as in UCSC Xena's count tables."""
+    small = (some := _some_rows(values))[(some > 0) & (some < 20)]
+    return len(values) >= 1000 and len(small) > 100 and bool((np.abs(small - small.round()) < 0.01).all())
+
+
+def _offset_seen(values: Values, low: float) -> float:
     """Return the usual offset whose log2 is the smallest value, as it is when any gene is silent; or 0."""
-    rounded = (offset for offset in _USUAL_OFFSETS if any(low == round(np.log2(offset), n) for n in (2, 3)))
-    close = (offset for offset in _USUAL_OFFSETS if abs(low - np.log2(offset)) < 1e-4)
-    return next(close, next(rounded, 0.0))
+    for offset in _XENA_OFFSETS + _OTHER_OFFSETS:
+        if abs(low - (exact := np.log2(offset))) < 1e-4 or low in (round(exact, 2), round(exact, 3)):
+            # A single -1 among log ratios is no sign of an offset of 0.5.
+            return offset if offset in _XENA_OFFSETS or (values == low).mean() > 0.01 else 0.0
+    return 0.0
 
 
 def _some_rows(values: Values) -> Values:

@@ -14,6 +14,7 @@ from cchains_core.cohort.sample_names import patient_of
 from cchains_core.cohort.scale import looks_standardised, to_linear
 from cchains_core.cohort.wording import counted
 from cchains_core.errors import InputError
+from cchains_core.formats.numbers import MISSING
 from cchains_core.formats.reading_options import DataOptions
 from cchains_core.formats.sample_sheet import Entries, Sheet, join_sheet
 from cchains_core.formats.table import Table
@@ -46,7 +47,10 @@ def assemble(table: Table, sheet: Sheet | None, options: DataOptions) -> Cohort:
         symbols=tuple(symbols),
         samples=tuple(table.samples),
         groups=tuple(groups),
-        patients=tuple(told or patient_of(name) for told, name in zip(patients, table.samples, strict=True)),
+        patients=tuple(
+            patient_of(name) if told.lower() in MISSING else told
+            for told, name in zip(patients, table.samples, strict=True)
+        ),
         scale=scale,
         numbered=table.numbered,
         name=table.name,

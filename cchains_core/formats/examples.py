@@ -36,7 +36,8 @@ EXAMPLES = {
         "Microarrays of 40 bladder tumours and 8 normal samples, cut to the 2,000 most variable probes. "
         "Eight normals make a noisy reference. The tumours and normals were also mostly run in different "
         "batches, so some differences between them are technical.",
-        "Dyrskjøt et al. 2004, as packaged by Jeffrey T. Leek in Bioconductor's bladderbatch. Artistic-2.0.",
+        "Dyrskjøt et al. 2004, as packaged by Jeffrey T. Leek in Bioconductor's bladderbatch. Artistic-2.0. "
+        "Gene symbols from NCBI GEO's record GPL96.",
         DataOptions(["sample_data/bladder/expression.tsv"], "sample_data/bladder/samples.tsv", scale="log2"),
     ),
     "simulated": Example(

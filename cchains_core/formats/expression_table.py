@@ -30,16 +30,17 @@ _FEATURE_COUNTS = {"Geneid", "Chr", "Start", "End", "Strand", "Length"}
 def read_table(grid: Grid, options: DataOptions, listed: Collection[str], progress: Progress) -> Table:
     """Read one table of expression or alterations. `listed` is what `find_orientation` takes."""
     genes_in, stated, measure = options.genes_in, None, ""
-    scale: Scale | None = None
     if gct.is_gct(grid):
         (layout, stated), genes_in = gct.gct_layout(grid), "rows"
     elif geo.is_series_matrix(grid):
         (layout, stated), genes_in = geo.series_layout(grid), "rows"
     elif single := gdc.one_sample_layout(grid.name, layout := find_layout(grid)):
-        (layout, measure, scale), genes_in = single, "rows"
+        (layout, measure), genes_in = single, "rows"
     elif _FEATURE_COUNTS.issubset(layout.names):
-        measure, scale, genes_in = "featureCounts counts", "counts", "rows"
+        measure, genes_in = "featureCounts", "rows"
 
+    if (chosen := find_column(layout.names, [heading(options.group_column or "group")])) is not None:
+        layout = replace(layout, values=[c for c in layout.values if c != chosen] or layout.values)
     numbers = set(layout.values)
     others = [c for c, name in enumerate(layout.names) if c == layout.ids or (name and c not in numbers)]
     body = read_body(grid, layout, others, options.decimal, progress)
@@ -56,12 +57,11 @@ def read_table(grid: Grid, options: DataOptions, listed: Collection[str], progre
     labels = _group_column(about, options.group_column)
     if not genes_in and not any(layout.names):
         genes_in = "rows"
-    if not genes_in and labels and any(map(usual_group, set(about[labels].to_pylist()))):
-        genes_in = "columns"
     if not genes_in:
         corner, names = ("", []) if layout.ids is None else (layout.names[layout.ids], rows.to_pylist())
         binary = bool(np.isin(body.values[:200, :200], (0, 1)).all())
-        genes_in = find_orientation(grid.name, corner, names, columns, listed, binary)
+        grouped = labels is not None and any(map(usual_group, about[labels].unique().to_pylist()))
+        genes_in = find_orientation(grid.name, corner, names, columns, listed, binary=binary, grouped=grouped)
 
     if genes_in == "rows":
         table = _genes_in_rows(grid.name, layout, body, rows, columns, about, options.group_column)
@@ -71,8 +71,7 @@ def read_table(grid: Grid, options: DataOptions, listed: Collection[str], progre
         raise InputError(
             f"Sample {repeated[0]!r} appears more than once in {grid.name}; rename or remove one."
         )
-    table = _without_tallies(replace(table, measure=measure, scale=scale))
-    return replace(table, notes=(Note(f"Values: {table.measure}."), *table.notes)) if table.measure else table
+    return _with_measure(table, measure)
 
 
 def _genes_in_rows(
@@ -99,7 +98,7 @@ def _genes_in_rows(
     labels, patients = _group_column(rows, group_row), _column(rows, headings.PATIENT)
     # Text among the samples is more likely a spoilt sample than a description of the genes.
     among = any(name in about for name in layout.names[layout.values[0] : layout.values[-1]])
-    notes = _skipped("column", list(about), "samples", among)
+    notes = _skipped("column", [c for c, cells in about.items() if cells is not symbols], "samples", among)
     notes += _skipped("row", [row for row in rows if row != labels], "genes")
     return Table(
         name=name,
@@ -138,11 +137,17 @@ def _genes_in_columns(
     )
 
 
-def _without_tallies(table: Table) -> Table:
-    """Drop the rows in which a read counter or a spreadsheet sums up."""
+def _with_measure(table: Table, measure: str) -> Table:
+    """Note the program that wrote the table and the scale that this implies, and drop its rows of totals."""
     tallies = pc.is_in(table.genes, _TALLIES).to_numpy(zero_copy_only=False)
-    if tallies.any() and not table.scale:
-        table = replace(table, measure=table.measure or "HTSeq counts", scale="counts")
+    if measure := measure or "HTSeq" * bool(tallies.any()):
+        # A table keeps a read counter's columns and rows even after its values have been transformed.
+        scale: Scale | None = (
+            "linear" if "FPKM" in measure else None if (table.values % 1 > 0).any() else "counts"
+        )
+        table = replace(
+            table, measure=measure, scale=scale, notes=(Note(f"Format: {measure}."), *table.notes)
+        )
     tallies[-1] |= heading(table.genes[-1].as_py()) in headings.TOTAL
     return table.keep_genes(~tallies, "Skipped rows that are totals, not genes.", warning=False)
 
@@ -152,6 +157,8 @@ def _group_column(about: dict[str, pa.StringArray], chosen: str | None) -> str |
     names = list(about)
     if (asked := find_column(names, [heading(chosen)] if chosen else ["group"])) is not None:
         return names[asked]
+    if chosen:
+        return None
     worded = [
         name for name in names if any(usual_group(x) for x in about[name][:100].unique().to_pylist() if x[1:])
     ]

@@ -3,7 +3,6 @@
 import re
 from dataclasses import replace
 
-from cchains_core.cohort.cohort import Scale
 from cchains_core.formats.grid import heading
 from cchains_core.formats.layout import Layout
 
@@ -12,18 +11,21 @@ _OLD_FPKM = re.compile(r"\.(FPKM(-UQ)?)\.txt")
 _UNIT = re.compile(r"(raw|read)?counts?|[fr]pkm|tpm|value|expression|")
 
 
-def one_sample_layout(name: str, layout: Layout) -> tuple[Layout, str, Scale | None] | None:
-    """If a file is one nameless sample, name it after the file; also return its measure and scale."""
+def one_sample_layout(name: str, layout: Layout) -> tuple[Layout, str] | None:
+    """If a file is one nameless sample, name it after the file; also return its measure."""
     if _STAR_MEASURE in layout.names:
-        column, measure = layout.names.index(_STAR_MEASURE), f"STAR {_STAR_MEASURE}"
+        column, measure = (
+            layout.names.index(_STAR_MEASURE),
+            "STAR counts, of which the unstranded FPKM is used",
+        )
     elif (
         layout.ids is not None
         and _UNIT.fullmatch(heading(layout.names[layout.values[0]]))
         and not layout.values[1:]
     ):
-        column, measure = layout.values[0], kind[1] if (kind := _OLD_FPKM.search(name)) else ""
+        column, measure = layout.values[0], f"GDC {kind[1]}" if (kind := _OLD_FPKM.search(name)) else ""
     else:
         return None
     names = ["" if c in layout.values else text for c, text in enumerate(layout.names)]
     names[column] = name.removesuffix(".gz")
-    return replace(layout, names=names, values=[column]), measure, "linear" if measure else None
+    return replace(layout, names=names, values=[column]), measure

@@ -85,8 +85,8 @@ def _shared_rows(tables: list[Table]) -> tuple[list[list[int]], tuple[str, ...]]
         raise InputError(f"{examples} share no gene ids; give files with the same kind of id.")
     if len(fewest.samples) == 1 and len(fewest.genes) < len(most.genes):
         raise InputError(
-            f"{fewest.name} has {counted(len(fewest.genes), 'gene')} and {most.name} has {len(most.genes):,}; "
-            "it may be cut short, or from another release."
+            f"{fewest.name} has {counted(len(fewest.genes), 'gene')} and {most.name} has "
+            f"{len(most.genes):,}; it may be cut short, or from another release."
         )
     order = [key for key in places[0] if key in shared]
     lost = set()

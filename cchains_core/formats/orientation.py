@@ -19,12 +19,19 @@ _GENE = re.compile(r"ENS[A-Z]*[GT]\d{6}|ILMN_|.*_at$|.*\|\d+$|gene|g_?\d+$", re.
 
 
 def find_orientation(
-    name: str, corner: str, rows: Sequence[str], columns: Sequence[str], listed: Collection[str], binary: bool
+    name: str,
+    corner: str,
+    rows: Sequence[str],
+    columns: Sequence[str],
+    listed: Collection[str],
+    *,
+    binary: bool,
+    grouped: bool,
 ) -> GenesIn:
     """Return where the genes are, from the strongest evidence that there is.
 
     `corner` heads the names of the `rows`, and `listed` holds the `file_key` and `barcode` of everything in
-    the sample sheet.
+    the sample sheet. The table is `grouped` if a column holds words such as normal and tumour.
     """
 
     def lean(test: Callable[[str], object]) -> float:
@@ -40,6 +47,8 @@ def find_orientation(
             return "rows" if evidence > 0 else "columns"
     if heading(corner) in headings.GENE or len(rows) > MAX_SAMPLES:
         return "rows"
+    if grouped:
+        return "columns"
     # UCSC Xena heads its column of genes "sample".
     if heading(corner) in (*headings.SAMPLE, *headings.PATIENT) and (binary or len(rows) < 1000):
         return "columns"

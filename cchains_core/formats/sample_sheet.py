@@ -16,7 +16,6 @@ from cchains_core.formats import gct, headings
 from cchains_core.formats.cells import Tabular, grid_cells, open_grids
 from cchains_core.formats.grid import heading
 from cchains_core.formats.layout import find_column
-from cchains_core.formats.numbers import MISSING
 from cchains_core.formats.sources import Source, open_one
 
 _NAMING = (*headings.FILE, *headings.SAMPLE, "id", "name")
@@ -75,6 +74,8 @@ def join_sheet(sheet: Sheet, samples: list[str], group_column: str | None) -> En
 
     page, key, matches = _best_match(sheet, samples)
     names, listed = list(page.columns), page.iloc[:, key].tolist()
+    if samples[0] == "0" and 0 not in matches and str(len(samples)) in listed:
+        raise InputError(f"{sheet.name} numbers the samples from 1; a matrix's columns are numbered from 0.")
     group = _group_column(sheet.name, page, key, group_column)
 
     def look_up(column: int | None) -> list[str]:
@@ -89,7 +90,7 @@ def join_sheet(sheet: Sheet, samples: list[str], group_column: str | None) -> En
         return found
 
     labels = look_up(group)
-    patients = ["" if x.lower() in MISSING else x for x in look_up(find_column(names, headings.PATIENT))]
+    patients = look_up(find_column(names, headings.PATIENT))
     notes = [Note(f"Groups: column {quoted([names[group] or str(group + 1)])} of {sheet.name}.")]
     matched = {row for rows in matches.values() for row in rows}
     if spare := tuple(name for row, name in enumerate(listed) if row not in matched):

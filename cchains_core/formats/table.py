@@ -25,7 +25,7 @@ class Table:
     file_labels
         The group that the name of each sample's file suggests.
     measure, scale
-        What the format says that the values are, if it does.
+        The kind of file, if it is one that says what its values are, and their scale.
     numbered
         The file names no genes.
     """

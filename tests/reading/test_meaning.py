@@ -183,11 +183,38 @@ def test_a_whole_genome_leaves_no_doubt():
     rng = np.random.default_rng(0)
     counts = pd.DataFrame(rng.poisson(rng.lognormal(3, 2.2, (3000, 1)), (3000, 6))).add_prefix("s")
     counts = counts.rename("g{}".format)
-    for table, scale in ((counts, "counts"), (counts / 3.7, "linear"), (np.log2(counts + 1), "log2")):
+    fpkm = counts / 3.7
+    for table, scale in ((counts, "counts"), (fpkm, "linear"), (np.log2(fpkm + 1), "log2")):
         cohort = read_cohort(table)
         assert cohort.scale == scale
         assert reported(cohort, "judged from the values") == ()
-    np.testing.assert_allclose(cohort.values, counts)
+    np.testing.assert_allclose(cohort.values, fpkm)
+
+    logged = np.log2(counts + 1)
+    logged.loc["__no_feature"] = 22.5
+    np.testing.assert_allclose(read_cohort(logged).values, read_cohort(counts).values)
+
+
+def test_one_round_log_ratio_is_no_offset():
+    logs = np.log2(FPKM + 1)
+    logs.iloc[0, 0] = -1
+    assert read_cohort(logs, scale="log2").values[0, 0] == 0.5
+
+
+def test_a_column_of_probe_types_does_not_turn_the_table():
+    assert read("probe,type,a,b\nx,control,1.5,200.5\ny,main,2.5,3.5\n").genes == ("x", "y")
+
+
+def test_a_numeric_column_of_groups():
+    table = "sample,A,B,sick\ns1,1.5,200.5,0\ns2,2.5,3.5,1\n"
+    cohort = read(table, group_column="sick", normal="0", tumour="1")
+    assert (cohort.genes, cohort.groups) == (("A", "B"), ("normal", "tumour"))
+
+
+def test_a_sheet_for_a_matrix_counts_columns_from_0():
+    assert read("0 1 1\n", "sample,group\n0,normal\n2,tumour\n").groups == ("normal", "", "tumour")
+    with pytest.raises(InputError, match="numbered from 0"):
+        read("0 1 1\n", "sample,group\n1,normal\n2,tumour\n3,tumour\n")
 
 
 def test_a_rounded_toil_floor_comes_back_as_zero():
@@ -229,7 +256,7 @@ def test_data_and_sheet_in_one_workbook(tmp_path):
     with pd.ExcelWriter(path := tmp_path / "x.xlsx") as book:
         FPKM.to_excel(book, sheet_name="FPKM")
         SHEET.to_excel(book, sheet_name="Samples", index=False)
-    with pytest.raises(Question, match="'FPKM', 'Samples'.*--worksheet"):
+    with pytest.raises(Question, match=r"'FPKM', 'Samples'.*--worksheet"):
         read_cohort(path)
     assert list(read_cohort(path, path, worksheet="FPKM").groups) == GROUPS
 

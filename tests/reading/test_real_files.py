@@ -32,7 +32,7 @@ def test_leukemia(shared):
     files = shared / "formats/Leukemia.gct.gz", shared / "formats/Leukemia.cls"
     with pytest.raises(Question, match="'ALL', 'AML'"):
         read_cohort(*files)
-    with pytest.raises(Question, match="cannot be negative.*--floor"):
+    with pytest.raises(Question, match=r"cannot be negative.*--floor"):
         read_cohort(*files, normal="ALL", tumour="AML")
     cohort = read_cohort(*files, normal="ALL", tumour="AML", floor=20)
     assert np.array_equal(cohort.values, by_pandas(files[0], skiprows=2).iloc[:, 2:].clip(lower=20))

@@ -132,7 +132,7 @@ def test_options_that_do_not_fit(options, cause):
         ({"x": TABLE, "y": TABLE}, "Sample 'a' is in both x and y"),
         ({"x": TABLE, "y": "gene,d,e\nZ,1.5,200.5\n"}, "share no gene ids"),
         ({"x": "G1\t1\nG2\t2\n", "y": "G1\t1\n"}, "y has 1 gene and x has 2; it may be cut short"),
-        ({"x.FPKM.txt": "G1\t1.5\n", "y.FPKM-UQ.txt": "G1\t1.5\n"}, "mix FPKM"),
+        ({"x.FPKM.txt": "G1\t1.5\n", "y.FPKM-UQ.txt": "G1\t1.5\n"}, "mix GDC FPKM"),
         ({"x": TSV, "y": np.log2(FPKM + 1).add_suffix("y").to_csv()}, "different scales"),
     ],
 )
