@@ -1,6 +1,7 @@
 """Small made-up cases, each of which shows one side of the method and has one thing to change."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -65,6 +66,7 @@ def every_stage() -> Network:
     return _run("ABCDE", 20, {"ABCDE": 4, "AE": 1, "BCD": 1, "CD": 1, "D": 1, "E": 2})
 
 
+@lru_cache(8)
 def planted_cascade(cutoff: float) -> Network:
     """The simulated cohort's shortest cascade, discretized at `cutoff`."""
     return discover(
