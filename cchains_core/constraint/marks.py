@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from copy import copy
+from itertools import combinations
 from typing import Literal, NamedTuple, Self
 
 import pandas as pd
@@ -117,11 +118,17 @@ class MarkedGraph:
         x, y = pair(x, y)
         self.conflicts.setdefault((x, y), f"{self.names[x]} and {self.names[y]}: {how}.")
 
-    def report_cycles(self) -> None:
-        """Report each arrowhead at a variable from which a directed path leads to the edge's other end."""
+    def report_contradictions(self) -> None:
+        """Report marks that close a cycle, and colliders where the tests had found none."""
         for x in self.variables:
             for y in members(self.arrows[x] & reach(self.tails, 1 << x)):
                 self.conflict(x, y, "the marks close a cycle of causes")
+            for y, z in combinations(members(self.arrows[x]), 2):
+                if self.separators.get((y, z), 0) >> x & 1:
+                    for end in (y, z):
+                        self.conflict(
+                            x, end, f"the marks make {self.names[x]} a collider, which a test denies"
+                        )
 
     def to_frame(self) -> pd.DataFrame:
         """Return one row for each edge: `source`, `target`, `source_mark`, `target_mark` and `conflict`.

@@ -74,7 +74,7 @@ def observe(
         graph.clear_marks()
         rules.orient_colliders(graph)
     rules.apply_rules(graph, rule_set)
-    graph.report_cycles()
+    graph.report_contradictions()
 
     graph.notes = source.notes
     if effort.unanswered:

@@ -62,7 +62,7 @@ class Sound:
         for y in self.deduction.unlabelled(x):
             self._label(x, y, experiment)
         apply_rules(self.graph, ZHANG)
-        self.graph.report_cycles()
+        self.graph.report_contradictions()
         self.deduction.deduce()
 
     def clamp(self, allowed: int) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from cchains_core.cohort.wording import quoted
 from cchains_core.constraint.findings import Findings
 from cchains_core.constraint.ledger import Ledger
 from cchains_core.constraint.literal import Literal
@@ -106,6 +107,10 @@ def intervene(
         sound.intervene(prospects[random.integers(len(prospects)) if choose == "random" else 0].variable)
     if clamp:
         sound.clamp(allowed)
+    if type(source) is Samples and (
+        unused := source.named(allowed & ~sound.used)
+    ):  # rows that the user gathered
+        ledger.graph.notes += (f"The experiments on {quoted(unused)} were not needed by the procedure.",)
     left = {source.names[prospect.variable]: prospect.questions for prospect in sound.prospects(permitted)}
     return _findings(observed, ledger, left)
 

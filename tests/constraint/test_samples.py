@@ -10,7 +10,7 @@ from cchains_core.constraint.design import split_design
 from cchains_core.constraint.model import CausalModel
 from cchains_core.constraint.pair_table import pair_model
 from cchains_core.constraint.samples import Samples
-from cchains_core.constraint.sampling import Simulation, sample
+from cchains_core.constraint.sampling import Simulation, sample, sample_experiments, with_binary_tables
 from cchains_core.constraint.search import observe
 from cchains_core.constraint.statistics import FisherZ, GSquared
 from cchains_core.constraint.study import intervene
@@ -120,6 +120,17 @@ def test_noisy_tests_are_reported_as_conflicts_and_never_crash():
         assert all(how.startswith(f"{x} and {y}: ") for (x, y), how in findings.conflicts.items())
 
 
+def test_an_experiment_that_contradicts_observation_is_reported():
+    chain = with_binary_tables(CausalModel.from_edges("A->B B->C"))
+    apart = with_binary_tables(CausalModel.from_edges("", "ABC"))
+    source = Samples(sample(chain, 2_000)).with_experiments(
+        split_design(sample_experiments(apart, 500, "B", seed=1))
+    )
+    conflicts = intervene(source).conflicts
+    assert list(conflicts) == [("A", "B"), ("B", "C")]
+    assert "make B a collider" in conflicts["A", "B"]
+
+
 def test_every_way_to_mark_experiments_gives_the_same_result():
     table = linear_experiments()
     indicators = table.drop(columns="intervention").assign(
@@ -128,6 +139,12 @@ def test_every_way_to_mark_experiments_gives_the_same_result():
     assert study(table) == study(table[table.columns[::-1]]) == study(indicators) == SOFT
     assert study(table.rename(columns={"intervention": "knocked down"}).replace("", "Control")) == SOFT
     assert study(indicators.rename(columns={"I_A": "drug"}), targets={"drug": "A"}) == SOFT
+
+
+def test_experiments_that_were_not_needed_are_named():
+    findings = intervene(Samples.from_design(split_design(linear_experiments()), alpha=1e-3))
+    assert [experiment.variable for experiment in findings.experiments] == ["A", "B"]
+    assert "on 'C' were not needed" in findings.notes[-1]
 
 
 def test_reagents_that_push_opposite_ways_do_not_cancel():

@@ -109,7 +109,7 @@ def test_a_mark_is_never_overwritten_and_cycles_are_reported():
     graph.orient([Orientation(0, 1, True), Orientation(1, 2, True), Orientation(2, 0, True)], "first")
     assert not graph.orient([Orientation(1, 0, True)], "second")
     assert graph.describe(0, 1) == "-->"
-    graph.report_cycles()
+    graph.report_contradictions()
     assert ["cycle" in how for _, how in sorted(graph.conflicts.items())] == [False, True, True]
 
 

@@ -67,6 +67,6 @@ def _offered(network: Network) -> tuple[int, list[int], int]:
 
     def find() -> tuple[int, list[int], int]:
         around = subgraph(network, centre)
-        return centre, around.capped(OFFERED + 1)[1:].tolist(), len(around) - 1
+        return centre, around.capped(OFFERED)[1:].tolist(), len(around) - 1
 
     return derived(network, ("hidden causes", centre), find)
