@@ -4,7 +4,7 @@ import streamlit as st
 
 from cchains_core.analysis.contrast import subgraph
 from cchains_core.figures.network_drawing import draw_subgraph
-from pages.parts.graph_view import drawing_downloads, show_drawing
+from pages.parts.graph_view import as_dragged, drawing_downloads, show_drawing
 from pages.parts.memory import derived
 from pages.parts.network import current_network
 from pages.parts.subgraph.controls import ask_for_overlay, ask_for_subgraph
@@ -24,7 +24,7 @@ found = derived(network, ("subgraph", centre, *asked.values()), lambda: subgraph
 with st.container(horizontal=True, vertical_alignment="center"):
     drawing = draw_subgraph(found, overlay=ask_for_overlay(), **look)
     st.space("stretch")
-    drawing_downloads(drawing, "subgraph")
+    drawing_downloads(as_dragged(drawing, "subgraph.picture"), "subgraph")
 
 picked = show_drawing(drawing, key="subgraph.picture")
 st.caption(plain(drawing.caption))

@@ -44,8 +44,7 @@ def pagerank(graph: Graph, ranking: Ranking = "driver") -> Scores:
         important effects: the arcs are turned round. ``cancer_driver`` does that on the cancer vertex and its
         ancestors alone, and gives NaN to the rest.
     """
-    if ranking not in RANKINGS:
-        raise InputError(f"The ranking must be one of {', '.join(RANKINGS)}, not {ranking!r}.")
+    _require_known(ranking)
     vertices, forward = graph.vertices, ranking == "indicator"
     score = np.ones(len(vertices))
     if ranking == "cancer_driver":
@@ -81,10 +80,16 @@ def pageranks(network: Network, threads: int | None = None) -> pd.DataFrame:
 
 def ranking_table(network: Network, ranking: Ranking = "driver") -> pd.DataFrame:
     """Return the ranked vertices, best first, indexed by number. The degrees are those in the whole graph."""
+    _require_known(ranking)
     scores = pageranks(network)[ranking]
     table = network.vertices.assign(score=scores, rank=ranks(scores.to_numpy()))[scores.notna()]
     columns = ["rank", "vertex", "symbol", "genes", "altered", "out_degree", "in_degree", "score", "members"]
     return table[columns].astype({"rank": int}).sort_values("rank", kind="stable")
+
+
+def _require_known(ranking: str) -> None:
+    if ranking not in RANKINGS:
+        raise InputError(f"The ranking must be one of {', '.join(RANKINGS)}, not {ranking!r}.")
 
 
 def _level_ties(scores: Scores) -> Scores:

@@ -30,6 +30,8 @@ class Node:
     layer, position
         The layout is automatic, unless every node has a `layer`, its column from the left, or every node has a
         `position` in grid steps to the right and down. Positions give straight edges.
+    shift
+        The pixels by which to move it from there, to the right and down.
     note, bars
         A small figure beside the label, and the stretches of a bar under it as (share of the width, colour).
     solid, dashed, highlight
@@ -50,6 +52,7 @@ class Node:
     solid: bool = False
     dashed: bool = False
     highlight: bool | str = False
+    shift: tuple[float, float] = (0, 0)
     data: Attributes = field(default_factory=dict)
 
 

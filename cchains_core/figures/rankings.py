@@ -10,8 +10,8 @@ from cchains_core.figures.theme import ACCENT, CANCER, GROUP_COLOURS, NEUTRAL, e
 from cchains_core.method.network import Network
 
 
-def ranking_chart(network: Network, top: pd.DataFrame, rare: int) -> go.Figure:
-    """Chart some rows of a `ranking_table`. Vertices altered in fewer than `rare` samples are grey."""
+def ranking_chart(network: Network, top: pd.DataFrame, rare: int, by: str, meaning: str) -> go.Figure:
+    """Chart the column `by` of some ranked vertices. Those altered in fewer than `rare` samples are grey."""
     figure, places = go.Figure(), np.arange(len(top))
     labels = np.array([escape(vertex_label(network, vertex)) for vertex in top.index], object)
     cancer, seldom = top.index == network.vertex_set.cancer, (top.altered < rare).to_numpy()
@@ -23,22 +23,23 @@ def ranking_chart(network: Network, top: pd.DataFrame, rare: int) -> go.Figure:
     for name, colour, chosen in kinds:
         if chosen.any():
             figure.add_bar(
-                x=top.score[chosen],
+                x=top[by][chosen],
                 y=places[chosen],
                 orientation="h",
+                width=0.75,
                 name=name,
                 marker_color=colour,
                 text=[f"{count:,} sample{'s' * (count != 1)}" for count in top.altered[chosen]],
                 textposition="outside",
                 cliponaxis=False,
                 customdata=labels[chosen],
-                hovertemplate="%{customdata}<br>score %{x:.4g}<br>%{text}<extra></extra>",
+                hovertemplate="%{customdata}<br>%{x}<br>%{text}<extra></extra>",
             )
     ticks = [f"{rank:,}. {label}" for rank, label in zip(top["rank"], labels, strict=True)]
     figure.update_yaxes(tickvals=places, ticktext=ticks, range=[len(top) - 0.5, -0.5], showgrid=False)
-    figure.update_xaxes(range=[0, 1.14 * top.score.max()])
-    figure.update_layout(barmode="overlay", bargap=0.25, showlegend=True)
-    return styled(figure, height=90 + 22 * len(top), x="PageRank score")
+    figure.update_xaxes(range=[0, 1.14 * top[by].max()])
+    figure.update_layout(barmode="overlay", showlegend=True)
+    return styled(figure, height=90 + 22 * len(top), x=meaning)
 
 
 def components_chart(components: Components) -> go.Figure:

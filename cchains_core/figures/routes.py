@@ -65,6 +65,11 @@ def _extent(node: Node) -> tuple[float, float]:
     return max(width, 38) * node.size, 30 * node.size
 
 
+def _box(node: Node, centre: complex, width: float, height: float) -> Box:
+    centre += complex(*node.shift)
+    return Box(complex(round(centre.real), round(centre.imag)), width, height)  # vis.js keeps whole pixels
+
+
 def _straight(start: complex, end: complex) -> Route:
     return [start + (end - start) * step / 3 for step in range(4)]
 
@@ -72,13 +77,13 @@ def _straight(start: complex, end: complex) -> Route:
 def _pinned(drawing: Drawing) -> tuple[dict[str, Box], list[Route]]:
     step = max((_extent(node)[0] for node in drawing.nodes), default=0) / 2 + 90
     boxes = {
-        node.id: Box(complex(node.position[0] * step, node.position[1] * 100), *_extent(node))
+        node.id: _box(node, complex(node.position[0] * step, node.position[1] * 100), *_extent(node))
         for node in drawing.nodes
         if node.position is not None
     }
 
     def rim(box: Box, towards: complex) -> complex:
-        way = towards - box.centre
+        way = towards - box.centre or 1
         return box.centre + way / max(
             abs(way.real) / (box.width / 2 + 2), abs(way.imag) / (box.height / 2 + 2)
         )
@@ -91,7 +96,7 @@ def _pinned(drawing: Drawing) -> tuple[dict[str, Box], list[Route]]:
         seen[pair] += 1
         middle = (source.centre + target.centre) / 2 + bow
         start, end = rim(source, middle), rim(target, middle)
-        middle = (start + end) / 2 + bow * abs(end - start) / abs(target.centre - source.centre)
+        middle = (start + end) / 2 + bow * abs(end - start) / (abs(target.centre - source.centre) or 1)
         routes.append([start, (start + 2 * middle) / 3, (end + 2 * middle) / 3, end])
     return boxes, routes
 
@@ -153,12 +158,12 @@ def _layered(drawing: Drawing) -> tuple[dict[str, Box], list[Route]]:
     for place, width in enumerate(widths):
         climb = max((abs(y[a] - y[b]) for a, b in links if column[a] == place), default=0)
         lefts.append(lefts[-1] + width + max(min(50 + 0.35 * climb, 140), 70 * small, labelled))
-    boxes = {
-        name: Box(
-            complex(lefts[column[name]] + widths[column[name]] / 2, y[name]), widths[column[name]], height
-        )
-        for name, (_, height) in sizes.items()
-    }
+    boxes = {}
+    for node in drawing.nodes:
+        place = column[node.id]
+        centre = complex(lefts[place] + widths[place] / 2, y[node.id])
+        boxes[node.id] = box = _box(node, centre, widths[place], sizes[node.id][1])
+        y[node.id] = box.centre.imag
 
     port: dict[tuple[int, Slot], tuple[complex, int]] = {}
     for (name, side), arrivals in sides.items():
@@ -204,6 +209,6 @@ def _flowing(
             pull = 10 + 1.6 * math.sqrt(abs(entry - route[-1]))
             route += [route[-1] + pull, entry + pull, *_straight(entry, stop)]
         else:
-            pull = (entry - route[-1]).real / 2
+            pull = max(abs((entry - route[-1]).real) / 2, 12)
             route += [route[-1] + pull, entry - pull, *_straight(entry, stop)]
     return route if forward else route[::-1]

@@ -32,6 +32,7 @@ class SceneNode(TypedDict):
     y: float
     width: float
     height: float
+    shift: tuple[float, float]
     shapes: list[Shape]
     tooltip: str
 
@@ -154,7 +155,14 @@ def _node(node: Node, box: Box) -> SceneNode:
                 left += length
     x, y = _xy(box.centre)
     return SceneNode(
-        id=node.id, x=x, y=y, width=box.width, height=box.height, shapes=shapes, tooltip=node.tooltip
+        id=node.id,
+        x=x,
+        y=y,
+        width=box.width,
+        height=box.height,
+        shift=node.shift,
+        shapes=shapes,
+        tooltip=node.tooltip,
     )
 
 

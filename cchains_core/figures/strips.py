@@ -62,7 +62,7 @@ def sample_strips(network: Network, vertices: Sequence[int]) -> go.Figure:
         figure.add_scatter(x=[None], y=[None], mode="markers", marker=marker, name=state)
     labels = [label for label, _, _ in strips]
     figure.update_yaxes(tickvals=list(range(len(strips))), ticktext=labels, range=[len(strips) - 0.55, -0.5])
-    figure.update_xaxes(showticklabels=False, range=[-0.5, len(samples) - 0.5])
+    figure.update_xaxes(showticklabels=False, ticks="", range=[-0.5, len(samples) - 0.5])
     styled(figure, height=85 + 36 * len(strips), x=f"{len(samples):,} samples, sorted by these strips")
     figure.update_layout(legend={"itemclick": False, "itemdoubleclick": False})
     return figure.update_xaxes(showgrid=False, zeroline=False).update_yaxes(showgrid=False, zeroline=False)

@@ -23,19 +23,22 @@ def count_column(label: str, help: str | None = None) -> Any:
     return NumberColumn(label, help=help, format="localized")
 
 
-VERTEX_COLUMNS = {
-    "vertex": TextColumn("Vertex", help="A vertex is named after the smallest id among its genes."),
-    "symbol": TextColumn("Symbol"),
-    "genes": count_column(
-        "Genes", "Genes that are altered in exactly the same samples are merged into one vertex."
-    ),
-    "altered": count_column("Samples altered"),
-    "up": count_column("Up", "Samples in which it is over-expressed."),
-    "down": count_column("Down", "Samples in which it is under-expressed."),
-    "out_degree": count_column("Out-degree", "The number of its direct effects."),
-    "in_degree": count_column("In-degree", "The number of its direct causes."),
-    "members": TextColumn("Members", width="medium"),
-}
+def vertex_columns(network: Network) -> dict[str, Any]:
+    """Return the headings of the columns of `Network.vertices`. Those that this data leaves empty are hidden."""
+    cohort = network.alterations.cohort
+    return {
+        "vertex": TextColumn("Vertex", help="A vertex is named after the smallest id among its genes."),
+        "symbol": "Symbol" if any(cohort.symbols) else None,
+        "genes": count_column(
+            "Genes", "Genes altered in exactly the same samples are merged into one vertex."
+        ),
+        "altered": count_column("Samples altered"),
+        "up": None if cohort.binary else count_column("Up", "Samples in which it is over-expressed."),
+        "down": None if cohort.binary else count_column("Down", "Samples in which it is under-expressed."),
+        "out_degree": count_column("Out-degree", "The number of its direct effects."),
+        "in_degree": count_column("In-degree", "The number of its direct causes."),
+        "members": TextColumn("Members", width="medium"),
+    }
 
 
 def arc_columns(network: Network) -> dict[str, Any]:
@@ -51,7 +54,7 @@ def arc_columns(network: Network) -> dict[str, Any]:
         "cause_altered": count_column("With cause", "Samples in which the cause is altered."),
         "effect_altered": count_column("With effect", "Samples in which the effect is altered."),
         "both_altered": count_column("With both"),
-        "p": NumberColumn("p", help=P_HELP, format="%.2g"),
+        "p": NumberColumn("p", help=P_HELP, format="%.1e"),
         "q": NumberColumn("q", help=Q_HELP, format="%.2g"),
     }
 

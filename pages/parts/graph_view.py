@@ -1,5 +1,7 @@
 """A drawing on a page: pan, zoom, drag and click, and its downloads."""
 
+import hashlib
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -11,7 +13,11 @@ from pages.parts.widgets import download
 
 _MOUNT = """
 export default function ({ parentElement, data, setStateValue }) {
-  const view = showScene(parentElement, { ...data, onPick: (id) => setStateValue("picked", id) });
+  const view = showScene(parentElement, {
+    ...data,
+    onPick: (id) => setStateValue("picked", id),
+    onShift: (shifts) => setStateValue("dragged", { layout: data.layout, shifts }),
+  });
   return () => view.close();
 }
 """
@@ -23,12 +29,29 @@ def show_drawing(drawing: Drawing, *, key: str, height: int | None = None) -> No
     view = st.components.v2.component(
         "graph_view", js=viewer_script() + _MOUNT, css=web_file("graph_view.css")
     )
-    picked = st.session_state.get(key, {}).get("picked")
-    data = {"scene": compose(drawing), "name": drawing.title or "Graph", "height": height, "picked": picked}
-    view(key=key, data=data, on_picked_change=lambda: None)
     items: dict[str, Node | Edge] = {edge_id(edge): edge for edge in drawing.edges if not edge.hidden}
     items.update((node.id, node) for node in drawing.nodes)
+    picked = st.session_state.get(key, {}).get("picked")
+    data = {
+        "scene": compose(as_dragged(drawing, key)),
+        "layout": _layout(drawing),
+        "name": drawing.title or "Graph",
+        "height": height,
+        "picked": picked if picked in items else None,
+    }
+    view(key=key, data=data, on_picked_change=lambda: None, on_dragged_change=lambda: None)
     return items.get(picked)
+
+
+def as_dragged(drawing: Drawing, key: str) -> Drawing:
+    """Return the drawing that is shown under `key`, with its nodes where the user has dragged them."""
+    dragged = st.session_state.get(key, {}).get("dragged")
+    if not dragged or dragged["layout"] != _layout(drawing):
+        return drawing
+    shifts = {name: (x, y) for name, x, y in dragged["shifts"]}
+    return replace(
+        drawing, nodes=[replace(node, shift=shifts.get(node.id, (0, 0))) for node in drawing.nodes]
+    )
 
 
 def drawing_downloads(drawing: Drawing, stem: str) -> None:
@@ -39,6 +62,12 @@ def drawing_downloads(drawing: Drawing, stem: str) -> None:
         ("HTML", ".html", to_html, "One interactive page that works offline."),
         ("GraphML", ".graphml", to_graphml, "For Cytoscape, Gephi or networkx."),
     ]
-    with st.container(horizontal=True, width="content"):
+    with st.container(horizontal=True, width="content", gap="xsmall"):
         for label, suffix, write, purpose in formats:
             download(label, partial(write, drawing), stem + suffix, help=purpose)
+
+
+def _layout(drawing: Drawing) -> str:
+    """Return a name that changes with the nodes and edges, and not with their looks."""
+    nodes = [(node.id, node.label, node.layer, node.position) for node in drawing.nodes]
+    return hashlib.sha256(repr([nodes, [(e.source, e.target) for e in drawing.edges]]).encode()).hexdigest()

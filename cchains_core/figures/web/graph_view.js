@@ -48,6 +48,7 @@ class SceneView {
     this.tip = add(this.root, "div", { className: "tip", hidden: true });
     const tools = add(this.root, "div", { className: "tools" });
     const zoom = (factor) => () => this.network.moveTo({ scale: this.network.getScale() * factor });
+    this.undo = add(tools, "button", { textContent: "Undo drags", onclick: () => this.onShift([]) });
     add(tools, "button", { textContent: "−", title: "Zoom out", onclick: zoom(0.8) });
     add(tools, "button", { textContent: "+", title: "Zoom in (or Ctrl and the wheel)", onclick: zoom(1.25) });
     add(tools, "button", { textContent: "Fit", title: "Show the whole picture", onclick: () => this.fit() });
@@ -61,6 +62,7 @@ class SceneView {
     });
     this.network.on("beforeDrawing", (context) => this.paintEdges(context));
     this.network.on("click", ({ pointer }) => this.pick(this.itemAt(pointer.DOM)));
+    this.network.on("dragEnd", ({ nodes }) => nodes.length && this.onShift?.(this.shifts()));
     this.stage.onpointermove = (event) => this.hover(event.buttons ? null : { x: event.offsetX, y: event.offsetY });
     this.stage.onpointerleave = () => this.hover(null);
     // A plain wheel scrolls the page, as it does everywhere else.
@@ -69,12 +71,13 @@ class SceneView {
     this.resizing.observe(this.root);
   }
 
-  show({ scene, name, height, picked, onPick }) {
-    const places = JSON.stringify([height, scene.nodes.map(({ id, x, y }) => [id, x, y])]);
+  show({ scene, layout, name, height, picked, onPick, onShift }) {
     const style = getComputedStyle(this.root);
     const ink = style.getPropertyValue("--st-text-color");
     this.theme = { ink, muted: ink, paper: style.getPropertyValue("--st-background-color") };
-    Object.assign(this, { scene, height, onPick, picked, byId: new Map(scene.nodes.map((node) => [node.id, node])) });
+    Object.assign(this, { scene, height, picked, onPick, onShift });
+    this.byId = new Map(scene.nodes.map((node) => [node.id, node]));
+    this.undo.hidden = !scene.nodes.some(({ shift }) => shift.some(Boolean)) || !onShift;
     this.stage.ariaLabel = name;
     this.root.classList.toggle("small", scene.nodes.length <= 12);
     this.legend.replaceChildren();
@@ -85,13 +88,11 @@ class SceneView {
       paintAt(context, [0, 8], swatch, this.theme);
       entry.append(words);
     }
-    // While the layout is the same, the zoom and any dragged nodes stay as the user left them.
-    if (places !== this.places) {
-      this.places = places;
-      this.nodes.clear();
-      this.nodes.add(scene.nodes.map(({ id, x, y }) => ({ id, x, y })));
-      this.fit();
-    }
+    this.nodes.remove(this.nodes.getIds().filter((id) => !this.byId.has(id)));
+    this.nodes.update(scene.nodes.map(({ id, x, y }) => ({ id, x, y })));
+    // While the layout is the same, the zoom stays as the user left it.
+    if (!this.width || layout !== this.layout) this.fit();
+    this.layout = layout;
     this.network.redraw();
   }
 
@@ -99,7 +100,7 @@ class SceneView {
     this.width = this.root.clientWidth;
     if (!this.width) return;
     const [left, top, width, height] = this.scene.bounds;
-    const tallest = this.height ?? Math.max(420, innerHeight - 230);
+    const tallest = this.height ?? Math.max(420, innerHeight - 340);
     const scale = Math.min(LARGEST_ZOOM, this.width / width, tallest / height);
     const shown = this.height ?? Math.ceil(Math.max(height * scale, this.scene.nodes.length > 12 ? 360 : 0));
     this.network.setSize(`${this.width}px`, `${shown}px`);
@@ -127,14 +128,22 @@ class SceneView {
     return { drawNode, nodeDimensions: { width: node?.width ?? 0, height: node?.height ?? 0 } };
   }
 
+  // How far a node has been dragged from its place in the scene.
+  dragged(id) {
+    const [node, now] = [this.byId.get(id), this.network.getPositions([id])[id]];
+    return now ? [now.x - node.x, now.y - node.y] : [0, 0];
+  }
+
+  shifts() {
+    return this.scene.nodes.map(({ id, shift }) => [id, ...this.dragged(id).map((way, axis) => way + shift[axis])]);
+  }
+
   paintEdges(context) {
     if (!this.scene) return;
-    const now = this.network.getPositions();
-    const dragged = (id) => ["x", "y"].map((axis) => (now[id] ? now[id][axis] - Math.round(this.byId.get(id)[axis]) : 0));
     const edges = this.scene.edges.map((edge) => ({ edge, alpha: this.alphaOf(edge) }));
     this.paths = new Map();
     for (const { edge, alpha } of edges.sort((a, b) => a.alpha - b.alpha)) {
-      const [from, to] = [dragged(edge.source), dragged(edge.target)];
+      const [from, to] = [this.dragged(edge.source), this.dragged(edge.target)];
       const held = Math.min(5, edge.points.length / 2);
       const points = edge.points.map(([x, y], at) => {
         const [dx, dy] = at < held ? from : at >= edge.points.length - held ? to : [0, 0];
@@ -147,7 +156,7 @@ class SceneView {
       paintAt(context, to, edge.end, this.theme, alpha);
     }
     for (const { edge, alpha } of edges) {
-      const [from, to] = [dragged(edge.source), dragged(edge.target)];
+      const [from, to] = [this.dragged(edge.source), this.dragged(edge.target)];
       paintAt(context, [(from[0] + to[0]) / 2, (from[1] + to[1]) / 2], edge.middle, this.theme, alpha);
     }
   }

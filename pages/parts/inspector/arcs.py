@@ -17,7 +17,7 @@ from pages.parts.gene_picker import gene_picker
 from pages.parts.jobs import Job
 from pages.parts.tables import table
 
-_FATES = {"spurious": "Spurious", "redundant": "Redundant", "robustness": "Robustness", "kept": "Kept"}
+_FATES = {"spurious": "Spurious", "redundant": "Redundant", "robustness": "Not robust", "kept": "Kept"}
 _SHOWN, _DOWNLOADED = 50, 100_000
 
 
@@ -31,18 +31,20 @@ def show_arcs(network: Network) -> None:
         "effect": "samples with the effect",
     }
     keep: dict[str, Any] = {"persist_state": "session"}
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        fate = st.segmented_control(
-            "Arcs",
-            list(_FATES),
-            default="spurious",
-            required=True,
-            format_func=_FATES.get,
-            key="arcs.fate",
-            **keep,
-        )
-        order = st.selectbox("Sort by", list(orders), format_func=orders.get, key="arcs.order", **keep)
-        rising = st.toggle("Smallest first", key="arcs.rising", **keep)
+    left, middle, right = st.columns([5, 2, 2], vertical_alignment="bottom")
+    fate = left.segmented_control(
+        "Arcs",
+        list(_FATES),
+        default="spurious",
+        required=True,
+        format_func=_FATES.__getitem__,
+        key="arcs.fate",
+        **keep,
+    )
+    order = middle.selectbox(
+        "Sort by", list(orders), format_func=orders.__getitem__, key="arcs.order", **keep
+    )
+    rising = right.toggle("Smallest first", key="arcs.rising", **keep)
     columns = st.columns([3, 2, 2, 2])
     with columns[0]:
         gene = gene_picker(
@@ -56,8 +58,9 @@ def show_arcs(network: Network) -> None:
         shuffled = current_significance(network)
     max_q = columns[3].selectbox(
         "q at most",
-        [None, 0.2, 0.1, 0.05, 0.01],
-        format_func=lambda q: str(q or "any"),
+        [0.2, 0.1, 0.05, 0.01],
+        None,
+        placeholder="any",
         help=Q_HELP,
         disabled=not shuffled,
         key="arcs.q",

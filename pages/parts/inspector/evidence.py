@@ -53,12 +53,18 @@ def show_triangle(network: Network, cause: int, effect: int, third: int | None, 
     with left:
         show_drawing(draw_triangle(network, cause, effect, third), key=f"{key}.triangle", height=200)
     with right:
-        show_strips(network, [v for v in (third, cause, effect) if v is not None], key=f"{key}.strips")
+        shown = [vertex for vertex in (third, cause, effect) if vertex is not None]
+        show_strips(network, sorted(shown, key=network.vertex_set.counts.__getitem__), key=f"{key}.strips")
 
 
 def show_explanation(network: Network, explanation: Explanation, *, key: str) -> None:
-    """Show the verdict, then the evidence of whichever stage the user picks: at first, the one that decided."""
+    """Show the verdict, then the evidence."""
     show_verdict(explanation)
+    show_evidence(network, explanation, key=key)
+
+
+def show_evidence(network: Network, explanation: Explanation, *, key: str) -> None:
+    """Show the tests of whichever stage the user picks: at first, the one that decided."""
     i, j = explanation.cause, explanation.effect
     if i is None or j is None or i == j:
         return

@@ -50,7 +50,9 @@ def show_paths(network: Network, *, closed: bool) -> None:
     stage = columns[2].selectbox(
         "In the graph", list(_GRAPHS), 0 if closed else 2, _GRAPHS.__getitem__, key=f"{name}.stage", **keep
     )
-    order = columns[3].selectbox("Sort by", list(orders), format_func=orders.get, key=f"{name}.order", **keep)
+    order = columns[3].selectbox(
+        "Sort by", list(orders), format_func=orders.__getitem__, key=f"{name}.order", **keep
+    )
     least = columns[4].number_input("Least samples each", 0, value=0, key=f"{name}.least", **keep)
     graph = network.graphs[stage]
     if gene is None and graph.n_arcs > _SEARCHED_WHOLE:

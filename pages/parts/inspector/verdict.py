@@ -9,7 +9,7 @@ from cchains_core.method.explanation import explain
 from cchains_core.method.network import Network
 from pages.parts.columns import P_HELP, Q_HELP, arc_table, current_significance
 from pages.parts.gene_picker import gene_picker
-from pages.parts.inspector.evidence import show_explanation
+from pages.parts.inspector.evidence import show_evidence, show_verdict
 from pages.parts.inspector.gene import show_gene, show_members
 from pages.parts.state import session
 
@@ -29,12 +29,16 @@ def show_pair(network: Network) -> None:
         return
 
     explanation = explain(network, cause, effect)
-    show_explanation(network, explanation, key="inspector")
+    show_verdict(explanation)
     i, j = explanation.cause, explanation.effect
     if i is not None and i == j:
         show_members(network, i)
     elif i is not None and j is not None:
-        _against_chance(network, i, j)
+        # The evidence is drawn first, so that it does not wait for the shuffles.
+        chance = st.container()
+        show_evidence(network, explanation, key="inspector")
+        with chance:
+            _against_chance(network, i, j)
 
 
 def _swap() -> None:
@@ -42,9 +46,9 @@ def _swap() -> None:
 
 
 def _against_chance(network: Network, i: int, j: int) -> None:
-    st.markdown("**Could it be chance?**")
-    figures = st.container(horizontal=True)
-    arc = arc_table(network, [i], [j], current_significance(network)).iloc[0]
-    figures.metric("p-value", f"{arc.p:.2g}", help=P_HELP, border=True, width=220)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        figures = st.container(horizontal=True, width="content")
+        arc = arc_table(network, [i], [j], current_significance(network)).iloc[0]
+    figures.markdown(f"Could it be chance? **p = {arc.p:.2g}**", help=P_HELP, width="content")
     if not math.isnan(q := arc.get("q", math.nan)):
-        figures.metric("q-value", f"{q:.2g}", help=Q_HELP, border=True, width=220)
+        figures.markdown(f"**q = {q:.2g}**", help=Q_HELP, width="content")

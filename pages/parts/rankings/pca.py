@@ -7,9 +7,9 @@ from cchains_core.analysis.pca import compare_with_pca, principal_components
 from cchains_core.figures.rankings import components_chart, rank_comparison_chart
 from cchains_core.method.network import Network
 from pages.parts.background import background
-from pages.parts.columns import VERTEX_COLUMNS, count_column
+from pages.parts.columns import count_column, vertex_columns
 from pages.parts.memory import derived
-from pages.parts.rankings.pagerank import matching_rows
+from pages.parts.rankings.ranking import matching_rows
 from pages.parts.tables import table
 from pages.parts.widgets import chart
 
@@ -62,7 +62,7 @@ def show_pca(network: Network) -> None:
         "pca-ranking",
         rule="largest loading first",
         opens=("gene",),
-        column_config=VERTEX_COLUMNS
+        column_config=vertex_columns(network)
         | {
             "pca_rank": count_column("PCA rank"),
             "gene": "Gene",

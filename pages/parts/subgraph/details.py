@@ -6,7 +6,7 @@ from cchains_core.analysis.contrast import Subgraph
 from cchains_core.figures.drawing import Drawing, Edge, Node
 from cchains_core.method.explanation import explain
 from cchains_core.method.network import Network
-from pages.parts.columns import VERTEX_COLUMNS, arc_columns, arc_table, count_column, current_significance
+from pages.parts.columns import arc_columns, arc_table, count_column, current_significance, vertex_columns
 from pages.parts.inspector.evidence import VERDICTS
 from pages.parts.state import inspect, session
 from pages.parts.tables import table
@@ -62,7 +62,7 @@ def show_tables(subgraph: Subgraph, drawing: Drawing) -> None:
                 "subgraph-vertices",
                 rule="highest contrast first",
                 opens=("vertex",),
-                column_config=VERTEX_COLUMNS | headings,
+                column_config=vertex_columns(network) | headings,
                 alt="The vertices of the subgraph",
             )
             return
