@@ -84,4 +84,4 @@ def command(
 
 
 def _numbers(text: str) -> list[float]:
-    return [exact_decimal(part) for part in text.replace(",", " ").split()]
+    return [exact_decimal(part.strip()) for part in text.split(",") if part.strip()]

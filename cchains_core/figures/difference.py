@@ -19,11 +19,15 @@ def draw_difference(first: Network, second: Network, limit: int = 8, centre: str
     """
     networks = first, second
     genes: dict[str, Network] = {}
+    sizes = []
     for network in networks:
         vertices = network.vertex_set
         if centre is None or centre in vertices.of_id:
             ids, drawn = anchors(vertices), follow(list(genes), vertices.of_id)
-            for vertex in subgraph(network, centre).capped(limit).tolist():
+            around = subgraph(network, centre)
+            shown = around.capped(limit).tolist()
+            sizes.append(f"{len(shown) - 1} of {len(around) - 1:,}")
+            for vertex in shown:
                 if vertex not in drawn:
                     genes[ids[vertex]] = network
 
@@ -49,5 +53,5 @@ def draw_difference(first: Network, second: Network, limit: int = 8, centre: str
             }
             edges.append(replace(edge, **ends, **style, **said))  # type: ignore[arg-type]
         legend.append(Key(f"{words} ({len(i):,})", colour, "dashes" if dashes else "line"))
-    caption = f"Up to {limit} vertices of highest contrast from each network, and the final arcs among them."
+    caption = f"The vertices of highest contrast in each subgraph ({', and '.join(sizes)}), with their arcs."
     return Drawing(nodes, edges, legend, "Arcs lost and gained", caption)

@@ -24,8 +24,8 @@ def strength_chart(curve: pd.DataFrame, max_q: float) -> go.Figure:
             name=name,
             mode="lines",
             line=line,
-            customdata=curve["q"],
-            hovertemplate="%{y:,.4~r}" + " (q = %{customdata:.2g})" * (column == "built"),
+            customdata=np.column_stack([10 ** -curve["strength"], curve["q"]]),
+            hovertemplate="%{y:,.3~r} arcs with p ≤ %{customdata[0]:.1e}, where q = %{customdata[1]:.2g}",
         )
     passing = curve.loc[curve["q"] <= max_q, "strength"]
     if len(passing):
@@ -38,10 +38,12 @@ def strength_chart(curve: pd.DataFrame, max_q: float) -> go.Figure:
             fillcolor=faded(STAGE_COLOURS["robustness"], 0.13),
             hoverinfo="skip",
         )
-    figure.update_xaxes(type="log", dtick="D2", hoverformat=".3~r")
+    powers = 2, 5, 10, 20, 50, 100, 200, 500, 1000
+    ticks = {0.301: "0.5", 1: "0.1"} | {power: f"10<sup>−{power}</sup>" for power in powers}
+    figure.update_xaxes(type="log", tickvals=list(ticks), ticktext=list(ticks.values()))
     figure.update_yaxes(type="log", dtick=1, tickformat=",~r")
-    figure.update_layout(hovermode="x unified", legend_traceorder="normal")
-    return styled(figure, x="Strength (−log₁₀ p)", y="Built arcs at least this strong")
+    figure.update_layout(legend_traceorder="normal")
+    return styled(figure, x="p-value (stronger to the right)", y="Built arcs at least this strong")
 
 
 def labels_chart(baseline: LabelBaseline) -> go.Figure:

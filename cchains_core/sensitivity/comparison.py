@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from cchains_core.analysis.fates import labelled_arcs
 from cchains_core.analysis.rankings import RANKINGS, Ranking
 from cchains_core.method.adjacency import Ends
 from cchains_core.method.network import Network
@@ -36,7 +37,7 @@ class Comparison:
         for change, network, ends in (("lost", self.first, self.lost), ("gained", self.second, self.gained)):
             rarity = -network.vertex_set.joint(*ends).astype(np.int16)
             order = np.argsort(rarity, kind="stable")[:limit]
-            table = network.describe(ends[0][order], ends[1][order])
+            table = labelled_arcs(network, ends[0][order], ends[1][order])
             table.insert(0, "change", change)
             parts.append(table.rename(columns={network.settings.metric: "value"}))
         return pd.concat(parts, ignore_index=True)

@@ -19,7 +19,10 @@ from cchains_core.sensitivity.fisher import Floats
 
 def anchors(vertices: VertexSet) -> list[str]:
     """Return the id by which each vertex is followed."""
-    return [CANCER if vertex == vertices.cancer else name for vertex, name in enumerate(vertices.names)]
+    ids = list(vertices.names)
+    if vertices.cancer is not None:
+        ids[vertices.cancer] = CANCER
+    return ids
 
 
 def follow(ids: Sequence[str], of_id: Mapping[str, int]) -> Numbers:

@@ -1,6 +1,6 @@
 """Burden-aware shuffles: random matrices with the data's total for every vertex and for every sample.
 
-They come from curveball trades (Strona et al. 2014). Two rows pool the samples that only one of them has, and
+They come from curveball trades. Two rows pool the samples that only one of them has, and
 deal them out again at random. The cancer row says what the samples are, so it stays as it is.
 """
 

@@ -108,12 +108,14 @@ def sweep(
         if on_update:
             on_update(result)
 
+    # Low thresholds and cut-offs are slow: starting them first ends soonest. Someone watching wants the quick
+    # points first, and for convergence the whole cohort.
+    if on_update:
+        variants.reverse()
     run_tasks(
         _point,
         (vertices, over, seed),
-        variants[
-            ::-1
-        ],  # high thresholds and cut-offs are quick, and convergence needs the whole cohort first
+        variants,
         fold,
         step="sweep",
         memory=memory_needed(vertices),

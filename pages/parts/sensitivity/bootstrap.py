@@ -10,7 +10,7 @@ from cchains_core.method.network import Network
 from cchains_core.sensitivity.bootstrap import MAX_REPLICATES, bootstrap
 from cchains_core.sensitivity.stability import Bootstrap
 from pages.parts.background import background
-from pages.parts.columns import VERTEX_COLUMNS, arc_columns
+from pages.parts.columns import arc_columns, vertex_columns
 from pages.parts.sensitivity.controls import ranking_choice, seed_input, start_button
 from pages.parts.sensitivity.results import SLOT
 from pages.parts.tables import table
@@ -58,8 +58,8 @@ def show_bootstrap(network: Network) -> None:
         with column:
             chart(support_chart(result, kind), key=f"support-{kind}", alt=f"Stability of the arcs, {kind}")
     st.caption(
-        f"{result.data.replicates:,} replicates of the data and {result.shuffled.replicates} of one "
-        "burden-aware shuffle. An arc is *built* if the first stage makes it, and *kept* if it is in the final graph."
+        f"{result.data.replicates:,} of {replicates:,} replicates, and {result.shuffled.replicates} more of "
+        "one burden-aware shuffle. An arc is *built* by the first stage, and *kept* by the last."
     )
     _show_ranks(network, result)
     _show_arcs(network, result)
@@ -79,12 +79,10 @@ def _show_ranks(network: Network, result: Bootstrap) -> None:
     st.subheader("Ranks of the top genes", anchor=False)
     ranks = result.ranks[result.ranks["ranking"] == ranking_choice(network, "bootstrap")]
     chart(rank_interval_chart(ranks), key="rank-intervals", alt="Interval of each top gene's rank")
-    st.caption(
-        "A gene altered in one patient alone has no rank in the replicates without that patient: a third."
-    )
+    st.caption("A gene that is altered in one patient alone has no rank in about a third of the replicates.")
     with st.expander("The ranks"):
         shares = {name: NumberColumn(format="percent") for name in ("ranked", "in_top")}
-        table(ranks, "rank-stability", opens=("vertex",), column_config=VERTEX_COLUMNS | shares)
+        table(ranks, "rank-stability", opens=("vertex",), column_config=vertex_columns(network) | shares)
 
 
 def _show_arcs(network: Network, result: Bootstrap) -> None:

@@ -7,18 +7,19 @@ from streamlit.column_config import NumberColumn
 
 from cchains_core.cohort.alterations import discretize
 from cchains_core.figures.difference import draw_difference
+from cchains_core.figures.drawing import Edge
 from cchains_core.figures.theme import STAGE_NAMES
 from cchains_core.method.discovery import discover
 from cchains_core.method.network import Network
 from cchains_core.sensitivity.comparison import Comparison, compare
 from cchains_core.settings import DIRECTIONS, METRICS, STAGES, Settings
 from pages.parts.background import background
-from pages.parts.columns import VERTEX_COLUMNS, arc_columns, count_column
+from pages.parts.columns import arc_columns, count_column, vertex_columns
 from pages.parts.graph_view import drawing_downloads, show_drawing
 from pages.parts.jobs import Job
 from pages.parts.memory import derived
 from pages.parts.sensitivity.controls import ranking_choice
-from pages.parts.state import session
+from pages.parts.state import inspect, session
 from pages.parts.tables import table
 
 ROWS = 250
@@ -48,7 +49,8 @@ def show_comparison(network: Network) -> None:
 
     st.subheader("Rank changes", anchor=False)
     columns = {
-        **VERTEX_COLUMNS,
+        **vertex_columns(network),
+        "vertex": None,
         "label": "Gene",
         "first": count_column("Rank now"),
         "second": count_column("Rank with these"),
@@ -113,5 +115,11 @@ def _show_difference(result: Comparison) -> None:
     drawing = derived(
         result, ("drawing", centre), lambda: draw_difference(result.first, result.second, centre=centre)
     )
-    show_drawing(drawing, key="difference")
+    picked = show_drawing(drawing, key="difference")
+    st.caption(drawing.caption)
+    if picked:
+        genes = (picked.source, picked.target) if isinstance(picked, Edge) else (picked.id,)
+        st.button(
+            "Open the selection in the Inspector", on_click=inspect, args=genes, icon=":material/search:"
+        )
     drawing_downloads(drawing, "difference")

@@ -26,6 +26,7 @@ from pages.parts.tables import table
 from pages.parts.widgets import chart, plain
 
 TOP = 10
+LARGE = 5_000  # vertices; with more, the lowest thresholds take minutes each and are not swept unasked
 
 
 def show_sweep(network: Network) -> None:
@@ -46,7 +47,7 @@ def show_sweep(network: Network) -> None:
             persist_state="session",
         )
         seed = seed_input("sweep") if over == "tumour_share" else 0
-        values = _values(over)
+        values = _values(over, large=len(vertices) > LARGE)
 
     # A sweep of the threshold does not depend on the threshold in force.
     held = settings.replace(threshold=DEFAULTS.threshold) if over == "threshold" else settings
@@ -76,12 +77,11 @@ def show_sweep(network: Network) -> None:
             table(result.stages.merge(result.summary), "sweep")
 
 
-def _values(over: Axis) -> tuple[float, ...]:
+def _values(over: Axis, large: bool) -> tuple[float, ...]:
     usual = USUAL_VALUES[over]
-    key = f"sweep.{over}.range"
-    ends = st.select_slider(
-        "Range", usual, (usual[0], usual[-1]), key=key, persist_state="session", width=300
-    )
+    key = f"sweep.{over}.{large}.range"
+    low = 0.3 if large and over == "threshold" else usual[0]
+    ends = st.select_slider("Range", usual, (low, usual[-1]), key=key, persist_state="session", width=300)
     return tuple(value for value in usual if min(ends) <= value <= max(ends))
 
 
