@@ -13,6 +13,7 @@ from click.core import ParameterSource
 
 from cchains_core.errors import InputError
 from cchains_core.formats.saved import is_saved, saved_settings
+from cchains_core.formats.sources import open_one
 from cchains_core.settings import DEFAULTS, DIRECTIONS, METRICS, STAGES, SUBSETS, Settings
 
 Command = Callable[..., Any]
@@ -42,7 +43,11 @@ def exact_decimal(text: str) -> float:
 
 
 def _split(texts: Iterable[str]) -> list[str]:
-    return [item.strip() for row in csv.reader(texts, skipinitialspace=True) for item in row if item.strip()]
+    try:
+        rows = list(csv.reader((line for text in texts for line in text.splitlines()), skipinitialspace=True))
+    except csv.Error as error:
+        raise InputError(f"A list cannot be read ({error}); part its names by commas or lines.") from None
+    return [item.strip() for row in rows for item in row if item.strip()]
 
 
 def _names(metavar: str, text: str) -> dict[str, Any]:
@@ -95,8 +100,8 @@ def setting_options(without: Collection[str] = ()) -> Callable[[Command], Comman
                 n: values[n] for n in names if context.get_parameter_source(n) != ParameterSource.DEFAULT
             }
             if genes_file:
-                lines = genes_file.read_text(encoding="utf-8-sig", errors="replace").splitlines()
-                typed["genes"] = [*values["genes"], *_split(lines)]
+                with open_one(genes_file) as source:
+                    typed["genes"] = [*values["genes"], *_split(text for _, text, _ in source.blocks())]
             return command(*arguments, settings=_apply(typed, _defaults(context)), **options)
 
         decorated = click.option(
