@@ -56,8 +56,7 @@ def read_body(
         parts += spread(lambda block: read(block[0]()), batch)
         n_rows, done = sum(len(part.values) for part in parts), batch[-1][1]
         check_shape(grid.name, n_rows, len(layout.values))
-        if len(parts) == len(batch):
-            check_memory(grid.name, n_rows * len(layout.values) / done)
+        check_memory(grid.name, (n_cells := n_rows * len(layout.values)) / done, n_cells)
         progress(STEP, done)
     columns = {c: pa.concat_arrays([part.texts[c] for part in parts]) for c in texts}
     return Body(np.concatenate([part.values for part in parts]), columns)

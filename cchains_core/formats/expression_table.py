@@ -121,7 +121,7 @@ def _genes_in_columns(
     about: dict[str, pa.StringArray],
     labels: str | None,
 ) -> Table:
-    if heading(samples[-1]) in headings.TOTAL:
+    if samples[1:] and heading(samples[-1]) in headings.TOTAL:
         samples = samples[:-1]
     if "" in samples:
         raise InputError(f"Sample number {samples.index('') + 1:,} in {name} has no name; give it one.")
@@ -149,6 +149,8 @@ def _with_measure(table: Table, measure: str) -> Table:
             table, measure=measure, scale=scale, notes=(Note(f"Format: {measure}."), *table.notes)
         )
     tallies[-1] |= heading(table.genes[-1].as_py()) in headings.TOTAL
+    if tallies.all():
+        raise InputError(f"{table.name} holds totals but no genes.")
     return table.keep_genes(~tallies, "Skipped rows that are totals, not genes.", warning=False)
 
 

@@ -3,8 +3,10 @@
 import re
 from dataclasses import replace
 
+from cchains_core.errors import InputError
+from cchains_core.formats import headings
 from cchains_core.formats.grid import heading
-from cchains_core.formats.layout import Layout
+from cchains_core.formats.layout import Layout, find_column
 
 _STAR_MEASURE = "fpkm_unstranded"
 _OLD_FPKM = re.compile(r"\.(FPKM(-UQ)?)\.txt")
@@ -13,6 +15,10 @@ _UNIT = re.compile(r"(raw|read)?counts?|[fr]pkm|tpm|value|expression|")
 
 def one_sample_layout(name: str, layout: Layout) -> tuple[Layout, str] | None:
     """If a file is one nameless sample, name it after the file; also return its measure."""
+    if not layout.values[1:] and None not in (
+        find_column(layout.names, x) for x in (headings.GENE, headings.SAMPLE)
+    ):
+        raise InputError(f"{name} has a row for each gene in each sample; pivot it to one column per sample.")
     if _STAR_MEASURE in layout.names:
         column, measure = (
             layout.names.index(_STAR_MEASURE),

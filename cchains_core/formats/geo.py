@@ -17,7 +17,7 @@ def series_layout(grid: Grid) -> tuple[Layout, int | None]:
     rows = [row for row in grid.head if not row.comment]
     begin = next((row.line for row in grid.head if row.cells[0] == "!series_matrix_table_begin"), 0)
     rows = [row for row in rows if row.line > begin]
-    if len(rows) < 2:
+    if len(rows) < 2 or rows[0].span < 2:
         raise InputError(
             f"The table in {grid.name} is empty, as it is for most RNA-seq series; "
             "download the expression table from the series' supplementary files."

@@ -12,6 +12,7 @@ from cchains_core.formats.cells import usual
 from cchains_core.formats.grid import Grid, Row, heading
 from cchains_core.formats.numbers import DECIMALS, MISSING, to_number
 
+_ABOUT_COLUMNS = ("group", "class", "patient", "batch")
 _LIKE_A_NUMBER = re.compile(r"[-+−<>~(]?[.,]?\d[-+\d.,e\s'’]*\D{0,8}|true|false|-?inf", re.IGNORECASE)
 
 
@@ -63,9 +64,9 @@ def find_layout(grid: Grid) -> Layout:
     if not body:
         raise InputError(f"{grid.name} has a header but no rows below it.")
 
-    header = max(top, key=lambda row: len(set(row.cells) - {""}), default=None)
     # Missing values may leave the last column blank in many rows, and a stray separator may lengthen a few.
     span = min(max(row.span for row in body), usual([len(row.cells) for row in body]))
+    header = max(top, key=lambda row: _likeness_to_a_header(row, span), default=None)
     names = _names(grid, header, span, numeric) if header else [""] * span
     columns = [[row.cells[c] for row in body if c < len(row.cells)] for c in range(len(names))]
     used = [c for c, name in enumerate(names) if name or any(columns[c])]
@@ -99,6 +100,8 @@ def _header_rows(grid: Grid, rows: list[Row], numeric: list[bool]) -> list[Row]:
     """Return the rows of text above the numbers."""
 
     def is_text(row: Row) -> bool:
+        if heading(row.cells[0]) in _ABOUT_COLUMNS:
+            return True
         cells = [cell for cell, number in zip(row.cells[1:], numeric[1:], strict=False) if number]
         present = [cell for cell in cells if cell.lower() not in MISSING]
         named = heading(row.cells[0]) in headings.NOT_VALUES
@@ -126,11 +129,22 @@ def _header_rows(grid: Grid, rows: list[Row], numeric: list[bool]) -> list[Row]:
     return []
 
 
+def _likeness_to_a_header(row: Row, span: int) -> tuple[bool, bool, int, bool]:
+    """Rank a header above the titles, groups and units around it, in a table of `span` columns."""
+    corner = heading(row.cells[0])
+    return (
+        row.span <= span,
+        corner not in _ABOUT_COLUMNS,
+        len(set(row.cells[1:]) - {""}),
+        corner in headings.GENE,
+    )
+
+
 def _names(grid: Grid, header: Row, span: int, numeric: list[bool]) -> list[str]:
     names = header.cells[: header.span]
     if span != len(names) + 1 or not names[0]:
         return names
-    if heading(names[0]) in headings.GENE and numeric[1] and not numeric[0]:
+    if heading(names[0]) in (*headings.GENE, "id", "name") and numeric[1] and not numeric[0]:
         raise InputError(f"{grid.name}, line {header.line}: the header is one name short; name every column.")
     return ["", *names]  # R writes no name over its row names
 

@@ -16,13 +16,13 @@ def check_shape(name: str, n_rows: int, n_columns: int) -> None:
         )
 
 
-def check_memory(name: str, n_cells: float) -> None:
-    """Refuse a table that will not fit in the memory that is free."""
+def check_memory(name: str, n_cells: float, n_held: int = 0) -> None:
+    """Refuse a table that will not fit in the memory that is free, with `n_held` of its cells read so far."""
     if (needed := n_cells * _BYTES_PER_CELL) < 1e8:
         return
     import psutil
 
-    if needed > (free := psutil.virtual_memory().available):
+    if needed > (free := psutil.virtual_memory().available + 8 * n_held):
         raise InputError(
             f"Reading {name} needs about {needed / 1e9:.1f} GB of memory and {free / 1e9:.1f} GB is free; "
             "use fewer genes or samples."

@@ -35,10 +35,10 @@ def find_orientation(
     """
 
     def lean(test: Callable[[str], object]) -> float:
-        """How much more the columns' names pass a test than the rows'."""
+        """How much more the columns' names pass a test than the rows', unless many of both do."""
         down, across = (names[:: 1 + len(names) // 500] for names in (rows, columns))
         shares = [sum(bool(test(name)) for name in names) / max(len(names), 1) for names in (down, across)]
-        return shares[1] - shares[0]
+        return shares[1] - shares[0] if min(shares) < 0.25 else 0
 
     # A sheet's row numbers and ages would match Entrez ids, so only names count here.
     in_sheet = lean(lambda name: not name.isdigit() and (file_key(name) in listed or barcode(name) in listed))

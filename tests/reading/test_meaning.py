@@ -205,6 +205,19 @@ def test_a_column_of_probe_types_does_not_turn_the_table():
     assert read("probe,type,a,b\nx,control,1.5,200.5\ny,main,2.5,3.5\n").genes == ("x", "y")
 
 
+@pytest.mark.parametrize(
+    "top",
+    [
+        "A study of x, y, z and more, by me\ngene,a,b\ngroup,normal,tumor\n",
+        "group,normal,tumor\ngene,a,b\n",
+        "gene,a,b\ngroup,0,1\n",
+    ],
+)
+def test_titles_and_groups_around_the_header(top):
+    cohort = read(top + "A,1.5,200.5\nB,3.5,4.5\n", normal="0", tumour="1")
+    assert (cohort.genes, cohort.samples, cohort.groups) == (("A", "B"), ("a", "b"), ("normal", "tumour"))
+
+
 def test_a_numeric_column_of_groups():
     table = "sample,A,B,sick\ns1,1.5,200.5,0\ns2,2.5,3.5,1\n"
     cohort = read(table, group_column="sick", normal="0", tumour="1")

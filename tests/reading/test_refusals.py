@@ -63,6 +63,8 @@ BROKEN = {
     "repeated sample": (TABLE.replace(",c", ",a"), "Sample 'a' appears more than once"),
     "all missing": ("gene,a,b\nG1,1,\nG2,,2\n", "Every gene"),
     "a sheet": ("sample,group\na,normal\nb,tumour\n", "no columns of numbers"),
+    "long format": ("gene,sample,value\nA,s1,1\nA,s2,2\n", "pivot it"),
+    "only totals": ("gene,a,b\nTotal,1,2\n", "no genes"),
     "binary": (np.random.default_rng(0).bytes(9000), "binary file"),
     "utf-16": (TABLE.encode("utf-16"), "not UTF-8"),
     "cut gzip": (gzip.compress(TSV.encode())[:-20], "cut short"),
@@ -168,7 +170,7 @@ def test_an_archive_that_expands_past_the_limit(pack, text, monkeypatch):
 
 
 def test_a_table_that_will_not_fit_in_memory(monkeypatch):
-    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=10**8))
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=5 * 10**7))
     text = "gene," + ",".join(f"s{n}" for n in range(2000)) + "\n" + ("G" + ",0" * 2000 + "\n") * 3000
     assert "GB of memory and 0.1 GB is free" in refusal(upload("x", text))
 
