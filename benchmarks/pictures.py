@@ -20,5 +20,5 @@ _PLACES = """({ view }) => {
 
 
 def places(page: Page) -> dict[str, Any]:
-    """Return the x and y of each node of a page's first, layered drawing by id, and of each edge as ``A → B``."""
+    """Return the x and y of each node (by id) and edge (as ``A → B``) of a page's layered drawing."""
     return page.locator(".graph").first.evaluate(_PLACES)

@@ -14,7 +14,7 @@ TABS = ["Any two genes", "Arcs by stage", "Triangles", "Non-transitive paths"]
 header("Inspector", "What became of the arc between any two genes, and the counts that decided it.")
 network = current_network()
 
-# `inspect` puts a new tuple in the session, even for the same two genes. That brings their verdict to the front.
+# `inspect` puts a new tuple in the session, even for the same two genes. That opens the first tab.
 if st.session_state.get("inspector.pair") is not session().pair:
     st.session_state["inspector"] = TABS[0]
 with tabs(TABS, key="inspector") as tab:

@@ -7,7 +7,7 @@ from cchains_core.figures.network_drawing import draw_subgraph
 from pages.parts.graph_view import as_dragged, drawing_downloads, show_drawing
 from pages.parts.memory import derived
 from pages.parts.network import current_network
-from pages.parts.subgraph.controls import ask_for_overlay, ask_for_subgraph
+from pages.parts.subgraph.controls import ask_for_overlay, ask_for_subgraph, offer_stability
 from pages.parts.subgraph.details import explain_empty, show_picked, show_tables
 from pages.parts.widgets import header, plain
 
@@ -22,7 +22,7 @@ if network.vertex_set.cancer is None:
 centre, asked, look = ask_for_subgraph(network)
 found = derived(network, ("subgraph", centre, *asked.values()), lambda: subgraph(network, centre, **asked))
 with st.container(horizontal=True, vertical_alignment="center"):
-    drawing = draw_subgraph(found, overlay=ask_for_overlay(), **look)
+    drawing = offer_stability(network, draw_subgraph(found, overlay=ask_for_overlay(), **look))
     st.space("stretch")
     drawing_downloads(as_dragged(drawing, "subgraph.picture"), "subgraph")
 

@@ -1,4 +1,4 @@
-"""The first few of millions of arcs, triangles or non-transitive paths, in any order, without listing the rest.
+"""The first few of millions of arcs, triangles or non-transitive paths, in any order.
 
 Kernels walk the bit sets, count what passes the filters, and keep the best on a heap.
 """
@@ -57,9 +57,9 @@ def find_arcs(
     graph
         A graph on the network's vertices, such as ``network.graph`` or `removed_by` a stage.
     vertex, least_altered, between
-        Keep only the arcs at this vertex, whose cause is altered this often, and whose metric is in this range.
+        Keep the arcs at this vertex, whose cause is altered this often, and whose metric is in this range.
     order, rising
-        Sort by the metric, or by the samples with both, with the cause or with the effect; largest first by default.
+        Sort by the metric, or by the samples with both, the cause or the effect; by default largest first.
     """
     vertices, test = network.vertex_set, network.rule.test
     # The margin lets a bound such as 0.6 take in a value that is exactly that.
@@ -94,8 +94,8 @@ def find_paths(
     Parameters
     ----------
     closed
-        True gives triangles: the graph has i→k too. False gives the non-transitive paths of thesis 2.6, for which
-        i→k was never built.
+        True gives triangles: the graph has i→k too. False gives the non-transitive paths of thesis 2.6,
+        for which i→k was never built.
     vertex, roles, least_altered
         Keep only the paths with this vertex in one of these places, and whose start is altered this often.
     order
@@ -127,10 +127,10 @@ def find_paths(
 
 
 def describe_paths(network: Network, paths: Numbers) -> pd.DataFrame:
-    """Return a table of paths (i, j, k): their labels, the metric of each side, and the samples behind them."""
+    """Return a table of paths (i, j, k): their labels, the metric of each side, and their counts."""
     vertices, metric = network.vertex_set, network.settings.metric
     i, j, k = paths.T
-    table = {
+    table: dict[str, Any] = {
         role: [vertices.labels[v] for v in ends.tolist()] for role, ends in zip(ROLES, paths.T, strict=True)
     }
     numbers = {
@@ -206,7 +206,7 @@ def _paths(
     parents: Words, direct: Words, start: Numbers, rows: Words, counts: Numbers, test: Test, n: int,
     flip: int, order: int, limit: int, first: int, stop: int, middles: Words, lasts: Numbers,
 ) -> tuple[list[tuple[int, int]], int]:  # fmt: skip
-    """Search the paths from ``range(first, stop)`` through `middles` to `lasts`. `flip` is -1 for the open ones."""
+    """Search the paths from ``range(first, stop)`` through `middles` to `lasts`. `flip` -1 means open."""
     heap, total, size = [(_EMPTY, 0)] * limit, 0, len(counts)
     floor = _EMPTY
     for k in lasts:

@@ -27,11 +27,11 @@ class Subgraph:
     vertices
         By number: the centre, then the highest contrast first. Ties go to the nearer, then to the commoner.
     ring
-        For every vertex of the network, its steps from the centre, or -1. In the literal reading a vertex may have
-        a ring and yet too little contrast: it is then not in `vertices`, but paths may pass through it.
+        For every vertex of the network, its steps from the centre, or -1. In the literal reading a vertex
+        may have a ring and too little contrast: it is then not in `vertices`, but paths may pass through it.
     inward, links
-        For every vertex, the children that count towards its contrast, and all its children. (On the side of the
-        effects, read parents.)
+        For every vertex, the children that count towards its contrast, and all its children. (On the side
+        of the effects, read parents.)
     """
 
     network: Network
@@ -69,7 +69,7 @@ class Subgraph:
         return table.loc[self.vertices, columns.split()]
 
     def capped(self, limit: int) -> Numbers:
-        """Return the centre and at most `limit` others: the highest contrast first, each with its path to the centre."""
+        """Return the centre and at most `limit` others: highest contrast first, each with its path there."""
         graph = self.network.graph
         onward = graph.children if self.side == "causes" else graph.parents
         place = np.full(len(self.ring), len(self))
@@ -114,9 +114,9 @@ def subgraph(
     radius
         The most steps from the centre.
     reading
-        Which children count. With ``rings``, ring 0 is the centre and each ring takes the vertices with enough
-        children in the rings before it. ``literal`` follows the thesis's words: the centre and all its ancestors
-        count, which lets nearly every vertex within the radius through.
+        Which children count. With ``rings``, ring 0 is the centre and each ring takes the vertices with
+        enough children in the rings before it. ``literal`` follows the thesis's words: the centre and all its
+        ancestors count, which lets nearly every vertex within the radius through.
     side
         ``effects`` turns every arc round, to show what follows from the centre.
     """

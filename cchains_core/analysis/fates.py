@@ -31,7 +31,7 @@ def labelled_arcs(
 
 
 def blamed(network: Network, cause: Sequence[int], effect: Sequence[int]) -> list[str]:
-    """Return a few words on why each of some dropped arcs went, with the common parent or witness to blame."""
+    """Say in a few words why each of these arcs was dropped, naming the common parent or witness."""
     labels, words = network.vertex_set.labels, []
     for i, j in zip(cause, effect, strict=True):
         found = explain(network, i, j)
@@ -47,7 +47,7 @@ def blamed(network: Network, cause: Sequence[int], effect: Sequence[int]) -> lis
 
 
 def telling_pair(network: Network) -> tuple[int, int]:
-    """Return an arc that makes a good first example: a strong one that went, or failing that one that stayed."""
+    """Return an arc that makes a good first example: a strong one that went, or else one that stayed."""
     vertices = network.vertex_set
     for stage in ("spurious", "redundant", None):
         before = network.before(stage) if stage else network.graph

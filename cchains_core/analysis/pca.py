@@ -35,7 +35,7 @@ class Components:
 
 
 def principal_components(alterations: Alterations, progress: Progress = silent) -> Components:
-    """Analyse the fold changes of the matrix's genes. They are not centred: the normal reference is the origin."""
+    """Analyse the fold changes of the matrix's genes, not centred: the normal reference is the origin."""
     cohort, settings = alterations.cohort, alterations.settings
     genes, columns = (
         np.unique(alterations.gene_rows[alterations.gene_rows >= 0]),
@@ -71,7 +71,7 @@ def principal_components(alterations: Alterations, progress: Progress = silent) 
 
 
 def compare_with_pca(network: Network, components: Components) -> pd.DataFrame:
-    """Return the matrix's gene rows, indexed by number and largest loading first, with their places by PageRank."""
+    """Return the matrix's gene rows, largest loading first, with their PageRanks. The index is the row."""
     alterations, scores, graph = network.alterations, pageranks(network), network.graph
     rows = np.flatnonzero(alterations.gene_rows >= 0)
     genes, vertices = alterations.gene_rows[rows], network.vertex_set.of_row[rows]

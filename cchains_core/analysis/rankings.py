@@ -1,8 +1,8 @@
 """The three PageRank rankings (thesis 4.0.6, tables 4.3, 4.4 and 4.7).
 
 Dangling mass is spread evenly, as the random jump is, so the scores are proportional to the solution of
-``score = 1 + DAMPING * (what flows in)``. No arc leads to a lower count, so one sweep through the counts solves
-it. Only the arcs between vertices of one count need repeating.
+``score = 1 + DAMPING * (what flows in)``. No arc leads to a lower count, so one sweep through the counts
+solves it. Only the arcs between vertices of one count need repeating.
 """
 
 from typing import Literal, get_args
@@ -40,16 +40,16 @@ def pagerank(graph: Graph, ranking: Ranking = "driver") -> Scores:
     graph
         Usually ``network.graph``.
     ranking
-        An ``indicator`` has many important causes: this is PageRank on the graph as it is. A ``driver`` has many
-        important effects: the arcs are turned round. ``cancer_driver`` does that on the cancer vertex and its
-        ancestors alone, and gives NaN to the rest.
+        An ``indicator`` has many important causes: this is PageRank on the graph as it is. A ``driver`` has
+        many important effects: the arcs are turned round. ``cancer_driver`` does that on the cancer vertex
+        and its ancestors alone, and gives NaN to the rest.
     """
     _require_known(ranking)
     vertices, forward = graph.vertices, ranking == "indicator"
-    score = np.ones(len(vertices))
+    score: Scores = np.ones(len(vertices))
     if ranking == "cancer_driver":
         if vertices.cancer is None:
-            return score * np.nan
+            return np.full(len(vertices), np.nan, np.float64)
         # An ancestor's parents are all ancestors, so nothing flows out of this set.
         score *= distances(graph, vertices.cancer) >= 0
     share = DAMPING / np.maximum(graph.out_degree if forward else graph.in_degree, 1)
@@ -105,7 +105,7 @@ def _flow(
     parents: Words, start: Numbers, low: int, high: int, first: int, last: int,
     forward: bool, share: Scores, source: Scores, sink: Scores,
 ) -> None:  # fmt: skip
-    """Pass `source` on to `sink`, along or against the arcs from ``range(first, last)`` to ``range(low, high)``."""
+    """Pass `source` to `sink` along, or against, arcs from ``range(first, last)`` to ``range(low, high)``."""
     for j in range(low, high):
         given, gathered = source[j] * share[j], 0.0
         for word in range(first >> 6, (last + 63) >> 6 if forward or given else 0):

@@ -28,14 +28,14 @@ class Node:
     size
         Scales the box and its text.
     layer, position
-        The layout is automatic, unless every node has a `layer`, its column from the left, or every node has a
-        `position` in grid steps to the right and down. Positions give straight edges.
+        The layout is automatic, unless every node has a `layer`, its column from the left, or every node
+        has a `position` in grid steps to the right and down. Positions give straight edges.
     shift
         The pixels by which to move it from there, to the right and down.
     note, bars
         A small figure beside the label, and the stretches of a bar under it as (share of the width, colour).
     solid, dashed, highlight
-        Fill the box with its colour, dash its outline, or put a glow round it, in its own colour or the one given.
+        Fill the box with its colour, dash its outline, or make it glow in its own colour or the one given.
     data
         Attributes for GraphML.
     """

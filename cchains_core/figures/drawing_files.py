@@ -1,4 +1,4 @@
-"""A drawing as a file: SVG, a stand-alone web page, or GraphML. None of them refers to anything outside itself."""
+"""A drawing as a file: SVG, a stand-alone web page, or GraphML. None refers to anything outside itself."""
 
 import re
 import textwrap
@@ -91,7 +91,7 @@ def to_html(drawing: Drawing) -> str:
 
 
 def to_graphml(drawing: Drawing) -> str:
-    """Return the nodes and drawn edges with their `data`, colours and places, for Cytoscape, Gephi or networkx."""
+    """Return the nodes and drawn edges with their `data`, colours and places."""
     nodes = [
         {"id": node.id, "name": node.id, "label": node.label or node.id, "colour": node.colour}
         | {"x": placed["x"], "y": placed["y"], **node.data}
@@ -112,7 +112,7 @@ def web_file(name: str) -> str:
 def viewer_script() -> str:
     """Return the vis.js that pyvis ships, and the viewer on top of it, which defines ``showScene``.
 
-    pyvis's own pages all load something from the web, and importing it takes a second, so only its file is used.
+    Every page that pyvis itself writes loads something from the web, so only its file is used.
     """
     pyvis = find_spec("pyvis")
     assert pyvis and pyvis.origin

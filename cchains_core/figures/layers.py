@@ -1,4 +1,4 @@
-"""A layered layout in Sugiyama's three steps: columns, an order within each, then heights. It never varies."""
+"""A layered layout in Sugiyama's three steps: columns, an order within each, then heights."""
 
 import math
 import random
@@ -115,7 +115,7 @@ def _topological_places(count: int, arcs: Sequence[tuple[int, int]]) -> list[int
 
 
 def _untangle(columns: list[list[Slot]], left: Neighbours, right: Neighbours) -> list[list[Slot]]:
-    """Sort each column by its neighbours' mean row, to and fro, and keep the order with the fewest crossings."""
+    """Sort each column by its neighbours' mean row, to and fro, and keep the order that crosses least."""
     row = {slot: (at + 0.5) / len(column) for column in columns for at, slot in enumerate(column)}
     best, fewest = columns, math.inf
     for sweep in range(_SWEEPS):

@@ -3,6 +3,7 @@
 A node's id is its vertex's name.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -51,14 +52,15 @@ def gene_node(network: Network, vertex: int) -> Node:
 def arc_edges(
     network: Network, cause: ArrayLike, effect: ArrayLike, stage: Stage = "robustness"
 ) -> list[Edge]:
-    """Return an edge for each pair of vertex numbers. A link that is undirected after `stage` has no arrow."""
+    """Return an edge for each pair of vertex numbers. One that is undirected after `stage` has no arrow."""
     labels, metric, edges = network.vertex_set.labels, network.settings.metric, []
     rows = network.describe(cause, effect, stage).to_dict("records")
     for i, j, row in zip(np.asarray(cause).tolist(), np.asarray(effect).tolist(), rows, strict=True):
         source, target = row.pop("cause"), row.pop("effect")
         tooltip = (
             f"{labels[i]} {'→' if row['directed'] else '—'} {labels[j]}\n{metric} = {row[metric]:.2f}\n"
-            f"{row['both_altered']:,} of the {row['cause_altered']:,} samples with {labels[i]} have {labels[j]}"
+            f"{row['both_altered']:,} of the {row['cause_altered']:,} samples with {labels[i]} "
+            f"have {labels[j]}"
         )
         data = {str(column): value for column, value in row.items()}
         edge = Edge(source, target, ARC, tooltip=tooltip, data=data)
@@ -82,6 +84,10 @@ def gene_keys(network: Network, nodes: Sequence[Node]) -> list[Key]:
 
 def draw_vertices(network: Network, vertices: ArrayLike, stage: Stage = "robustness") -> Drawing:
     """Draw some vertices, by number, and the arcs among them after `stage`."""
+    return _told_apart(_induced(network, vertices, stage))
+
+
+def _induced(network: Network, vertices: ArrayLike, stage: Stage = "robustness") -> Drawing:
     chosen = np.asarray(vertices, np.int64)
     nodes = [gene_node(network, vertex) for vertex in chosen.tolist()]
     edges = arc_edges(network, *_links_among(network, chosen, stage), stage)
@@ -111,7 +117,7 @@ def draw_subgraph(
         Also draw, more faintly, the arcs that do not lead one ring nearer to the centre.
     """
     network, shown, ring = subgraph.network, subgraph.capped(limit), subgraph.ring
-    drawing, number = draw_vertices(network, shown), network.vertex_set.of_id
+    drawing, number = _induced(network, shown), network.vertex_set.of_id
     nodes = [
         _with_contrast(subgraph, vertex, node) for vertex, node in zip(shown, drawing.nodes, strict=True)
     ]
@@ -135,7 +141,43 @@ def draw_subgraph(
     drawing = Drawing(nodes, edges, legend, title, caption)
     for stage in overlay:
         drawing = _with_removed(drawing, network, shown, stage, most_removed)
-    return drawing
+    return _told_apart(drawing)
+
+
+def edge_ends(network: Network, drawing: Drawing) -> tuple[list[int], list[int]]:
+    """Return the vertex numbers of each edge's source and target."""
+    number = network.vertex_set.of_id
+    return [number[edge.source] for edge in drawing.edges], [number[edge.target] for edge in drawing.edges]
+
+
+def weighted(drawing: Drawing, name: str, shares: Sequence[float]) -> Drawing:
+    """Make each edge's width show a share, such as its stability. NaN leaves an edge as it is."""
+    edges = [
+        edge
+        if np.isnan(share)
+        else replace(
+            edge,
+            width=round(0.6 + 3.4 * share, 1),
+            tooltip=f"{edge.tooltip}\n{name.capitalize()} {share:.0%}",
+            data={**edge.data, name: float(share)},
+        )
+        for edge, share in zip(drawing.edges, shares, strict=True)
+    ]
+    return replace(
+        drawing, edges=edges, legend=[*drawing.legend, Key(f"thicker line: higher {name}", kind="words")]
+    )
+
+
+def _told_apart(drawing: Drawing) -> Drawing:
+    """Number the labels that repeat, as those of two probes for one gene do."""
+    repeats, seen, nodes = Counter(node.label for node in drawing.nodes), Counter[str](), []
+    for node in drawing.nodes:
+        seen[node.label] += 1
+        nodes.append(
+            replace(node, label=f"{node.label} ({seen[node.label]})") if repeats[node.label] > 1 else node
+        )
+    key = [Key("(1), (2): ids with one symbol", kind="words")] * (len(repeats) < len(nodes))
+    return replace(drawing, nodes=nodes, legend=[*drawing.legend, *key])
 
 
 def _links_among(network: Network, vertices: np.ndarray, stage: Stage) -> tuple[np.ndarray, np.ndarray]:
@@ -152,7 +194,8 @@ def _with_contrast(subgraph: Subgraph, vertex: int, node: Node) -> Node:
     relatives = "children" if subgraph.side == "causes" else "parents"
     return replace(
         node,
-        tooltip=f"{node.tooltip}\nRing {ring}; contrast {inward / links:.0%} ({inward:,} of {links:,} {relatives})",
+        tooltip=f"{node.tooltip}\nRing {ring}; contrast {inward / links:.0%} "
+        f"({inward:,} of {links:,} {relatives})",
         dashed=vertex not in subgraph.vertices,
         data={**node.data, "ring": ring, "contrast": inward / links},
     )
@@ -162,7 +205,8 @@ def _caption(subgraph: Subgraph, shown: np.ndarray) -> str:
     settings, members = subgraph.network.settings, int(np.isin(shown[1:], subgraph.vertices).sum())
     total, passing = len(subgraph) - 1, len(shown) - 1 - members
     if members < total:
-        count = f"{members:,} of {total:,} vertices shown: highest contrast first, each with its path to the centre."
+        count = f"{members:,} of {total:,} vertices shown: "
+        count += "highest contrast first, each with its path to the centre."
     else:
         count = f"{total:,} {'vertex' if total == 1 else 'vertices'} around the centre, all shown."
     if passing:
@@ -175,7 +219,7 @@ def _caption(subgraph: Subgraph, shown: np.ndarray) -> str:
 
 
 def _with_removed(drawing: Drawing, network: Network, shown: np.ndarray, stage: Stage, most: int) -> Drawing:
-    """Add the strongest links that a stage removed among `shown`, and the common parents that are to blame."""
+    """Add the strongest links that a stage removed among `shown`, and the common parents to blame."""
     vertices, colour, before = network.vertex_set, STAGE_COLOURS[stage], STAGES[STAGES.index(stage) - 1]
     i, j = _links_among(network, shown, before)
     gone = ~(network.graphs[stage].has(i, j) | network.graphs[stage].has(j, i))

@@ -52,7 +52,7 @@ def components_chart(components: Components) -> go.Figure:
             y=samples.PC2,
             mode="markers",
             name=f"{group} ({len(samples):,})",
-            marker={"color": GROUP_COLOURS[group], "symbol": symbol, "size": 7, "opacity": 0.75},  # type: ignore[index]
+            marker={"color": GROUP_COLOURS[group], "symbol": symbol, "size": 7, "opacity": 0.75},
             text=[escape(sample) for sample in samples["sample"]],
             hoverinfo="text",
         )

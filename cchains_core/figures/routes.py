@@ -1,11 +1,11 @@
-"""Where a drawing's boxes stand and its edges run, in pixels. A point is a complex number, with y downward."""
+"""Where a drawing's boxes stand and its edges run, in pixels. A point is a complex number, y downward."""
 
 import math
 import unicodedata
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from cchains_core.figures.drawing import Drawing, Edge, Node
 from cchains_core.figures.layers import Slot, arrange, assign_columns
@@ -16,6 +16,7 @@ PADDING = 9
 
 _LONGEST_LABEL = 26
 _SMALL = 12  # up to this many nodes, every edge has its own lane and its own place on a box
+_SLIDE = 2.3  # the width over the height that a large picture aims for
 _PORT = 10
 _LANE = 9
 _LEAD = 11  # the straight stretch at each end of an edge, which its mark covers
@@ -101,7 +102,7 @@ def _pinned(drawing: Drawing) -> tuple[dict[str, Box], list[Route]]:
     return boxes, routes
 
 
-def _columns(drawing: Drawing) -> dict[str, int]:
+def _columns(drawing: Drawing) -> dict[Slot, int]:
     ids = [node.id for node in drawing.nodes]
     layers = [node.layer for node in drawing.nodes if node.layer is not None]
     if len(layers) == len(ids):
@@ -123,17 +124,22 @@ def _look(edge: Edge, end: str) -> Hashable:
 
 
 def _layered(drawing: Drawing) -> tuple[dict[str, Box], list[Route]]:
-    column: dict[Slot, int] = {name: place for name, place in _columns(drawing).items()}  # noqa: C416
+    column = _columns(drawing)
     small = len(drawing.nodes) <= _SMALL
     paths: list[list[Slot]] = []
-    # What arrives at each side (-1 left, 1 right) of each node: the edge's number, its look and its next slot.
+    # What arrives at each side (-1 left, 1 right) of a node: the edge's number, its look and its next slot.
     sides = defaultdict[tuple[str, int], list[tuple[int, Hashable, Slot]]](list)
     for number, edge in enumerate(drawing.edges):
         first, last = sorted((edge.source, edge.target), key=column.__getitem__)
+        # Alike edges into one node share their lanes. Dashes would fill each other's gaps.
         bundle = number if small or edge.dashes else (last, _look(edge, last))
-        lanes = {(bundle, place): place for place in range(column[first] + 1, column[last])}
+        lanes = {
+            (bundle, 0 if small else edge.width, place): place
+            for place in range(column[first] + 1, column[last])
+        }
         column.update(lanes.items())
-        paths.append(path := [first, *lanes, last])
+        path: list[Slot] = [first, *lanes, last]
+        paths.append(path)
         sides[first, 1].append((number, number if small else _look(edge, first), path[1]))
         sides[last, -1 if column[first] < column[last] else 1].append((number, bundle, path[-2]))
 
@@ -151,13 +157,17 @@ def _layered(drawing: Drawing) -> tuple[dict[str, Box], list[Route]]:
     y = arrange(columns, links, room)
 
     widths = [max(sizes[name][0] for name in sizes if column[name] == place) for place in range(len(columns))]
-    lefts = [0.0]
-    labelled = max(
-        (text_width(edge.label, NOTE_SIZE) + 50 for edge in drawing.edges if edge.label), default=0
-    )
-    for place, width in enumerate(widths):
-        climb = max((abs(y[a] - y[b]) for a, b in links if column[a] == place), default=0)
-        lefts.append(lefts[-1] + width + max(min(50 + 0.35 * climb, 140), 70 * small, labelled))
+    climbs = [
+        max((abs(y[a] - y[b]) for a, b in links if column[a] == place), default=0)
+        for place in range(len(widths) - 1)
+    ]
+    gaps = [max(min(50 + 0.35 * climb, 140), 70 * small) for climb in climbs]
+    # Steep edges get more room, as far as the shape of a slide allows.
+    spare = _SLIDE * (max(y.values()) - min(y.values())) - sum(widths)
+    stretch = 1 if small else min(max(spare / (sum(gaps) or 1), 0.85), 1.7)
+    least = max((text_width(edge.label, NOTE_SIZE) + 50 for edge in drawing.edges if edge.label), default=0)
+    steps = (width + max(stretch * gap, least) for width, gap in zip(widths, gaps, strict=False))
+    lefts = [0, *accumulate(steps)]
     boxes = {}
     for node in drawing.nodes:
         place = column[node.id]
@@ -183,7 +193,7 @@ def _layered(drawing: Drawing) -> tuple[dict[str, Box], list[Route]]:
 def _ports(
     arrivals: Sequence[tuple[int, Hashable, Slot]], y: dict[Slot, float], height: float
 ) -> list[tuple[int, float]]:
-    """Spread edges down the side of a box, in the order that they come from. If they are too many, alike ones join."""
+    """Spread edges down the side of a box, in the order of their sources. When crowded, alike ones join."""
     apart = len({arrival[1:] for arrival in arrivals}) * _PORT <= height
     groups = defaultdict(list)
     for number, look, slot in arrivals:
@@ -200,7 +210,7 @@ def _ports(
 def _flowing(
     start: complex, lanes: Sequence[tuple[complex, float]], end: complex, side: int, edge: Edge, forward: bool
 ) -> Route:
-    """Return a route that leaves and meets every column level. It ends on that `side` of its right-hand box."""
+    """Return a route that leaves and meets every column level. It ends on that `side` of its last box."""
     marks = (edge.source_mark, edge.target_mark)[:: 1 if forward else -1]
     out, back = (_LEAD if mark in ("arrow", "circle") else 2 for mark in marks)
     route = _straight(start, start + out)

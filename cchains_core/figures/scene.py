@@ -1,7 +1,7 @@
 """A drawing as paths and texts. SVG and the browser's canvas paint the same scene, so they look alike.
 
-A shape is a dict of SVG attributes: a path has ``d``, and a text has ``text``. The colours ``ink``, ``muted`` and
-``paper`` stand for the theme's.
+A shape is a dict of SVG attributes: a path has ``d``, and a text has ``text``. The colours ``ink``,
+``muted`` and ``paper`` stand for the theme's.
 """
 
 from typing import Any, TypedDict

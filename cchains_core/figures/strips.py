@@ -21,7 +21,7 @@ _CODE = {state: code for code, state in enumerate(_COLOURS)}
 
 
 def sample_strips(network: Network, vertices: Sequence[int]) -> go.Figure:
-    """Chart each vertex, by number, in each sample. Samples are sorted by the first strip, then the second..."""
+    """Chart each vertex, by number, in each sample. The samples are sorted by each strip in turn."""
     vertex_set, alterations = network.vertex_set, network.alterations
     altered, cohort = vertex_set.matrix(list(vertices)), alterations.cohort
     states = np.full(altered.shape, _CODE["altered"])

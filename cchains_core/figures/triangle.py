@@ -8,15 +8,18 @@ from cchains_core.figures.network_drawing import ARC, SIDE_ARC, arc_edges, gene_
 from cchains_core.figures.theme import STAGE_COLOURS
 from cchains_core.method.network import Network
 
-_LOOKS = {
+_LOOKS: dict[str, Key] = {
     KEPT: Key("kept", ARC),
     NOT_BUILT: Key("never built", SIDE_ARC, "dashes"),
-    **{stage: Key(f"removed: {stage} stage", colour, "dashes") for stage, colour in STAGE_COLOURS.items()},
+    **{
+        str(stage): Key(f"removed: {stage} stage", colour, "dashes")
+        for stage, colour in STAGE_COLOURS.items()
+    },
 }
 
 
 def draw_triangle(network: Network, cause: int, effect: int, third: int | None = None) -> Drawing:
-    """Draw a pair of vertices, by number, with a third above them. Each arc has its metric and shows its fate."""
+    """Draw a pair of vertices, by number, with a third above them. Each arc shows its metric and fate."""
     places = {cause: (0, 1.3), effect: (2, 1.3)} | ({} if third is None else {third: (1, 0)})
     nodes = [replace(gene_node(network, vertex), position=place) for vertex, place in places.items()]
     pairs = [(cause, effect)]

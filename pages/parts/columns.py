@@ -15,6 +15,7 @@ from pages.parts.background import background
 
 P_HELP = "One-sided Fisher test. It ignores that some samples have more alterations than others."
 Q_HELP = "The estimated share of chance arcs among built arcs this strong, from burden-aware shuffles."
+STABILITY_HELP = "The share of bootstrap resamples of the patients that keep the arc."
 
 _SHUFFLED_UNASKED = 5_000  # vertices; a larger matrix takes seconds, so it waits for a click
 
@@ -24,7 +25,7 @@ def count_column(label: str, help: str | None = None) -> Any:
 
 
 def vertex_columns(network: Network) -> dict[str, Any]:
-    """Return the headings of the columns of `Network.vertices`. Those that this data leaves empty are hidden."""
+    """Return the headings of the columns of `Network.vertices`. Any that this data leaves empty is hidden."""
     cohort = network.alterations.cohort
     return {
         "vertex": TextColumn("Vertex", help="A vertex is named after the smallest id among its genes."),
@@ -41,7 +42,7 @@ def vertex_columns(network: Network) -> dict[str, Any]:
     }
 
 
-def arc_columns(network: Network) -> dict[str, Any]:
+def arc_columns(network: Network, arcs: pd.DataFrame) -> dict[str, Any]:
     """Return the headings of an `arc_table`."""
     metric = network.settings.metric
     return {
@@ -49,7 +50,7 @@ def arc_columns(network: Network) -> dict[str, Any]:
         "to": "Effect",
         "cause": None,
         "effect": None,
-        "directed": "Directed" if network.graph.n_undirected else None,
+        "directed": None if arcs.directed.all() else "Directed",
         metric: NumberColumn(metric, format="%.3f"),
         "cause_altered": count_column("With cause", "Samples in which the cause is altered."),
         "effect_altered": count_column("With effect", "Samples in which the effect is altered."),
@@ -66,7 +67,7 @@ def arc_table(
     shuffled: Significance | None,
     stage: Stage = "robustness",
 ) -> pd.DataFrame:
-    """Describe pairs of vertex numbers, with p-values, and with q-values once the matrix has been `shuffled`."""
+    """Describe pairs of vertex numbers, with p-values, and q-values once the matrix has been `shuffled`."""
     tests = (
         shuffled.columns(cause, effect) if shuffled else {"p": p_values(network.vertex_set, cause, effect)}
     )

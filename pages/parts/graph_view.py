@@ -1,6 +1,7 @@
 """A drawing on a page: pan, zoom, drag and click, and its downloads."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -56,7 +57,7 @@ def as_dragged(drawing: Drawing, key: str) -> Drawing:
 
 def drawing_downloads(drawing: Drawing, stem: str) -> None:
     """Offer a drawing as files named `stem`. Each is made only when it is asked for."""
-    formats = [
+    formats: list[tuple[str, str, Callable[[Drawing], str], str]] = [
         ("SVG", ".svg", to_svg, "For slides and papers. It stays sharp, and can be edited."),
         ("Dark SVG", "-dark.svg", partial(to_svg, dark=True), "For dark slides."),
         ("HTML", ".html", to_html, "One interactive page that works offline."),

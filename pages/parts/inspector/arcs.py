@@ -79,7 +79,7 @@ def show_arcs(network: Network) -> None:
 
     def everything() -> pd.DataFrame:
         found = find_arcs(network, _graph(network, fate, limit_q), limit=_DOWNLOADED, **filters)
-        return arc_table(network, *found.rows.T, shuffled)
+        return arc_table(network, found.rows[:, 0], found.rows[:, 1], shuffled)
 
     with results:
         key = (network, fate, limit_q and max_q, *filters.values())
@@ -93,7 +93,7 @@ def show_arcs(network: Network) -> None:
                 icon=":material/search_off:",
             )
             return
-        arcs = arc_table(network, *found.rows.T, shuffled)
+        arcs = arc_table(network, found.rows[:, 0], found.rows[:, 1], shuffled)
         if reasons:
             arcs.insert(2, "Why", reasons)
         capped = f". The download holds the first {_DOWNLOADED:,}" * (found.total > _DOWNLOADED)
@@ -104,7 +104,7 @@ def show_arcs(network: Network) -> None:
             rule=f"by {orders[order]}, {'smallest' if rising else 'largest'} first{capped}",
             everything=everything,
             opens=("cause", "effect"),
-            column_config=arc_columns(network) | ({} if fate == "kept" else {"directed": None}),
+            column_config=arc_columns(network, arcs) | ({} if fate == "kept" else {"directed": None}),
             alt="The arcs that were found",
         )
 

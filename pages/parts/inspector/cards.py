@@ -18,7 +18,7 @@ _STYLE = (_HERE / "evidence.css").read_text("utf-8")
 
 
 def show_tables(explanation: Explanation, test: ParentTest | None = None) -> None:
-    """Show a pair's 2x2 table against the threshold, and beside it the two that a common parent splits it into."""
+    """Show a pair's 2x2 table against the threshold, and the two that a common parent splits it into."""
     network, whole = explanation.network, explanation.table
     assert whole and explanation.cause is not None and explanation.effect is not None
     labels, rule = network.vertex_set.labels, network.rule
@@ -52,7 +52,7 @@ def show_mokken(explanation: Explanation, test: WitnessTest) -> None:
 
 
 def witnessed_arc(explanation: Explanation) -> tuple[int, int]:
-    """Return the arc that an explanation's witnesses were tried against: its own, or the mirror that it went with."""
+    """Return the arc that the witnesses were tried against: the explained one, or the mirror it went with."""
     assert explanation.cause is not None and explanation.effect is not None
     went = explanation.triangle if explanation.fate == "redundant" else None
     return (went[0], went[2]) if went else (explanation.cause, explanation.effect)

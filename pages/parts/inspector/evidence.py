@@ -1,4 +1,4 @@
-"""An explanation in full: the verdict, the triangle, the strips and each stage's tests. It suits any network."""
+"""An explanation in full, for any network: the verdict, the triangle, the strips and each stage's tests."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -122,8 +122,9 @@ def _common_parents(explanation: Explanation, i: int, j: int, key: str, table_ke
     show_triangle(network, i, j, test.parent, key=key)
     show_tables(explanation, test)
     st.caption(
-        f"{plain(vertices.labels[test.parent])}: {_parent_outcome(test)}. A common parent removes a link when the "
-        "pair holds neither with it nor without it. The shaded cell counts the errors: the cause without the effect."
+        f"{plain(vertices.labels[test.parent])}: {_parent_outcome(test)}. "
+        "A common parent removes a link when the pair holds neither with it nor without it. "
+        "The shaded cell counts the errors: the cause without the effect."
     )
     rows = [
         (
@@ -164,8 +165,8 @@ def _witnesses(explanation: Explanation, key: str, table_key: str) -> None:
     show_triangle(network, *witnessed_arc(explanation), test.witness, key=key)
     show_mokken(explanation, test)
     st.caption(
-        f"{plain(vertices.labels[test.witness])}: {_witness_outcome(test)}. A witness on a two-arc path makes the "
-        "direct arc redundant when all four of Mokken's inequalities are met."
+        f"{plain(vertices.labels[test.witness])}: {_witness_outcome(test)}. A witness on a two-arc path "
+        "makes the direct arc redundant when all four of Mokken's inequalities are met."
     )
     rows = [
         (

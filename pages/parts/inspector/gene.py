@@ -55,7 +55,8 @@ def _arcs(
     effect: np.ndarray | int,
     shuffled: Significance | None,
 ) -> None:
-    arcs = arc_table(network, *np.broadcast_arrays(cause, effect), shuffled)
+    cause, effect = np.broadcast_arrays(cause, effect)
+    arcs = arc_table(network, cause, effect, shuffled)
     st.markdown(f"**Direct {what}** ({len(arcs):,})")
     if len(arcs):
         table(
@@ -64,7 +65,7 @@ def _arcs(
             limit=200,
             rule="smallest p first",
             opens=("cause", "effect"),
-            column_config=arc_columns(network),
-            height=min(250, 36 + 35 * len(arcs)),
+            column_config=arc_columns(network, arcs),
+            height=37 + 35 * min(len(arcs), 6),
             alt=f"The direct {what} of this gene",
         )

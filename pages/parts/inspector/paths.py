@@ -27,9 +27,9 @@ def show_paths(network: Network, *, closed: bool) -> None:
     """Filter and sort the triangles, or else the non-transitive paths, and draw the one that is picked."""
     vertices, metric, name = network.vertex_set, network.settings.metric, "triangles" if closed else "paths"
     st.caption(
-        "Three genes, all linked. The first may be a common parent of the others, or the middle one a witness."
+        "Three genes, all linked. The first may be a common parent of the others, or the middle a witness."
         if closed
-        else "The first gene leads to the middle one and that to the last, yet the first does not lead to the last. "
+        else "The first gene leads to the middle and that to the last, yet first and last were never joined. "
         "Each arc has a few errors, and along a path they add up (thesis 2.6)."
     )
     orders: dict[PathOrder, str] = {

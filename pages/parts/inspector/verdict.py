@@ -7,10 +7,11 @@ import streamlit as st
 from cchains_core.analysis.fates import telling_pair
 from cchains_core.method.explanation import explain
 from cchains_core.method.network import Network
-from pages.parts.columns import P_HELP, Q_HELP, arc_table, current_significance
+from pages.parts.columns import P_HELP, Q_HELP, STABILITY_HELP, arc_table, current_significance
 from pages.parts.gene_picker import gene_picker
 from pages.parts.inspector.evidence import show_evidence, show_verdict
 from pages.parts.inspector.gene import show_gene, show_members
+from pages.parts.sensitivity.results import finished_bootstrap
 from pages.parts.state import session
 
 
@@ -52,3 +53,6 @@ def _against_chance(network: Network, i: int, j: int) -> None:
     figures.markdown(f"Could it be chance? **p = {arc.p:.2g}**", help=P_HELP, width="content")
     if not math.isnan(q := arc.get("q", math.nan)):
         figures.markdown(f"**q = {q:.2g}**", help=Q_HELP, width="content")
+    if (bootstrap := finished_bootstrap(network)) and network.graph.has(i, j):
+        (stability,) = bootstrap.kept_support([i], [j])
+        figures.markdown(f"**Stability {stability:.0%}**", help=STABILITY_HELP, width="content")

@@ -21,8 +21,8 @@ def show_pca(network: Network) -> None:
         st.info("Principal components need expression values, and this data is a 0/1 matrix.")
         return
     st.caption(
-        "PCA ranks genes by their weight in the first component of the log2 fold changes. These are not centred: "
-        "the normal reference is the origin."
+        "PCA ranks genes by their weight in the first component of the log2 fold changes. These are not "
+        "centred: the normal reference is the origin."
     )
     components = background(
         "pca",
@@ -54,7 +54,8 @@ def show_pca(network: Network) -> None:
         )
     st.markdown(
         f"Among {len(vertices):,} vertices, the top {len(top):,} PCA genes have a median place of "
-        f"**{top.indicator_rank.median():,.0f}** as indicators (all in the top {top.indicator_rank.max():,}), "
+        f"**{top.indicator_rank.median():,.0f}** as indicators "
+        f"(all in the top {top.indicator_rank.max():,}), "
         f"and of **{top.driver_rank.median():,.0f}** as drivers."
     )
     table(

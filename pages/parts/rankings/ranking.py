@@ -17,8 +17,8 @@ from pages.parts.tables import table
 from pages.parts.widgets import chart, plain
 
 _PAGERANKS = {
-    "driver": "A driver has many effects that have many effects in turn. It is a rank in this graph, and not a "
-    "driver mutation.",
+    "driver": "A driver has many effects that have many effects in turn. It is a rank in this graph, "
+    "and not a driver mutation.",
     "cancer_driver": "Drivers again, ranked among only those vertices that have a path to cancer.",
     "indicator": "An indicator has many causes that have many causes in turn: many alterations end in it.",
 }
@@ -127,7 +127,7 @@ def _warn_of_single_samples(network: Network, top: pd.DataFrame) -> None:
         names = ", ".join(samples[column] for column in network.vertex_set.matrix(single[:3]).argmax(axis=1))
         st.warning(
             f"{len(single)} of the top {len(top)} {'is' if len(single) == 1 else 'are each'} altered in "
-            f"**one sample** ({plain(names)}{', …' * (len(single) > 3)}). Such a vertex points at much of what "
-            "else is altered there, so its rank tells more of that sample than of the disease.",
+            f"**one sample** ({plain(names)}{', …' * (len(single) > 3)}). Such a vertex points at much "
+            "of what else is altered there, so its rank tells more of that sample than of the disease.",
             icon=":material/warning:",
         )

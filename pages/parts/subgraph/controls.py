@@ -6,10 +6,14 @@ import streamlit as st
 
 from cchains_core.analysis.rankings import pageranks
 from cchains_core.cohort.alterations import CANCER
+from cchains_core.figures.drawing import Drawing
+from cchains_core.figures.network_drawing import edge_ends, weighted
 from cchains_core.figures.theme import STAGE_NAMES
 from cchains_core.method.network import Network
 from cchains_core.settings import STAGES, Stage
+from pages.parts.columns import STABILITY_HELP
 from pages.parts.gene_picker import gene_picker
+from pages.parts.sensitivity.results import finished_bootstrap
 from pages.parts.state import session
 
 _USUAL: dict[str, Any] = {"contrast": 0.05, "radius": 2, "reading": "rings", "side": "causes"}
@@ -58,7 +62,7 @@ def ask_for_subgraph(network: Network) -> tuple[str, dict[str, Any], dict[str, A
 
 def ask_for_overlay() -> list[Stage]:
     """Return the stages whose removed arcs to draw."""
-    words = "Overlay arcs removed as"
+    words = "Overlay removed arcs"
     st.markdown(words, width="content")
     names = STAGE_NAMES | {"robustness": "Not robust"}
     chosen = st.pills(
@@ -70,6 +74,15 @@ def ask_for_overlay() -> list[Stage]:
         **_kept("overlay"),
     )
     return [stage for stage in STAGES if stage in chosen]
+
+
+def offer_stability(network: Network, drawing: Drawing) -> Drawing:
+    """Return the drawing, with the arcs' stability as their width if it is known and the user wants it."""
+    bootstrap = finished_bootstrap(network)
+    words = STABILITY_HELP if bootstrap else "Run the bootstrap on the Sensitivity page first."
+    if not st.toggle("Stability", disabled=not bootstrap, help=words, **_kept("stability")) or not bootstrap:
+        return drawing
+    return weighted(drawing, "stability", bootstrap.kept_support(*edge_ends(network, drawing)).tolist())
 
 
 def _kept(name: str) -> dict[str, Any]:

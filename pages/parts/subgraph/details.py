@@ -4,13 +4,26 @@ import streamlit as st
 
 from cchains_core.analysis.contrast import Subgraph
 from cchains_core.figures.drawing import Drawing, Edge, Node
+from cchains_core.figures.network_drawing import edge_ends
 from cchains_core.method.explanation import explain
 from cchains_core.method.network import Network
-from pages.parts.columns import arc_columns, arc_table, count_column, current_significance, vertex_columns
+from pages.parts.columns import (
+    STABILITY_HELP,
+    arc_columns,
+    arc_table,
+    count_column,
+    current_significance,
+    vertex_columns,
+)
 from pages.parts.inspector.evidence import VERDICTS
+from pages.parts.sensitivity.results import finished_bootstrap
 from pages.parts.state import inspect, session
 from pages.parts.tables import table
 from pages.parts.widgets import plain, tabs
+
+_SLIM_BAR = """<style>
+[data-testid=stBottomBlockContainer] { padding: 0.5rem 2.7rem; border-top: 1px solid #8884; }
+</style>"""
 
 
 def show_picked(network: Network, picked: Node | Edge) -> None:
@@ -23,7 +36,8 @@ def show_picked(network: Network, picked: Node | Edge) -> None:
         )
     else:
         facts.append(VERDICTS[explain(network, picked.source, picked.target).fate][0])
-    with st.bottom, st.container(horizontal=True, vertical_alignment="center", border=True, key="picked"):
+    with st.bottom, st.container(horizontal=True, vertical_alignment="center", wrap=False, key="picked"):
+        st.html(_SLIM_BAR)
         st.markdown(f"**{plain(name)}**  \n{plain('. '.join(facts))}.", width="stretch")
         if isinstance(picked, Node):
             st.button(
@@ -66,14 +80,16 @@ def show_tables(subgraph: Subgraph, drawing: Drawing) -> None:
                 alt="The vertices of the subgraph",
             )
             return
-        number = network.vertex_set.of_id
-        cause, effect = [number[e.source] for e in drawing.edges], [number[e.target] for e in drawing.edges]
+        cause, effect = edge_ends(network, drawing)
         arcs = arc_table(network, cause, effect, current_significance(network))
+        if bootstrap := finished_bootstrap(network):
+            arcs["stability"] = bootstrap.kept_support(cause, effect)
+        stability = st.column_config.NumberColumn("Stability", help=STABILITY_HELP, format="percent")
         table(
             arcs.assign(fate=[edge.data.get("removed_by", "kept") for edge in drawing.edges]),
             "subgraph-arcs",
             opens=("cause", "effect"),
-            column_config=arc_columns(network) | {"fate": "Fate"},
+            column_config=arc_columns(network, arcs) | {"fate": "Fate", "stability": stability},
             alt="The arcs in the picture",
         )
 
