@@ -37,12 +37,7 @@ ART = page_path("data").parent / "parts"
 def main() -> None:
     """Draw the menu, the sidebar and the chosen page."""
     # The menu is made of links, since a page's own icon would be fetched from the internet as the tab's icon.
-    pages = [
-        st.Page(page_path(name), title=title)
-        for links in MENU.values()
-        for name, title, _ in links
-        if page_path(name).exists()
-    ]
+    pages = [st.Page(page_path(name), title=title) for links in MENU.values() for name, title, _ in links]
     page = st.navigation(pages, position="hidden")
     st.set_page_config(f"{page.title} · CChains", ART / "icon.svg", "wide")
     st.logo(ART / "logo.svg", icon_image=ART / "icon.svg", size="large")
@@ -54,8 +49,7 @@ def main() -> None:
             for section, links in MENU.items():
                 st.caption(section)
                 for name, title, icon in links:
-                    if page_path(name).exists():
-                        st.page_link(page_path(name), label=title, icon=f":material/{icon}:", width="stretch")
+                    st.page_link(page_path(name), label=title, icon=f":material/{icon}:", width="stretch")
     try:
         if page.title != "Data":
             finish_reading()

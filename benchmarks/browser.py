@@ -159,7 +159,9 @@ class Tab:
 
     def set_threshold(self, threshold: float) -> "Tab":
         """Move the sidebar's slider."""
-        self.sidebar.locator("input[type=range]").first.fill(f"{threshold:g}", force=True)
+        slider, up = self.sidebar.locator("input[type=range]"), threshold > 0
+        slider.fill(f"{threshold - 0.01 if up else 0.01:g}", force=True)
+        slider.press("ArrowRight" if up else "ArrowLeft")  # only a key or the mouse reports the value
         return self.settle()
 
     def upload(self, *data: Path, samples: Path | None = None) -> "Tab":

@@ -65,6 +65,7 @@ def background(
     show_error
         False leaves the `error` to the caller.
     """
+    on_network = any(isinstance(part, Network) for part in (key if isinstance(key, tuple) else (key,)))
     state, key, box = session(), job_key(slot, key), st.container()
     held = state.slots.get(slot)
     previous = held.previous if held and stale else None
@@ -83,7 +84,7 @@ def background(
         if not ticket:
             _mark_stale(box, previous)
             return Run(stale=previous)
-        held = state.slots[slot] = Slot(ticket, previous=previous)
+        held = state.slots[slot] = Slot(ticket, on_network, previous=previous)
         ticket.job.ended.wait(state.patience / 6 if brief else state.patience)
 
     job = held.ticket.job
@@ -125,7 +126,8 @@ def fingerprint(value: Any) -> Hashable:
         labels = (value.digest, value.name, value.scale, value.notes)
         return derived(value, "fingerprint", lambda: hashlib.sha256(repr(labels).encode()).hexdigest())
     if isinstance(value, VertexSet):
-        return fingerprint(value.alterations.cohort), value.alterations.settings
+        matrix = value.alterations
+        return fingerprint(matrix.cohort), matrix.settings, matrix.columns.tobytes(), len(value)
     if isinstance(value, Network):
         return fingerprint(value.vertex_set), value.settings
     return tuple(map(fingerprint, value)) if isinstance(value, tuple | list) else value
@@ -155,7 +157,7 @@ def _cancel(slot: str) -> None:
 def _restart(slot: str, work: Callable[[Job], Any]) -> None:
     state = session()
     if (held := state.slots.get(slot)) and (ticket := POOL.join(held.ticket.job.key, work)):
-        state.slots[slot] = Slot(ticket, previous=held.previous)
+        state.slots[slot] = Slot(ticket, held.on_network, previous=held.previous)
         ticket.job.ended.wait(state.patience)
 
 

@@ -1,7 +1,7 @@
 """Background jobs and their results, kept by key outside any session.
 
-Browsers that ask for the same key share one job. Each holds a `Ticket`, and the job stops when no ticket is left,
-so one browser's cancel never breaks another's work.
+Browsers that ask for the same key share one job. Each holds a `Ticket`, and the job stops when no ticket is
+left, so one browser's cancel never breaks another's work.
 """
 
 import gc
@@ -44,6 +44,9 @@ class Job:
     def publish(self, partial: Any) -> None:
         """Offer what is known so far."""
         self.partial = partial
+
+    def worth_keeping(self, *, fits: bool) -> bool:
+        return not self.error and not self.abandoned and (fits or bool(self.tickets))
 
 
 class Ticket:
@@ -102,7 +105,8 @@ class Pool:
         except Cancelled:
             job.abandoned = True
         except InputError as error:
-            job.error = error.with_traceback(None)  # the traceback would keep the work's arrays alive
+            error.__cause__ = error.__context__ = None
+            job.error = error.with_traceback(None)  # tracebacks would keep the work's arrays alive
         except MemoryError:
             job.error = InputError("Out of memory; use fewer genes or a higher threshold.")
         except Exception as error:
@@ -114,23 +118,21 @@ class Pool:
         self._trim()
 
     def _trim(self) -> None:
-        """Drop failed jobs, and the oldest results that are over the budget and on nobody's screen."""
+        """Drop failed jobs, and the oldest results that do not fit the budget and that nobody holds."""
         with self._lock:
-            ended = [job for job in reversed(self._jobs.values()) if job.ended.is_set()]
-            seen: set[int] = set()
+            ended = [key for key, job in reversed(self._jobs.items()) if job.ended.is_set()]
+            seen: dict[int, None] = {}
             held = freed = 0
-            for place, job in enumerate(sorted(ended, key=lambda job: not job.tickets)):
-                size = size_of(job.result, seen)
-                held += size
-                if (
-                    job.error
-                    or job.abandoned
-                    or (not job.tickets and (held > self._budget or place >= self._most))
-                ):
-                    del self._jobs[job.key]
-                    freed += size
+            for place, key in enumerate(sorted(ended, key=lambda key: not self._jobs[key].tickets)):
+                before, size = len(seen), size_of(self._jobs[key].result, seen)
+                if self._jobs[key].worth_keeping(fits=held + size <= self._budget and place < self._most):
+                    held += size
+                    continue
+                del self._jobs[key]
+                freed += size
+                while len(seen) > before:  # an older result that shares these objects now pays for them
+                    seen.popitem()
         if freed > self._budget // 20:
-            del ended, job
             gc.collect()  # derived values may point back at their owner
 
 

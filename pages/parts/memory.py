@@ -3,7 +3,7 @@
 import sys
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Collection, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, TypeVar
@@ -23,17 +23,17 @@ _SAMPLED = 64  # a longer collection is sized from this many of its items
 _OPENED = ("cchains_core.", "pages.", "scipy.sparse.")  # the packages whose objects are looked into
 
 
-def size_of(value: Any, seen: set[int]) -> int:
-    """Estimate the bytes that `value` holds, apart from the objects in `seen`, which it adds to."""
+def size_of(value: Any, seen: dict[int, None]) -> int:
+    """Estimate the bytes that `value` holds, apart from the objects whose ids are in `seen`. It adds to them."""
     if id(value) in seen:
         return 0
-    seen.add(id(value))
+    seen[id(value)] = None
     if isinstance(value, np.ndarray):
         return size_of(value.base, seen) if isinstance(value.base, np.ndarray) else value.nbytes
     if isinstance(value, pd.DataFrame | pd.Series):
         return int(np.sum(value.memory_usage()))
-    if isinstance(value, Mapping):
-        parts: Collection[Any] = value.values()
+    if isinstance(value, dict):
+        parts: Collection[Any] = dict.values(value)  # safe while another thread reorders it
     elif isinstance(value, list | tuple | set | frozenset):
         parts = value
     elif type(value).__module__.startswith(_OPENED):
@@ -60,8 +60,8 @@ _lock = threading.Lock()
 def derived(owner: Cohort | VertexSet | Network, key: Hashable, compute: Callable[[], Value]) -> Value:
     """Return ``compute()``, worked out once for this owner and key.
 
-    The value is kept on its owner, as a cached property is, and so is freed with it. Browsers that have the same
-    data share it: never change it.
+    The value is kept on its owner, as a cached property is, and so is freed with it. Browsers that have the
+    same data share it.
     """
     with _lock:
         entries: OrderedDict[Hashable, _Entry] = vars(owner).setdefault("_derived", OrderedDict())
@@ -72,7 +72,7 @@ def derived(owner: Cohort | VertexSet | Network, key: Hashable, compute: Callabl
             return entry.value
         value = compute()
         with _lock:
-            seen = {id(entries)}
+            seen = dict.fromkeys([id(entries)])
             size_of(owner, seen)  # a value that points back at its owner is not charged for it
             entry.value, entry.size, entry.ready = value, size_of(value, seen), True
             while len(entries) > 1 and (

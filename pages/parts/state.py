@@ -19,9 +19,10 @@ KEY = "session"
 
 @dataclass
 class Slot:
-    """A tab's hold on one kind of background job, and the last result that it gave."""
+    """A tab's hold on one kind of background job, whether it works on a network, and its last result."""
 
     ticket: Ticket
+    on_network: bool
     cancelled: bool = False
     previous: Any = None
 
@@ -80,6 +81,10 @@ class Session:
     def change(self, **changes: Any) -> None:
         """Change some of the settings."""
         self.settings = self.settings.replace(**changes)
+        # A result may point at its network, so each page visited could otherwise hold on to another large one.
+        for name, slot in list(self.slots.items()):
+            if slot.on_network and slot.ticket.job.ended.is_set() and slot.previous is None:
+                self.drop(name)
 
     def load(
         self, cohort: Cohort, options: DataOptions | None = None, settings: Settings | None = None
@@ -89,13 +94,13 @@ class Session:
         self.cohort, self.as_read, self.options = cohort, cohort, options
         self.settings = settings or Settings(**method)
         self.pair, self.centre, self.reading = (None, None), None, None
-        for name in list(self.slots):
-            self.drop(name)
+        self.drop(*self.slots)
 
-    def drop(self, slot: str) -> None:
-        """Give up the job in a slot."""
-        if held := self.slots.pop(slot, None):
-            held.ticket.release()
+    def drop(self, *slots: str) -> None:
+        """Give up the jobs in these slots."""
+        for slot in slots:
+            if held := self.slots.pop(slot, None):
+                held.ticket.release()
 
 
 def session() -> Session:

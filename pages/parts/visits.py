@@ -66,8 +66,7 @@ def forget_closed() -> None:
         for place, tab in enumerate(_closed()):
             if place >= KEPT_TABS or time.monotonic() - _visits[tab].seen > KEPT_SECONDS:
                 state = _visits.pop(tab).session
-                for slot in list(state.slots):
-                    state.drop(slot)
+                state.drop(*state.slots)
 
 
 def _closed() -> list[str]:

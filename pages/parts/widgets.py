@@ -3,9 +3,11 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
+from streamlit.components.v2.types import ComponentRenderer
 from streamlit.delta_generator import DeltaGenerator
 
 from pages.parts.state import session
@@ -67,6 +69,12 @@ def tabs(names: Sequence[str], *, key: str) -> Iterator[str]:
     st.session_state[f"{key}.last"] = name
     with tab:
         yield name
+
+
+def component(path: Path) -> ComponentRenderer:
+    """Declare a component from the HTML, CSS and JavaScript files that are named like `path`."""
+    html, css, js = (path.with_suffix(kind).read_text(encoding="utf-8") for kind in (".html", ".css", ".js"))
+    return st.components.v2.component(path.stem, html=html, css=css, js=js)
 
 
 def follow(key: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, Any]:

@@ -51,7 +51,9 @@ def show_gene(vertices: VertexSet) -> None:
     chosen = st.session_state.get("data.gene") or state.pair[0]
     if chosen not in vertices.of_id and chosen not in cohort.genes:
         chosen = derived(vertices, "most specific", partial(_most_specific, vertices))
-    gene = st.session_state["data.gene"] = gene_picker("Gene", vertices, chosen, key="data.picker") or chosen
+    gene = st.session_state["data.gene"] = (
+        gene_picker("Gene to show", vertices, chosen, key="data.picker") or chosen
+    )
     row = (
         alterations.gene_rows[alterations.ids.index(gene)]
         if gene in vertices.of_id

@@ -6,16 +6,11 @@ from typing import Any
 import streamlit as st
 
 from pages.parts.state import session
+from pages.parts.widgets import component
 
 KEY = "threshold-slider"
 
-_HERE = Path(__file__).parent
-_mount = st.components.v2.component(
-    "threshold_slider",
-    html=(_HERE / "slider.html").read_text(encoding="utf-8"),
-    css=(_HERE / "slider.css").read_text(encoding="utf-8"),
-    js=(_HERE / "slider.js").read_text(encoding="utf-8"),
-)
+_mount = component(Path(__file__))
 
 
 def threshold_slider(*, live: bool) -> None:

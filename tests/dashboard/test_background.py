@@ -1,0 +1,92 @@
+"""What a page shows while its network is on the way."""
+
+import threading
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from driving import labelled, open_page, shown_text, state
+
+from cchains_core import Cohort
+from cchains_core.method import discovery
+from pages.parts import network
+from pages.parts.background import fingerprint
+
+
+@pytest.fixture
+def at(request):
+    rows = np.random.default_rng(0).random((30, 20)) < 0.4
+    return open_page("threshold", Cohort.from_array(rows, binary=True, name=request.node.name))
+
+
+@pytest.fixture
+def gate(at, monkeypatch):
+    """Holds each new network after its build stage, until it is set."""
+    gate, discover = threading.Event(), network.discover
+
+    def held(vertices, settings, *, progress, on_stage):
+        def wait(stage, graph):
+            on_stage(stage, graph)
+            while not gate.wait(0.005):
+                progress(stage, 1.0)
+
+        return discover(vertices, settings, progress=progress, on_stage=wait)
+
+    monkeypatch.setattr(network, "discover", held)
+    state(at).patience = 0.01
+    yield gate
+    gate.set()
+
+
+def move(at, threshold):
+    labelled(at.slider, "Threshold").set_value(threshold).run()
+    return state(at).slots["network"].ticket.job
+
+
+def test_the_old_result_is_marked_until_the_new_one_is_in(at, gate):
+    job = move(at, 0.3)
+    while not job.partial:
+        assert not job.ended.wait(0.01)
+    assert "Out of date:** this is the previous result, at H > 0.5" in shown_text(at.run())
+    assert 'data-threshold="0.3" data-stages="1"' in shown_text(at)
+    gate.set()
+    assert job.ended.wait(60)
+    assert "Out of date" not in shown_text(at.run())
+    assert 'data-stages="4"' in shown_text(at)
+
+
+def test_a_new_threshold_cancels_the_old_run(at, gate):
+    old, new = move(at, 0.3), move(at, 0.4)
+    assert old.ended.wait(60)
+    assert old.abandoned
+    assert not new.abandoned
+
+
+def test_a_cancelled_run_stays_so_until_it_is_started_again(at, gate):
+    job = move(at, 0.3)
+    at.button("network.cancel").click().run()
+    assert job.ended.wait(60)
+    assert "Building the network was cancelled" in shown_text(at.run())
+    gate.set()
+    state(at).patience = 120
+    at.button("network.again").click().run()
+    assert 'data-threshold="0.3" data-stages="4"' in shown_text(at)
+
+
+def test_a_run_too_large_for_memory_is_a_message(at, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(discovery, "memory_needed", lambda vertices: 10**15)
+        move(at, 0.3)
+    assert "of memory" in at.error[0].value
+    labelled(at.button, "Try again").click().run()
+    assert not at.error
+    assert not at.exception
+
+
+def test_the_key_sees_one_cell_and_the_name():
+    values = np.ones((3000, 300))
+    cohort = Cohort.from_array(values)
+    assert fingerprint(cohort) == fingerprint(Cohort.from_array(values))
+    assert fingerprint(cohort) != fingerprint(replace(cohort, name="another user's file"))
+    values[1717, 171] = 2
+    assert fingerprint(cohort) != fingerprint(Cohort.from_array(values))

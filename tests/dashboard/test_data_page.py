@@ -1,0 +1,174 @@
+import numpy as np
+import pandas as pd
+import pytest
+from driving import labelled, open_page, open_tab, pick_gene, shown_text, state
+
+from cchains_core import Cohort, compress, discover, discretize
+from cchains_core.formats.examples import EXAMPLES
+from cchains_core.formats.saved import save_analysis
+from cchains_core.settings import Settings
+
+GENES = [f"G{row}" for row in range(40)]
+SAMPLES = [f"N{column}" for column in range(10)] + [f"T{column}" for column in range(14)]
+GROUPS = ["normal"] * 10 + ["tumour"] * 14
+LOGS = np.random.default_rng(0).normal(8, 0.7, (40, 24))
+LOGS[:, -1] += 5
+
+
+def small(groups=GROUPS):
+    return Cohort.from_array(2**LOGS, genes=GENES, samples=SAMPLES, groups=groups, name="small")
+
+
+def counts(at):
+    assert not at.exception
+    return [int(metric.value.replace(",", "")) for metric in at.metric]
+
+
+def truth(at):
+    alterations = discretize(state(at).cohort, state(at).settings)
+    altered = len(alterations.ids) - alterations.has_cancer
+    return [
+        len(alterations.cohort.genes),
+        altered,
+        len(compress(alterations)),
+        discover(alterations).graph.n_arcs,
+    ]
+
+
+def upload(at, data, sheet=None, name="data.csv"):
+    at.segmented_control[0].set_value("Your own files").run()
+    at.file_uploader("upload-data").upload(name, data)
+    if sheet:
+        at.file_uploader("upload-samples").upload("sheet.csv", sheet)
+    labelled(at.run().button, "Read the files").click().run()
+    assert not at.exception
+    return at
+
+
+def csv(values):
+    return pd.DataFrame(values, pd.Index(GENES, name="gene"), SAMPLES).to_csv().encode()
+
+
+def sheet(groups=GROUPS):
+    return pd.DataFrame({"sample": SAMPLES, "group": groups}).to_csv(index=False).encode()
+
+
+def test_it_opens_on_a_result_and_every_picture_draws():
+    at = open_page("data")
+    assert counts(at) == truth(at)
+    assert "batches" in shown_text(at)
+    for name in ("Fold changes", "One gene", "Samples", "0/1 matrix"):
+        assert open_tab(at, "data", name).get("plotly_chart")
+    assert f"150 of {counts(at)[2]:,} vertices" in shown_text(at)
+    assert "Read **2,000 genes** and **48 samples**" in shown_text(open_tab(at, "data", "Import report"))
+
+
+def test_every_example_loads():
+    at = open_page("data", small())
+    at.segmented_control[0].set_value("Examples").run()
+    for name, example in EXAMPLES.items():
+        at.radio[0].set_value(name).run()
+        assert state(at).cohort.name == example.title
+        assert counts(at) == truth(at)
+        assert at.get("plotly_chart")
+
+
+def test_every_control_reaches_the_matrix():
+    at = open_page("data", small())
+    for kind, label, value in (
+        ("slider", "Cut-off", 0.75),
+        ("number_input", "Offset", 30.0),
+        ("selectbox", "Direction", "separate"),
+        ("number_input", "Least samples", 2),
+        ("toggle", "Tumours only", True),
+        ("selectbox", "Genes", "specific"),
+        ("number_input", "How many", 12),
+    ):
+        labelled(getattr(at.main, kind), label).set_value(value).run()
+        assert counts(at) == truth(at)
+    wanted = {"cutoff": 0.75, "offset": 30, "direction": "separate", "min_altered": 2, "tumours_only": True}
+    assert state(at).settings == Settings(**wanted, subset="specific", subset_size=12)
+    assert labelled(at.sidebar.number_input, "How many").value == 12
+    for name in ("One gene", "0/1 matrix", "Samples"):
+        assert open_tab(at, "data", name).get("plotly_chart")
+
+
+def test_a_pasted_list_names_what_it_does_not_know():
+    at = open_page("data", small())
+    labelled(at.main.selectbox, "Genes").set_value("list").run()
+    assert counts(at)[1] == 40
+    at.main.text_area[0].set_value("g1, G2;G3\r\n\nnope\tG4").run()
+    assert counts(at)[1] == 4
+    assert "Not in the data:] 'nope'" in shown_text(at)
+
+
+def test_any_gene_can_be_seen_even_outside_the_subset():
+    at = open_tab(open_page("data", small(), Settings(subset="list", genes=["G1"])), "data", "One gene")
+    assert (
+        pick_gene(at, "Gene to show", "G7").dataframe[0].value["expression"].tolist()
+        == (2 ** LOGS[7]).tolist()
+    )
+
+
+def test_an_outlier_is_excluded_and_restored():
+    at = open_tab(open_page("data", small()), "data", "Samples")
+    labelled(at.button, "Exclude 1 outlier").click().run()
+    assert at.multiselect[0].value == ["T13"]
+    assert "T13" not in at.dataframe[0].value["sample"].tolist()
+    assert counts(at) == truth(at)
+    labelled(at.button, "Restore excluded").click().run()
+    assert state(at).settings.excluded == ()
+
+
+def test_groups_can_be_set_from_nothing():
+    at = open_page("data", small(groups=None))
+    assert "no normal samples" in shown_text(at)
+    for text, group in (("n", "normal"), ("T", "tumour")):
+        at.text_input("groups.text").set_value(text)
+        at.selectbox("groups.group").set_value(group).run()
+        at.button("groups.move").click().run()
+    assert state(at).cohort.groups == tuple(GROUPS)
+    assert state(at).regrouped
+    assert counts(at) == truth(at)
+
+
+def test_an_upload_replaces_the_data_and_keeps_only_the_methods_settings():
+    at = open_page("data", small(), Settings(threshold=0.4, excluded=["T1"]), pair=("G1", "G2"))
+    upload(at, csv(2**LOGS), sheet())
+    assert np.allclose(state(at).cohort.values, 2**LOGS)
+    assert (state(at).settings, state(at).pair) == (Settings(threshold=0.4), (None, None))
+    assert state(at).options.arguments() == ["data.csv", "--samples", "sheet.csv"]
+    assert counts(at) == truth(at)
+
+
+def test_an_ambiguous_upload_asks_and_records_the_answers():
+    at = upload(open_page("data", small()), csv(LOGS - 4), sheet(["left"] * 10 + ["right"] * 14))
+    assert state(at).cohort.name == "small"
+    labelled(at.radio, "Which is right").set_value("log2").run()
+    labelled(at.button, "Go on").click().run()
+    labelled(at.radio, "left").set_value("normal")
+    labelled(at.radio, "right").set_value("tumour").run()
+    labelled(at.button, "Go on").click().run()
+    assert state(at).cohort.groups == tuple(GROUPS)
+    assert state(at).options.arguments()[3:] == ["--scale", "log2", "--normal", "left", "--tumour", "right"]
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [("a.csv", b""), ("a.csv", csv(2**LOGS)[:-100]), ("a.csv", bytes(range(256))), ("a.cchains", b"PK")],
+)
+def test_a_broken_upload_leaves_the_data_as_it_was(name, data):
+    at = open_page("data", small())
+    before = counts(at)
+    upload(at, data, name=name)
+    assert name in shown_text(at)
+    assert "has not changed" in at.error[0].value
+    assert counts(at) == before
+
+
+def test_a_saved_analysis_brings_its_settings(tmp_path):
+    settings = Settings(cutoff=0.8, threshold=0.35, excluded=["T2"])
+    save_analysis(tmp_path / "a.cchains", small(), settings)
+    at = upload(open_page("data"), (tmp_path / "a.cchains").read_bytes(), name="a.cchains")
+    assert (state(at).cohort.digest, state(at).settings) == (small().digest, settings)
+    assert labelled(at.slider, "Cut-off").value == 0.8
