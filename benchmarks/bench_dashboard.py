@@ -89,7 +89,7 @@ def whole_cohort(browser: Browser) -> Iterator[Figure]:
 
 
 def stress(browser: Browser) -> Iterator[Figure]:
-    """Five visitors on two cohorts drag, cancel and reload at random; then each must see their own true counts."""
+    """Five visitors on two cohorts drag, cancel and reload; then each must see their own true counts."""
     choose, everies = random.Random(0), (3, 3, 3, 25, 25)
     with serve(*prad_arguments(everies[0])) as server:
         tabs = [Tab(browser, server.url, "threshold") for _ in everies]
@@ -145,7 +145,8 @@ def _drag_pace(tab: Tab) -> float:
     """Return the mean time between new counts during one steady drag."""
     tab.page.evaluate("""() => {
         window.counted = new Set();
-        setInterval(() => counted.add(document.querySelector('.funnel[data-stages="4"]')?.dataset.threshold), 10);
+        const shown = () => document.querySelector('.funnel[data-stages="4"]')?.dataset.threshold;
+        setInterval(() => counted.add(shown()), 10);
     }""")
     start = time.perf_counter()
     tab.drag([step / 100 for step in range(46, 92)], pause=0.06)

@@ -26,7 +26,8 @@ _FLAGS = ["--disable-gpu", "--no-proxy-server", f"--host-resolver-rules=MAP * ~N
 # The page has drawn, no script is running, no job shows progress and nothing is still loading.
 _IDLE = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
     && document.querySelector('[data-testid=stMain] h1, [data-testid=stException]')
-    && !document.querySelector('[class*=st-key-working-], [data-testid=stSkeleton], [data-stale=true], .threshold-moving')"""
+    && !document.querySelector('[class*=st-key-working-], [data-testid=stSkeleton]')
+    && !document.querySelector('[data-stale=true], .threshold-moving')"""
 _STAYS_IDLE = f"""() => {{
     const now = performance.now();
     if (!({_IDLE})()) window.idleSince = now;

@@ -35,8 +35,8 @@ with (
             alt="Arcs at each threshold",
         )
         st.caption(
-            "Built arcs stand out from chance where their line is well above the others. Some samples have far "
-            "more alterations than the rest, which alone links genes, so judge by the burden-aware line."
+            "Built arcs stand out from chance where their line is well above the others. Some samples have "
+            "far more alterations than the rest, which alone links genes, so judge by the burden-aware line."
         )
         table(curve, "arcs-by-threshold", height=220)
     elif name == "Table" and network:

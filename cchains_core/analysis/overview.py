@@ -35,7 +35,7 @@ def fold_change_histogram(
 
 
 def gene_profile(cohort: Cohort, settings: Settings, row: int) -> pd.DataFrame:
-    """Return one gene's ``expression``, ``log2_fold_change`` and whether it is ``altered``, in each usable sample."""
+    """Return a gene's ``expression``, ``log2_fold_change`` and whether it is ``altered``, by sample."""
     columns = usable_samples(cohort, settings)
     up, down = (way[0, columns] for way in _ways(cohort, settings, np.array([row])))
     table = {
@@ -51,8 +51,8 @@ def gene_profile(cohort: Cohort, settings: Settings, row: int) -> pd.DataFrame:
 def sample_burden(alterations: Alterations) -> pd.DataFrame:
     """Return each sample's number of ``altered`` genes, highest first, and of genes altered in it ``alone``.
 
-    An ``outlier`` is above its group's upper fence, 1.5 interquartile ranges past the third quartile, on a log
-    scale: burdens are skewed, and a linear fence would flag ordinary samples.
+    An ``outlier`` is above its group's upper fence, 1.5 interquartile ranges past the third quartile, on a
+    log scale: burdens are skewed, and a linear fence would flag ordinary samples.
 
     >>> from cchains_core import discretize
     >>> sample_burden(discretize(Cohort.from_array([[1, 1], [0, 1]], binary=True)))
@@ -78,8 +78,8 @@ def sample_burden(alterations: Alterations) -> pd.DataFrame:
 def matrix_excerpt(vertices: VertexSet, most_rows: int = 150, most_columns: int = 600) -> pd.DataFrame:
     """Return evenly spaced vertices, commonest first, in evenly spaced samples, by group and then by burden.
 
-    A cell is 0 if unaltered, -1 if the vertex's naming gene is under-expressed, and otherwise 1. The index holds
-    vertex numbers, and the columns are places among the samples of the 0/1 matrix.
+    A cell is 0 if unaltered, -1 if the vertex's naming gene is under-expressed, and otherwise 1. The index
+    holds vertex numbers, and the columns are places among the samples of the 0/1 matrix.
     """
     alterations, cohort = vertices.alterations, vertices.alterations.cohort
     rows = _evenly(np.arange(len(vertices))[::-1], most_rows)

@@ -61,7 +61,7 @@ def gene_chart(profile: pd.DataFrame, settings: Settings) -> go.Figure:
             mode="markers",
             name=f"{_GROUP_NAMES[str(group)]}: altered in {part['altered'].sum():,} of {len(part):,}",
             marker={
-                "color": GROUP_COLOURS[group],
+                "color": GROUP_COLOURS[str(group)],
                 "size": 9 if len(profile) < 150 else 6,
                 "symbol": np.where(part["altered"], "circle", "circle-open").tolist(),
             },
@@ -84,10 +84,10 @@ def burden_chart(burden: pd.DataFrame) -> go.Figure:
             x=part.index.to_numpy(),
             y=part["altered"].to_numpy(),
             name=_GROUP_NAMES[str(group)],
-            marker={"color": GROUP_COLOURS[group], "line_width": 0},
+            marker={"color": GROUP_COLOURS[str(group)], "line_width": 0},
             hovertext=[escape(sample) for sample in part["sample"]],
             customdata=part["alone"].to_numpy(),
-            hovertemplate="%{hovertext}<br>%{y:,} genes altered, %{customdata:,} in this sample alone<extra></extra>",
+            hovertemplate="%{hovertext}<br>%{y:,} altered, %{customdata:,} only here<extra></extra>",
         )
     if len(outliers := ordered[ordered["outlier"]]):
         figure.add_scatter(

@@ -28,7 +28,7 @@ def degree_chart(graph: Graph) -> go.Figure:
 
 
 def degree_frequency_chart(graph: Graph) -> go.Figure:
-    """Draw both degrees against the samples altered: the median, and a band from the 10th to the 90th centile."""
+    """Draw both degrees against the samples altered: the median, and the 10th to 90th centiles."""
     vertices = graph.vertices
     step = -(-vertices.n_samples // MOST_CLASSES)
     classes = np.flatnonzero(np.diff(-(-vertices.counts // step))) + 1
@@ -54,7 +54,7 @@ def degree_frequency_chart(graph: Graph) -> go.Figure:
             name=name,
             legendgroup=name,
             line={"color": colour, "width": 2},
-            hovertemplate=f"Altered in about %{{x:,.0f}} samples<br>median %{{y:,}} {name.lower()}<extra></extra>",
+            hovertemplate=f"About %{{x:,.0f}} samples<br>median %{{y:,}} {name.lower()}<extra></extra>",
         )
     if (cancer := vertices.cancer) is not None:
         figure.add_scatter(

@@ -53,7 +53,7 @@ def escape(text: str) -> str:
 
 
 def styled(figure: "Figure", *, height: int = 340, x: str | None = None, y: str | None = None) -> "Figure":
-    """Give a figure the common layout and its axis titles. Text colours are left to the page that shows it."""
+    """Give a figure the common layout and its axis titles. Text colours are left to the page."""
     figure.update_layout(
         height=height,
         margin={"l": 8, "r": 8, "t": 32, "b": 8},

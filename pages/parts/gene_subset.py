@@ -39,7 +39,8 @@ def subset_controls(place: str) -> None:
         SUBSETS,
         SUBSETS.index(subset),
         NAMES.__getitem__,
-        help="Fewer genes make tuning quick. Tumour-specific genes are often altered in tumours, seldom in normals.",
+        help="Fewer genes make tuning quick. "
+        "Tumour-specific genes are often altered in tumours and seldom in normal samples.",
         **follow(f"{place}.subset", subset, _choose),
     )
     if subset in ("variable", "specific"):

@@ -24,7 +24,7 @@ _OPENED = ("cchains_core.", "pages.", "scipy.sparse.")  # the packages whose obj
 
 
 def size_of(value: Any, seen: dict[int, None]) -> int:
-    """Estimate the bytes that `value` holds, apart from the objects whose ids are in `seen`. It adds to them."""
+    """Estimate the bytes that `value` holds, less the objects whose ids are in `seen`, which grows."""
     if id(value) in seen:
         return 0
     seen[id(value)] = None

@@ -37,9 +37,9 @@ class Reading:
     annotation: UploadedFile | None = None
 
     @property
-    def file_ids(self) -> list[str | None]:
+    def file_ids(self) -> tuple[str | None, ...]:
         """An id for each file, which no other upload has."""
-        return [file.file_id if file else None for file in (*self.data, self.samples, self.annotation)]
+        return tuple(file.file_id if file else None for file in (*self.data, self.samples, self.annotation))
 
 
 @dataclass(eq=False)
@@ -81,7 +81,7 @@ class Session:
     def change(self, **changes: Any) -> None:
         """Change some of the settings."""
         self.settings = self.settings.replace(**changes)
-        # A result may point at its network, so each page visited could otherwise hold on to another large one.
+        # A result may point at its network, so each page visited could hold on to another large one.
         for name, slot in list(self.slots.items()):
             if slot.on_network and slot.ticket.job.ended.is_set() and slot.previous is None:
                 self.drop(name)
@@ -89,7 +89,7 @@ class Session:
     def load(
         self, cohort: Cohort, options: DataOptions | None = None, settings: Settings | None = None
     ) -> None:
-        """Turn to other data. Unless `settings` are given, only the metric, threshold and stages carry over."""
+        """Turn to other data. Without `settings`, only the metric, threshold and stages carry over."""
         method = {name: getattr(self.settings, name) for name in MethodOptions.__annotations__}
         self.cohort, self.as_read, self.options = cohort, cohort, options
         self.settings = settings or Settings(**method)

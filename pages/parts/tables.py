@@ -33,7 +33,7 @@ def table(
     everything
         Makes the table to download. By default that is all of `frame`.
     opens
-        The columns with the ids of a cause and an effect, or of one gene, that a click opens in the inspector.
+        The id columns, of a cause and an effect or of one gene, that a click opens in the inspector.
     **options
         Passed to `st.dataframe`.
     """

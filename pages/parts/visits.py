@@ -1,7 +1,7 @@
 """Giving each tab its state, and giving it back after a reload.
 
-Streamlit starts a new session on every reload. A cookie names the browser, and a new session takes over the state
-of that browser's last closed tab. Nothing in the address identifies it, so a copied link carries no data.
+Streamlit starts a new session on every reload. A cookie names the browser, and a new session takes over
+the state of that browser's last closed tab. The address names nothing, so a copied link carries no data.
 """
 
 import secrets

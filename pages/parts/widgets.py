@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
-# Streamlit finds links, icons, emoji and arrows after it has undone the escapes. An unseen joiner breaks them up.
+# Streamlit finds links, icons, emoji and arrows after undoing the escapes. An unseen joiner breaks them.
 _STILL_MARKUP = re.compile(r":(?=//|[\w+/-]+:)|www(?=\.)|@|(?<!\S)[-<>~](?=[->=]+(?!\S))", re.IGNORECASE)
 
 
@@ -60,7 +60,7 @@ def download(label: str, make: Callable[[], str | bytes], file_name: str, **opti
 
 @contextmanager
 def tabs(names: Sequence[str], *, key: str) -> Iterator[str]:
-    """Draw tabs, and enter the open one with its name. The choice holds while the user is on other pages."""
+    """Draw tabs, and enter the open one with its name. The choice holds across pages."""
     last = st.session_state.get(f"{key}.last")
     first = st.session_state.get(f"{key}.first") if key in st.session_state else last
     st.session_state[f"{key}.first"] = first  # a default that changed under the open tabs would reset them
@@ -80,8 +80,8 @@ def component(path: Path) -> ComponentRenderer:
 def follow(key: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, Any]:
     """Return the keywords that tie a widget, whose default is `value`, to a value kept elsewhere.
 
-    When something else changes the value, the widget is replaced. Writing to its state instead would race with
-    the browser, whose next message still holds the old value and would pass for an edit.
+    When something else changes the value, the widget is replaced. Writing to its state would race
+    with the browser, whose next message still holds the old value and would pass for an edit.
     """
     edition = st.session_state.get(f"{key}.edition", 0)
     if st.session_state.get(f"{key}.{edition}", value) != value:

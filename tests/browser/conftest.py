@@ -23,7 +23,7 @@ def server():
 
 @pytest.fixture
 def visit(browser, server):
-    """Return a function that opens a page as a new visitor. No visit may leave the machine or end on a traceback."""
+    """Return a function that opens a page as a new visitor. Outside requests and tracebacks fail."""
     tabs = []
 
     def open_tab(page="", **options):

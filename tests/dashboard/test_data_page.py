@@ -142,12 +142,12 @@ def test_an_upload_replaces_the_data_and_keeps_only_the_methods_settings():
 
 
 def test_an_ambiguous_upload_asks_and_records_the_answers():
-    at = upload(open_page("data", small()), csv(LOGS - 4), sheet(["left"] * 10 + ["right"] * 14))
+    at = upload(open_page("data", small()), csv(LOGS), sheet(["left"] * 10 + ["right"] * 14))
     assert state(at).cohort.name == "small"
-    labelled(at.radio, "Which is right").set_value("log2").run()
-    labelled(at.button, "Go on").click().run()
     labelled(at.radio, "left").set_value("normal")
     labelled(at.radio, "right").set_value("tumour").run()
+    labelled(at.button, "Go on").click().run()
+    assert labelled(at.radio, "Which is right").value == "log2"
     labelled(at.button, "Go on").click().run()
     assert state(at).cohort.groups == tuple(GROUPS)
     assert state(at).options.arguments()[3:] == ["--scale", "log2", "--normal", "left", "--tumour", "right"]

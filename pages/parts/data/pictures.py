@@ -32,7 +32,7 @@ def show_fold_changes(vertices: VertexSet) -> None:
     chart(fold_change_chart(histogram, settings), key="fold-changes", alt="Fold changes and the cut-offs")
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
         st.caption(
-            f"All {counted(len(cohort.genes), 'gene')}, each against its geometric mean in the normal samples. "
+            f"All {counted(len(cohort.genes), 'gene')}, against their geometric means in the normals. "
             "A shaded value is an alteration; a good cut-off shades few of the normal samples' values.",
             width="stretch",
         )
@@ -75,8 +75,8 @@ def show_matrix(vertices: VertexSet) -> None:
     rows, columns = excerpt.shape
     spacing = ", evenly spaced" * (excerpt.shape != (len(vertices), vertices.n_samples))
     st.caption(
-        f"{rows:,} of {len(vertices):,} vertices and {columns:,} of {vertices.n_samples:,} samples shown{spacing}. "
-        "Within a group, samples go from fewest alterations to most."
+        f"{rows:,} of {len(vertices):,} vertices and {columns:,} of {vertices.n_samples:,} samples "
+        f"shown{spacing}. Within a group, samples go from fewest alterations to most."
     )
 
 

@@ -37,7 +37,7 @@ _GROUPS = ("normal", "tumour", "neither")
 
 
 def finish_reading() -> None:
-    """Go on with the upload under way, if there is one. The data in force stays until the new data is read."""
+    """Go on with the upload under way, if there is one. The data in force stays until it succeeds."""
     state = session()
     if not (reading := state.reading):
         return
@@ -67,7 +67,7 @@ def _read(reading: Reading, job: Job) -> tuple[Cohort, Settings | None]:
     if len(reading.data) == 1 and is_saved(reading.data[0].name):
         cohort, settings = open_analysis(_own(reading.data[0]))
     else:
-        files = {
+        files: dict[str, Any] = {
             "data": [_own(file) for file in reading.data],
             "samples": reading.samples and _own(reading.samples),
             "annotation": reading.annotation and _own(reading.annotation),

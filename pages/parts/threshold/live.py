@@ -18,7 +18,7 @@ LIVE_WORK = 15_000**2 * 600  # vertices squared, times samples: up to here the c
 
 @st.fragment
 def live_counts(vertices: VertexSet, slider: DeltaGenerator) -> tuple[Network | None, pd.DataFrame | None]:
-    """Draw the funnel here and the slider in its place. Return the network, perhaps stale, and the arc curve."""
+    """Draw the funnel and the slider. Return the network, perhaps stale, and the arc curve."""
     state = session()
     settings = state.settings
     funnel = st.container()
@@ -28,7 +28,9 @@ def live_counts(vertices: VertexSet, slider: DeltaGenerator) -> tuple[Network | 
     curve = _curve(vertices) if run.result or "curve" in state.slots else None
     with funnel:
         show_funnel(
-            settings, counts, None if curve is None else curve.set_index("threshold").loc[settings.threshold]
+            settings,
+            counts,
+            None if curve is None else curve[curve["threshold"] == settings.threshold].iloc[0],
         )
     with slider:
         threshold_slider(live=len(vertices) ** 2 * max(vertices.n_samples, 600) <= LIVE_WORK)
@@ -36,7 +38,7 @@ def live_counts(vertices: VertexSet, slider: DeltaGenerator) -> tuple[Network | 
 
 
 def _curve(vertices: VertexSet) -> pd.DataFrame | None:
-    """Return the built and the chance arcs at every threshold, so that moving the slider needs no shuffles."""
+    """Return the built and the chance arcs at every threshold, so that a drag needs no shuffles."""
     metric, thresholds = (
         session().settings.metric,
         frozenset([*EVERY_HUNDREDTH, session().settings.threshold]),

@@ -14,7 +14,7 @@ _mount = component(Path(__file__))
 
 
 def threshold_slider(*, live: bool) -> None:
-    """Draw the slider. Call it after the counts: the browser sends its next move once this one is answered."""
+    """Draw the slider. Call it after the counts: the browser's next move waits for this answer."""
     settings = session().settings
     data = {
         "label": f"Threshold on {settings.metric}",
