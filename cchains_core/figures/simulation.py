@@ -9,6 +9,7 @@ from plotly.subplots import make_subplots
 
 from cchains_core.cohort.alterations import CANCER
 from cchains_core.figures.drawing import Drawing, Edge, Key, Node
+from cchains_core.figures.teaching import on_circle
 from cchains_core.figures.theme import (
     ACCENT,
     NEUTRAL,
@@ -34,6 +35,7 @@ _VERDICTS = {
     "false": Key("false", STAGE_COLOURS["spurious"]),
     "missed": Key("missed", NEUTRAL, "dashes"),
 }
+_MOST_COLUMNS = 6  # a deeper graph is too wide for half a page, and goes round a circle
 _UNTRUE = ("shortcut", "false")
 _COLOURS = dict(zip(METHODS, SERIES, strict=False))
 _DASHES = dict(zip(METHODS, ("solid", "dash", "dot"), strict=True))
@@ -54,6 +56,8 @@ def draw_truth_and_result(simulated: Simulated, found: Matrix, limit: int = 200)
         Node(gene, layer=int(layer), tooltip=f"{gene}\nAltered in {count:,} samples")
         for gene, layer, count in zip(genes, depth, simulated.cohort.values.sum(axis=1), strict=True)
     ]
+    if depth.max() >= _MOST_COLUMNS:
+        nodes = [replace(node, position=on_circle(place, len(nodes))) for place, node in enumerate(nodes)]
     links = verdicts(found, truth, genes)
     false = links["verdict"].isin(_UNTRUE)
     shown = links[~false | (false.cumsum() <= limit - truth.sum())]

@@ -95,10 +95,15 @@ def draw_step(network: Network, step: Step | None, third: int | None = None) -> 
 
     n_rows, nodes = len(vertices.of_row), []
     for vertex, node in enumerate(_nodes(network)):
-        at = cmath.rect(0.8 + n_rows / 18, cmath.pi * (1 + 2 * vertices.naming_rows[vertex] / n_rows))
         lit = replace(node, colour=colour, highlight=vertex in tested) if vertex in {*tested, third} else node
-        nodes.append(replace(lit, position=(at.real, at.imag)))
+        nodes.append(replace(lit, position=on_circle(vertices.naming_rows[vertex], n_rows)))
     return Drawing(nodes, edges)
+
+
+def on_circle(place: int, places: int) -> tuple[float, float]:
+    """Return a node's position on a circle with room for all, clockwise from the left."""
+    at = cmath.rect(max(0.8 + places / 18, places / 7), cmath.pi * (1 + 2 * place / places))
+    return at.real, at.imag
 
 
 def fold_change_strips(alterations: Alterations) -> go.Figure:

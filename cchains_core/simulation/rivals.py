@@ -10,6 +10,7 @@ from cchains_core.constraint.columns import informative
 from cchains_core.constraint.samples import Samples
 from cchains_core.constraint.search import observe
 from cchains_core.constraint.source import ALPHA
+from cchains_core.errors import InputError
 from cchains_core.method.discovery import discover
 from cchains_core.method.metrics import metric_values
 from cchains_core.settings import DEFAULTS
@@ -17,7 +18,7 @@ from cchains_core.simulation.scales import Matrix
 from cchains_core.simulation.scenario import Simulated
 from cchains_core.simulation.scoring import gene_arcs
 
-PC_DEPTH = 3
+MAX_GENES_AT_DEPTH_3 = 25
 THRESHOLDS = tuple(step / 20 for step in range(1, 20))
 
 
@@ -27,12 +28,16 @@ def cchains(simulated: Simulated, threshold: float) -> Matrix:
 
 
 def pc(simulated: Simulated, alpha: float) -> Matrix:
-    """Return PC's graph, from G-squared tests with up to three genes held fixed."""
+    """Return PC's graph, from G-squared tests with up to three genes held fixed, or two among many genes."""
     genes = pd.Index(simulated.cohort.genes)
     table, _ = informative(pd.DataFrame(simulated.cohort.values.T, columns=genes))
     found = np.zeros_like(simulated.truth)
     if table.shape[1] > 1:
-        edges = observe(Samples(table, alpha=alpha), "pc", depth=PC_DEPTH).to_frame()
+        samples, depth = Samples(table, alpha=alpha), 3 if len(genes) <= MAX_GENES_AT_DEPTH_3 else 2
+        try:
+            edges = observe(samples, "pc", depth=depth).to_frame()
+        except InputError as error:
+            raise InputError("PC needs too many tests on this data; compare on fewer genes.") from error
         source, target = (genes.get_indexer(pd.Index(edges[end])) for end in ("source", "target"))
         forward, backward = edges["target_mark"] == "arrow", edges["source_mark"] == "arrow"
         found[source, target], found[target, source] = forward | ~backward, backward | ~forward

@@ -22,3 +22,14 @@ def test_editing_a_cell_changes_the_graph(visit):
     tab.main.get_by_role("button", name="Reset").click()
     expect(tab.main.locator("[aria-label^='A in'][aria-pressed=true]")).to_have_count(5)
     expect(reason).to_contain_text("A → E")
+
+    cell = [tab.main.get_by_label(f"A in sample {sample}", exact=True) for sample in (11, 12, 13, 14)]
+    cell[0].hover()
+    tab.page.mouse.down()
+    cell[1].hover()
+    cell[2].hover()
+    tab.page.mouse.up()
+    cell[2].press("ArrowRight")
+    tab.page.keyboard.press("Space")
+    for each in cell:
+        expect(each).to_have_attribute("aria-pressed", "true")

@@ -128,6 +128,8 @@ def test_a_comparison_can_be_cancelled_and_refuses_a_large_one():
         comparison.compare(SMALL, progress=cancel)
     with pytest.raises(InputError, match="at most 100 genes"):
         comparison.compare(Scenario(genes=101))
+    with pytest.raises(InputError, match="compare on fewer genes"):
+        rivals.pc(simulate(Scenario("guttman", 100)), 0.4)
 
 
 def test_the_simulated_cohort_shows_every_planted_arc():

@@ -40,7 +40,9 @@ def test_the_simulated_cohort_can_be_opened():
     assert "simA1" in state(at).cohort.genes and "imulated" in state(at).cohort.name
 
 
-@pytest.mark.parametrize("scenario", [Scenario("dag", 10), Scenario("tree", 25, root=0.7, transmission=0.6)])
+@pytest.mark.parametrize(
+    "scenario", [Scenario("dag", 10), Scenario("chain"), Scenario("tree", 25, root=0.7, transmission=0.6)]
+)
 def test_each_gene_has_the_same_place_in_the_truth_and_in_the_result(scenario):
     simulated = simulate(scenario)
     truth, result = draw_truth_and_result(simulated, cchains(simulated, 0.3))
