@@ -17,10 +17,10 @@ from cchains_core.analysis.chain_steps import CHAIN, VERTEX, Score, Space, best_
 from cchains_core.parallel import Progress
 
 STEP = "chains"
-FIRST_WIDTH = 256
+FIRST_WIDTH, LAST_WIDTH = 256, 8
 MAX_CELLS = 2**23
 """The most vertices that the chains of one beam may hold together."""
-WORK = 600_000_000
+WORK = 1_000_000_000
 """The work allowed at an effort of 1. A unit is about one operation on a word of 64 samples."""
 CALL, OBJECT = 30_000, 2_000
 """The work charged for the Python around one kernel call, and around one finished chain."""
@@ -72,7 +72,7 @@ class Search:
 
     def _sweep(self, width: int, kept: int) -> None:
         """Add to `found`, up to `kept`, chains of the least length or, from a first gene, of any length."""
-        space = self.space
+        space, grace = self.space, math.inf
         paths, scores = np.array([[space.origin]]), np.array([[space.n, math.inf, math.inf, 0, 0]])
         while len(paths):
             full = paths.shape[1] + 1 >= space.min_vertices
@@ -83,10 +83,13 @@ class Search:
                 if not space.forward:
                     return
             if self.spent > self.allowed:
-                # Out of work: a single chain goes on, so that a long one can still be completed.
-                width = 1
-                if self.spent > 1.5 * self.allowed:
-                    self.unseen = max(self.unseen, score(scores[0]))
+                # Out of work. A few chains go on for a while, so that long ones can still be completed.
+                grace = min(grace, self.spent + self.allowed / 2)
+                width = 0 if self.spent > grace else min(width, LAST_WIDTH)
+                if len(paths) > width:
+                    self.unseen = max(self.unseen, score(scores[width]))
+                    paths = paths[:width]
+                if not width:
                     return
             width = min(width, MAX_CELLS // paths.shape[1])
             scores = self._steps(paths, scores, width, self._floor(kept))

@@ -1,12 +1,13 @@
 """Rankings by what hangs on a vertex: its children, its descendants, and the ancestors that it cuts off."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Literal, get_args
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 
-from cchains_core.analysis.rankings import pageranks, ranks
+from cchains_core.analysis.rankings import pagerank, ranks
 from cchains_core.analysis.reach import distances
 from cchains_core.errors import InputError
 from cchains_core.method.adjacency import transpose
@@ -14,7 +15,7 @@ from cchains_core.method.bits import ONE, Words, lowest, ones, words_for
 from cchains_core.method.graph import Graph
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import Numbers
-from cchains_core.parallel import kernel, spread
+from cchains_core.parallel import kernel
 
 Influence = Literal["out_degree", "reach", "cuts_off"]
 INFLUENCES: tuple[Influence, ...] = get_args(Influence)
@@ -52,9 +53,11 @@ def influence_table(network: Network, by: Influence = "reach") -> pd.DataFrame:
     if by not in INFLUENCES:
         raise InputError(f"The ranking must be one of {', '.join(INFLUENCES)}, not {by!r}.")
     if network not in _known:
-        reached, cut = spread(lambda measure: measure(network.graph), (reach, cuts_off))
-        drivers = ranks(pageranks(network)["driver"].to_numpy()).astype(int)
-        _known[network] = network.vertices.assign(reach=reached, cuts_off=cut, driver_rank=drivers)
+        with ThreadPoolExecutor(1) as aside:
+            reached = aside.submit(reach, network.graph)  # as long as the rest together
+            drivers = ranks(pagerank(network.graph, "driver")).astype(int)
+            table = network.vertices.assign(cuts_off=cuts_off(network.graph), driver_rank=drivers)
+        _known[network] = table.assign(reach=reached.result())
     table = _known[network]
     table = table.assign(rank=ranks(table[by].to_numpy()).astype(int))
     columns = ["rank", "vertex", "symbol", "genes", "altered", *INFLUENCES, "driver_rank", "members"]

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cchains_core.cohort.fold_change import Indices
-from cchains_core.method.bits import Words, ones, pack, unpack
+from cchains_core.method.bits import Words, ones, unpack
 from cchains_core.parallel import kernel
 
 Flags = NDArray[np.bool_]
@@ -50,7 +50,7 @@ class Vote(NamedTuple):
 def altered_in(bits: Words, samples: Flags) -> Indices:
     """Return in how many of the marked samples each candidate is altered."""
     counts = np.empty(len(bits), np.intp)
-    _count(bits, pack(samples[None])[0, : -(-len(samples) // 64)], counts)
+    _count(bits, samples, np.zeros(-(-len(samples) // 64), np.int64), counts)
     return counts
 
 
@@ -141,26 +141,25 @@ class _Exact:
         self, rows: Sequence[int], free: Indices, votes: Indices, wanted: Flags, k: int, most: int
     ) -> list[int] | None:
         """Add to `rows` from the candidates `free`. Tumours that are not `wanted` have been given up."""
-        wanted = wanted & (votes + most - len(rows) >= k)
-        called = self.split.normal & (votes >= k)
-        spare = self.missed - int(self.split.tumour.sum() - wanted.sum())
-        if len(rows) >= k and (self.split.tumour & (votes < k)).sum() <= self.missed:
+        lack, left = k - votes, most - len(rows)
+        if len(rows) >= k and np.count_nonzero(self.split.tumour & (lack > 0)) <= self.missed:
             return list(rows)
+        wanted = wanted & (lack <= left)
+        spare = self.missed - np.count_nonzero(self.split.tumour ^ wanted)
         self.work -= VISIT + 3 * len(free) * self.bits.shape[1]
-        if self.work < 0 or spare < 0 or len(rows) == most:
+        if self.work < 0 or spare < 0 or not left:
             return None
-        bits = self.bits[free]
-        safe = altered_in(bits, self.split.normal & (votes == k - 1)) + called.sum() <= self.false
-        for tumour in self.hardest[(wanted & (votes < k))[self.hardest]][: spare + 1]:
-            short = wanted & (votes < k)
-            gains = altered_in(bits, short) * safe
-            lacking = np.sort(k - votes[short])
+        bits, short = self.bits.take(free, axis=0), wanted & (lack > 0)
+        room = self.false - np.count_nonzero(self.split.normal & (lack <= 0))
+        safe = altered_in(bits, self.split.normal & (lack == 1)) <= room
+        for tumour in self.hardest[short[self.hardest]][: spare + 1]:
+            gains, lacking = altered_in(bits, short) * safe, np.sort(lack[short])
             need = lacking[: max(len(lacking) - spare, 0)].sum()
-            tops = -np.sort(-gains)[: most - len(rows)]
+            tops = np.sort(gains)[::-1][:left]
             if tops.sum() < need:
                 break
             has = bits[:, tumour >> 6] >> (tumour & 63) & 1 > 0
-            able = np.flatnonzero(has & (gains > 0) & (gains + tops[: most - len(rows) - 1].sum() >= need))
+            able = np.flatnonzero(has & (gains > 0) & (gains + tops[: left - 1].sum() >= need))
             for place in able[np.argsort(-gains[able], kind="stable")]:
                 safe[place] = False
                 more = votes + unpack(bits[place], len(votes))
@@ -170,15 +169,17 @@ class _Exact:
             # No panel left has another gene of this tumour, so from here on it is missed.
             self.work -= VISIT + len(free) * self.bits.shape[1]
             safe &= ~has
-            wanted[tumour] = False
+            wanted[tumour] = short[tumour] = False
             spare -= 1
         return None
 
 
 @kernel
-def _count(bits: Words, samples: Words, counts: Indices) -> None:
+def _count(bits: Words, samples: Flags, mask: Words, counts: Indices) -> None:
+    for sample in range(len(samples)):
+        mask[sample >> 6] |= np.int64(samples[sample]) << (sample & 63)
     for row in range(len(bits)):
         total = 0
-        for word in range(len(samples)):
-            total += ones(bits[row, word] & samples[word])
+        for word in range(len(mask)):
+            total += ones(bits[row, word] & mask[word])
         counts[row] = total

@@ -130,6 +130,6 @@ def colour_by_sample(drawing: Drawing, sample: str, trace: pd.DataFrame) -> Draw
         Key("arose alone", ALONE, "solid"),
         Key("not altered", NEUTRAL, "box"),
         Key("both ends altered", ACCENT),
-        Key("number: samples altered in the cohort", kind="words"),
+        Key("number and ▲▼: in the whole cohort", kind="words"),
     ]
     return Drawing(nodes, edges, legend, f"{sample} on the network", drawing.caption)

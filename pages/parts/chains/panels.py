@@ -58,7 +58,7 @@ def _show_validation(panels: Panels) -> None:
         note = f"95% interval {interval}, in {best[group]:,} {group}"
         stat(columns[place], f"Cross-validated {measure}", f"{best[measure]:.2f}", note)
     genes = plain(", ".join(panels.labels("recommended")))
-    stat(columns[2], "Recommended panel", panels.rule("recommended").capitalize(), genes)
+    stat(columns[2], "Recommended panel", panels.rule("recommended").capitalize(), genes, genes)
     chart(validation_chart(panels), key="panel-validation")
     st.caption(
         f"Each of {best['folds']} folds holds out whole patients, and chooses the reference, the genes, the "

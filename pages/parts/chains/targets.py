@@ -1,8 +1,10 @@
 """What hangs on a gene or a few, and the genes on which most hangs."""
 
+from typing import Any
+
 import streamlit as st
 
-from cchains_core.analysis.influence import Influence, influence_table
+from cchains_core.analysis.influence import influence_table
 from cchains_core.analysis.targets import Targets, read_targets
 from cchains_core.figures.chains import draw_targets
 from cchains_core.method.network import Network
@@ -13,7 +15,7 @@ from pages.parts.graph_view import drawing_downloads, show_drawing
 from pages.parts.network import current_network
 from pages.parts.widgets import follow, plain
 
-_RANKINGS: dict[Influence, str] = {
+_RANKINGS: dict[Any, str] = {
     "cuts_off": "Ancestors cut off",
     "reach": "Reach",
     "out_degree": "Out-degree",
@@ -38,7 +40,7 @@ def show() -> None:
     if not genes:
         st.caption("Add a gene to see what hangs on it.")
     elif targets := background(
-        "targets", (network, genes), lambda job: read_targets(network, genes), label="Following the arcs"
+        "targets", (network, *genes), lambda job: read_targets(network, genes), label="Following the arcs"
     ).result:
         _show_targets(targets)
     _show_rankings(network)
