@@ -1,5 +1,7 @@
 """The ``cchains`` entry point: it finds the subcommand and turns failures into one line."""
 
+import atexit
+import gc
 from importlib import import_module
 from typing import Any
 
@@ -30,6 +32,14 @@ class _Commands(click.Group):
             raise click.ClickException(f"{place}{error.strerror or error}") from error
         except MemoryError as error:
             raise click.ClickException("Out of memory; use fewer genes or a higher threshold.") from error
+
+
+def start() -> None:
+    """Run the command as a program."""
+    # Imports make many objects and little garbage: searching them for cycles would be a third of a short run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    main()
 
 
 @click.group(cls=_Commands, context_settings={"show_default": True, "help_option_names": ["-h", "--help"]})

@@ -114,17 +114,20 @@ def discretize(
     if not len(columns):
         raise InputError("Every sample is excluded; keep at least one.")
 
-    genes = np.flatnonzero(choose_genes(cohort, settings, columns, tumour, up | down))
+    genes = choose_genes(cohort, settings, columns, tumour, up, down)
     if settings.tumours_only:
         up, down, columns, tumour = up[:, tumour], down[:, tumour], columns[tumour], tumour[tumour]
-    up, down = up[genes], down[genes]
+    if len(genes) < len(up):
+        up, down = up[genes], down[genes]
     ids = [cohort.genes[gene] for gene in genes.tolist()]
     if settings.direction == "separate":
         ids = [f"{gene}:{way}" for gene in ids for way in ("up", "down")]
         genes, up, down = genes.repeat(2), up.repeat(2, axis=0), down.repeat(2, axis=0)
         up[1::2] = down[::2] = False
 
-    n_up, n_down = (rows.sum(axis=1, dtype=np.uint16).astype(np.intp) for rows in (up, down))
+    n_up, n_down = (
+        np.bitwise_count(np.packbits(rows, axis=1)).sum(axis=1, dtype=np.intp) for rows in (up, down)
+    )
     gene_counts = np.full(len(cohort.genes), -1)
     np.maximum.at(gene_counts, genes, n_up + n_down)
     kept = np.flatnonzero(n_up + n_down >= settings.min_altered)
@@ -163,12 +166,16 @@ def _changes(
             raise InputError("A 0/1 matrix does not say up from down; leave the direction at 'either'.")
         if any(cohort.groups) and not len(normals) and not settings.tumours_only:
             raise InputError("There are no normal samples; mark some, or ask for a tumours-only network.")
-        return cohort.values.take(columns, axis=1), none
+        return _take(cohort.values, columns), none
     up, down = beyond_cutoff(cohort.values, normals, settings)
     return (
-        none if settings.direction == "down" else up.take(columns, axis=1),
-        none if settings.direction == "up" else down.take(columns, axis=1),
+        none if settings.direction == "down" else _take(up, columns),
+        none if settings.direction == "up" else _take(down, columns),
     )
+
+
+def _take(matrix: NDArray[np.bool_], columns: Indices) -> NDArray[np.bool_]:
+    return matrix if np.array_equal(columns, range(matrix.shape[1])) else matrix.take(columns, axis=1)
 
 
 def _nothing_altered(settings: Settings) -> str:
