@@ -131,9 +131,10 @@ def _report(network: Network) -> list[str]:
 
 
 def _offer(label: str, name: str, about: str, make: Callable[[], str | bytes], ready: bool = True) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        download(label, make, name, key=f"export.{label}", disabled=not ready, width=130)
-        st.caption(f"{about}.", width="stretch")
+    button, words = st.columns([1, 2], vertical_alignment="center")
+    with button:
+        download(label, make, name, key=f"export.{label}", disabled=not ready, width="stretch")
+    words.caption(f"{about}.")
 
 
 def _write_graphml(network: Network, file: io.BytesIO, **arcs: Any) -> None:
