@@ -12,11 +12,14 @@ from click.core import ParameterSource
 
 from cchains_core.cli.data_options import data_options, echo_notes
 from cchains_core.cli.output import out_option, output_folder, progress_bar
-from cchains_core.cli.setting_options import ExactDecimal, setting_arguments, setting_options
+from cchains_core.cli.setting_options import (
+    ExactDecimal,
+    setting_arguments,
+    setting_options,
+    warn_of_unknown_genes,
+)
 from cchains_core.cohort.alterations import discretize
-from cchains_core.cohort.cohort import Cohort
-from cchains_core.cohort.gene_ids import find_genes
-from cchains_core.cohort.wording import counted, quoted
+from cchains_core.cohort.wording import counted
 from cchains_core.errors import InputError
 from cchains_core.formats.arcs import write_arcs
 from cchains_core.formats.graphml import write_graphml
@@ -71,7 +74,7 @@ def command(data: DataOptions, settings: Settings, out: Path, form: TableFormat,
         aside.submit(lambda: cohort.digest)  # the next steps leave a core idle
         echo_notes(cohort)
         vertices = compress(discretize(cohort, settings))
-        _warn_of_unknown_genes(cohort, settings)
+        warn_of_unknown_genes(cohort, settings)
         if "centre" in view:
             vertices.find(view["centre"])
         with progress_bar() as progress:
@@ -116,13 +119,6 @@ def subgraph_arguments(view: dict[str, Any]) -> list[str]:
 def _arguments(data: DataOptions, settings: Settings) -> list[str]:
     # A saved analysis brings settings of its own, so only a full list is sure to replace them.
     return data.arguments() + setting_arguments(settings, full=any(map(is_saved, data.data)))
-
-
-def _warn_of_unknown_genes(cohort: Cohort, settings: Settings) -> None:
-    listed = find_genes(cohort, settings.genes) if settings.subset == "list" else {}
-    if unknown := [gene for gene, rows in listed.items() if not len(rows)]:
-        lacking = f"{counted(len(unknown), 'listed gene')} ({quoted(unknown, 10)})"
-        click.echo(f"Warning: The data lacks {lacking}.", err=True)
 
 
 def judge_arcs(
