@@ -114,7 +114,7 @@ def discretize(
     if not len(columns):
         raise InputError("Every sample is excluded; keep at least one.")
 
-    genes = choose_genes(cohort, settings, columns, tumour, up, down)
+    genes = np.flatnonzero(choose_genes(cohort, settings, columns, tumour, up | down))
     if settings.tumours_only:
         up, down, columns, tumour = up[:, tumour], down[:, tumour], columns[tumour], tumour[tumour]
     if len(genes) < len(up):

@@ -15,17 +15,16 @@ def choose_genes(
     settings: Settings,
     columns: Indices,
     tumour: NDArray[np.bool_],
-    up: NDArray[np.bool_],
-    down: NDArray[np.bool_],
-) -> Indices:
-    """Return the rows of the genes in the settings' subset, rising.
+    altered: NDArray[np.bool_],
+) -> NDArray[np.bool_]:
+    """Return which genes are in the settings' subset.
 
-    `up` and `down` are genes by `columns`, and `tumour` marks the tumours among those columns. The most
-    *variable* genes have the largest variance of log expression. The most *specific* have the largest share
-    of tumours altered less share of normals altered. Ties go by id, so the order of the rows does not matter.
+    `altered` is genes by `columns`, and `tumour` marks the tumours among those columns. The most *variable*
+    genes have the largest variance of log expression. The most *specific* have the largest share of tumours
+    altered less share of normals altered. Ties go by id, so the order of the rows does not matter.
     """
     if settings.subset == "all":
-        return np.arange(len(cohort.genes))
+        return np.ones(len(cohort.genes), bool)
     if settings.subset == "list":
         best = [row for rows in find_genes(cohort, settings.genes).values() for row in rows]
         if not best:
@@ -36,11 +35,10 @@ def choose_genes(
         elif tumour.all() or not tumour.any():
             raise InputError("Tumour-specific genes need both normal and tumour samples; set the groups.")
         else:
-            altered = up | down
             score = altered[:, tumour].mean(axis=1) - altered[:, ~tumour].mean(axis=1)
         # Rounding keeps the order of summation, and so of the columns, from breaking ties.
         best = np.lexsort((np.array(cohort.genes), -score.round(10)))[: settings.subset_size].tolist()
-    return np.unique(best)
+    return np.isin(np.arange(len(cohort.genes)), best)
 
 
 def _variance(cohort: Cohort, columns: Indices, offset: float) -> NDArray[np.float64]:
