@@ -6,7 +6,7 @@ from functools import partial
 
 from playwright.sync_api import Locator
 
-from benchmarks.browser import Tab, chromium, serve
+from benchmarks.browser import TIMEOUT, Tab, chromium, serve
 from benchmarks.harness import Figure, prad_arguments, prad_cohort, seconds
 from benchmarks.pictures import places
 from cchains_core import discover, discretize, explain
@@ -58,7 +58,9 @@ def _on_the_pages(tab: Tab) -> Iterator[tuple[str, float]]:
         tab.settle()
         start = time.perf_counter()
         act()
-        shown.first.wait_for(state="attached")
+        while not shown.count():  # Playwright's own wait backs off to half a second
+            assert time.perf_counter() - start < TIMEOUT, f"{shown} never came"
+            time.sleep(0.02)
         return time.perf_counter() - start
 
     def click(target: Locator) -> Callable[[], object]:
@@ -76,7 +78,7 @@ def _on_the_pages(tab: Tab) -> Iterator[tuple[str, float]]:
     yield "open the subgraph", until(menu("Cancer subgraph"), main.locator(".graph .legend span"))
     yield "overlay spurious arcs", until(click(text("Spurious", exact=True)), text("common parent to blame"))
     arc = next(at for name, at in places(tab.settle().page).items() if name.endswith("→ Cancer"))
-    onward = page.get_by_role("button", name="Open in the Inspector")
+    onward = page.get_by_text("Open in the Inspector")
     yield "click an arc", until(partial(page.mouse.click, *arc), onward)
     yield "follow it to the inspector", until(click(onward), text("Could it be chance?"))
     yield (

@@ -127,7 +127,7 @@ def find_paths(
 
 
 def describe_paths(network: Network, paths: Numbers) -> pd.DataFrame:
-    """Return a table of paths (i, j, k): their labels, the metric of each side, and their counts."""
+    """Return a table of paths (i, j, k): their labels, each side's metric, their counts and their ids."""
     vertices, metric = network.vertex_set, network.settings.metric
     i, j, k = paths.T
     table: dict[str, Any] = {
@@ -140,7 +140,11 @@ def describe_paths(network: Network, paths: Numbers) -> pd.DataFrame:
         for side, (a, b) in {"first_leg": (i, j), "second_leg": (j, k), "direct": (i, k)}.items()
     }
     numbers |= {f"{role}_altered": vertices.counts[ends] for role, ends in zip(ROLES, paths.T, strict=True)}
-    return pd.DataFrame({**table, **numbers, "all_altered": vertices.joint(i, j, k)})
+    ids = {
+        f"{role}_id": [vertices.names[v] for v in ends.tolist()]
+        for role, ends in zip(ROLES, paths.T, strict=True)
+    }
+    return pd.DataFrame({**table, **numbers, "all_altered": vertices.joint(i, j, k), **ids})
 
 
 def _first_with(network: Network, count: int) -> int:

@@ -76,13 +76,14 @@ class Edge:
 
 @dataclass(frozen=True)
 class Key:
-    """One entry of a legend. The marks apply to a ``line`` and to ``dashes``; ``words`` have no sample."""
+    """One entry of a legend. Marks and width suit a ``line`` or ``dashes``; ``words`` have no sample."""
 
     text: str
     colour: str = GREY
     kind: Literal["line", "dashes", "box", "solid", "bar", "words"] = "line"
     source_mark: Mark = "tail"
     target_mark: Mark = "arrow"
+    width: float = 1.8
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from cchains_core.method.network import Network
 from cchains_core.settings import STAGES, Stage
 
 ARC = "#737d8c"
-SIDE_ARC = "#aeb5bf"
+SIDE_ARC = "#949ba6"
 
 
 def vertex_label(network: Network, vertex: int) -> str:
@@ -114,7 +114,7 @@ def draw_subgraph(
     overlay, most_removed
         The stages whose removed arcs to show among these vertices, and the most for each: the strongest.
     side_arcs
-        Also draw, more faintly, the arcs that do not lead one ring nearer to the centre.
+        Also draw, as thin lines, the arcs that do not lead one ring nearer to the centre.
     """
     network, shown, ring = subgraph.network, subgraph.capped(limit), subgraph.ring
     drawing, number = _induced(network, shown), network.vertex_set.of_id
@@ -129,11 +129,11 @@ def draw_subgraph(
         )
 
     edges = [edge for edge in drawing.edges if is_step(edge)]
-    others = [replace(edge, colour=SIDE_ARC, width=1) for edge in drawing.edges if not is_step(edge)]
+    others = [replace(edge, colour=SIDE_ARC, width=0.7) for edge in drawing.edges if not is_step(edge)]
     legend, caption = list(drawing.legend), _caption(subgraph, shown)
     if others and side_arcs:
         edges += others
-        legend.append(Key("other arcs among them", SIDE_ARC))
+        legend.append(Key("other arcs among them", SIDE_ARC, width=0.7))
     elif others:
         caption += f" Not drawn: {len(others):,} more arc{'s' * (len(others) > 1)} among them."
     centre = network.vertex_set.labels[subgraph.centre]

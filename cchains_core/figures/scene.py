@@ -219,7 +219,10 @@ def _swatch(key: Key) -> list[Shape]:
         return [{"d": _rounded(SWATCH / 2, SWATCH - 6, 5, 1), "fill": key.colour}]
     if key.kind in ("box", "solid"):
         return _frame(_rounded(SWATCH / 2, SWATCH - 6, 13, 4), key.colour, key.kind == "solid")
-    start, left = _mark(key.source_mark, 0, SWATCH, key.colour, 1.8)
-    end, right = _mark(key.target_mark, SWATCH, 0, key.colour, 1.8)
-    line = {"d": f"M{left.real:.1f},0H{right.real:.1f}", **_stroke(key.colour, 1.8, key.kind == "dashes")}
+    start, left = _mark(key.source_mark, 0, SWATCH, key.colour, key.width)
+    end, right = _mark(key.target_mark, SWATCH, 0, key.colour, key.width)
+    line = {
+        "d": f"M{left.real:.1f},0H{right.real:.1f}",
+        **_stroke(key.colour, key.width, key.kind == "dashes"),
+    }
     return [line, *start, *end]

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from cchains_core.analysis.fates import KEPT, NOT_BUILT, fates
 from cchains_core.figures.drawing import Drawing, Edge, Key
-from cchains_core.figures.network_drawing import ARC, SIDE_ARC, arc_edges, gene_node
-from cchains_core.figures.theme import STAGE_COLOURS
+from cchains_core.figures.network_drawing import ARC, arc_edges, gene_node
+from cchains_core.figures.theme import NEUTRAL, STAGE_COLOURS
 from cchains_core.method.network import Network
 
 _LOOKS: dict[str, Key] = {
     KEPT: Key("kept", ARC),
-    NOT_BUILT: Key("never built", SIDE_ARC, "dashes"),
+    NOT_BUILT: Key("never built", NEUTRAL, "dashes"),
     **{
         str(stage): Key(f"removed: {stage} stage", colour, "dashes")
         for stage, colour in STAGE_COLOURS.items()

@@ -42,15 +42,16 @@ def vertex_columns(network: Network) -> dict[str, Any]:
     }
 
 
-def arc_columns(network: Network, arcs: pd.DataFrame) -> dict[str, Any]:
-    """Return the headings of an `arc_table`."""
+def arc_columns(network: Network, arcs: pd.DataFrame | None = None) -> dict[str, Any]:
+    """Return the headings of an `arc_table`. One tells of direction, if some of the `arcs` have none."""
+    mixed = network.graph.n_undirected if arcs is None else not arcs.directed.all()
     metric = network.settings.metric
     return {
         "from": "Cause",
         "to": "Effect",
         "cause": None,
         "effect": None,
-        "directed": None if arcs.directed.all() else "Directed",
+        "directed": "Directed" if mixed else None,
         metric: NumberColumn(metric, format="%.3f"),
         "cause_altered": count_column("With cause", "Samples in which the cause is altered."),
         "effect_altered": count_column("With effect", "Samples in which the effect is altered."),

@@ -6,10 +6,12 @@ from driving import labelled, open_page, open_tab, pick_gene, shown_text, state
 from random_matrices import network_of, random_case
 
 from cchains_core import Cohort, Settings, discover, discretize, explain
+from cchains_core.analysis.browsing import find_paths
 from cchains_core.analysis.contrast import subgraph
 from cchains_core.analysis.rankings import ranking_table
 from cchains_core.formats.examples import load_example
 from pages.parts.inspector.evidence import VERDICTS
+from pages.parts.state import page_path
 
 TABS = {
     "inspector": ["Any two genes", "Arcs by stage", "Triangles", "Non-transitive paths"],
@@ -136,3 +138,24 @@ def test_rankings_hide_rare_vertices_and_find_merged_genes(example):
     merged = drivers.query("genes > 1 and altered >= 3").iloc[0]
     found = labelled(at.text_input, "Search").set_value(merged.members.split(";")[-1].upper()).run()
     assert found.dataframe[0].value.vertex.tolist() == [merged.vertex]
+
+
+def test_paths_are_searched_at_a_gene_or_in_the_whole_network(example):
+    at = open_tab(open_page("inspector", pair=("Cancer", None)), "inspector", "Non-transitive paths")
+    assert (at.dataframe[0].value[["first", "middle", "last"]] == "Cancer").any(axis=1).all()
+    assert (at.dataframe[0].value.direct <= 0.5).all()
+    labelled(at.button, "Clear").click().run()
+    assert f"100 of {find_paths(example, example.graph, closed=False).total:,} shown" in shown_text(at)
+
+
+def test_a_finished_bootstrap_becomes_line_weight_and_a_column():
+    at = open_page("subgraph", settings=Settings(subset="specific", subset_size=60))
+    assert labelled(at.toggle, "Stability").disabled
+    open_tab(at.switch_page(str(page_path("sensitivity"))).run(), "sensitivity", "Bootstrap")
+    for button in at.button:
+        if button.label.startswith("Run"):
+            button.click().run()
+    at.switch_page(str(page_path("subgraph"))).run()
+    labelled(at.toggle, "Stability").set_value(True).run()
+    assert "thicker line: higher stability" in str(at.get("bidi_component")[-1].proto)
+    assert open_tab(at, "subgraph", "Arcs in the picture").dataframe[0].value.stability.between(0, 1).all()

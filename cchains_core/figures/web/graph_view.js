@@ -108,14 +108,16 @@ class SceneView {
   }
 
   // What the pointer is on, or else what was picked, stands out with its neighbours.
+  focused() {
+    const { nodes, edges } = this.scene;
+    const id = this.hovered ?? this.picked;
+    const near = edges.filter((edge) => [edge.id, edge.source, edge.target].includes(id));
+    const alone = !near.length && !this.byId.has(id);
+    return alone || nodes.length <= 3 ? null : new Set([id, ...near.flatMap((e) => [e.id, e.source, e.target])]);
+  }
+
   alphaOf(item) {
-    const focus = this.hovered ?? [...this.scene.nodes, ...this.scene.edges].find(({ id }) => id === this.picked);
-    if (!focus || item === focus || this.scene.nodes.length <= 3) return 1;
-    const touches = (edge, node) => edge.source === node.id || edge.target === node.id;
-    const near = item.points ? !focus.points && touches(item, focus)
-      : focus.points ? touches(focus, item)
-      : this.scene.edges.some((edge) => touches(edge, item) && touches(edge, focus));
-    return near ? 1 : item.points ? FADED : 2.5 * FADED;
+    return !this.focus || this.focus.has(item.id) ? 1 : item.points ? FADED : 2.5 * FADED;
   }
 
   nodeRenderer({ ctx, id, x, y }) {
@@ -140,6 +142,7 @@ class SceneView {
 
   paintEdges(context) {
     if (!this.scene) return;
+    this.focus = this.focused();
     const edges = this.scene.edges.map((edge) => ({ edge, alpha: this.alphaOf(edge) }));
     this.paths = new Map();
     for (const { edge, alpha } of edges.sort((a, b) => a.alpha - b.alpha)) {
@@ -183,8 +186,8 @@ class SceneView {
       const above = pointer.y + 20 + this.tip.offsetHeight > this.root.offsetHeight;
       this.tip.style.top = `${above ? pointer.y - 16 - this.tip.offsetHeight : pointer.y + 20}px`;
     }
-    if (item !== this.hovered) {
-      this.hovered = item;
+    if (item?.id !== this.hovered) {
+      this.hovered = item?.id;
       this.network.redraw();
     }
   }

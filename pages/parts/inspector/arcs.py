@@ -13,7 +13,7 @@ from cchains_core.sensitivity.significance import Significance
 from cchains_core.settings import STAGES
 from pages.parts.background import background
 from pages.parts.columns import Q_HELP, arc_columns, arc_table, current_significance
-from pages.parts.gene_picker import gene_picker
+from pages.parts.inspector.gene_filter import optional_gene
 from pages.parts.jobs import Job
 from pages.parts.tables import table
 
@@ -45,11 +45,9 @@ def show_arcs(network: Network) -> None:
         "Sort by", list(orders), format_func=orders.__getitem__, key="arcs.order", **keep
     )
     rising = right.toggle("Smallest first", key="arcs.rising", **keep)
-    columns = st.columns([3, 2, 2, 2])
+    columns = st.columns([3.4, 2.2, 2, 1.5])
     with columns[0]:
-        gene = gene_picker(
-            "Only at this gene", vertices, st.session_state.get("arcs.at"), key="arcs.gene", in_network=True
-        )
+        gene = optional_gene("Only at this gene", vertices, st.session_state.get("arcs.at"), key="arcs.gene")
     st.session_state["arcs.at"] = gene
     least = columns[1].number_input("Least samples with the cause", 0, value=0, key="arcs.least", **keep)
     between = columns[2].slider(f"{metric} from and to", threshold, 1.0, (threshold, 1.0), 0.01)

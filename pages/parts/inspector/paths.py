@@ -10,8 +10,8 @@ from cchains_core.method.network import Network
 from cchains_core.settings import Stage
 from pages.parts.background import background
 from pages.parts.columns import count_column
-from pages.parts.gene_picker import gene_picker
 from pages.parts.inspector.evidence import choice_table, chosen_row, show_triangle
+from pages.parts.inspector.gene_filter import optional_gene
 from pages.parts.state import inspect, session
 
 _GRAPHS: dict[Stage, str] = {
@@ -38,11 +38,9 @@ def show_paths(network: Network, *, closed: bool) -> None:
         "direct": f"{metric} from first to last",
     }
     keep: dict[str, Any] = {"persist_state": "session"}
-    columns = st.columns([3, 2, 2.4, 2.6, 2])
+    columns = st.columns([3.8, 1.5, 2.3, 2.7, 2])
     with columns[0]:
-        gene = gene_picker(
-            "At this gene", vertices, _gene_in_view(network), key="paths.gene", in_network=True
-        )
+        gene = optional_gene("At this gene", vertices, _gene_in_view(network), key="paths.gene")
     st.session_state["paths.at"] = session().pair, gene
     role = columns[1].selectbox(
         "Its place", ["any", *ROLES], disabled=gene is None, key=f"{name}.role", **keep
@@ -107,6 +105,7 @@ def show_paths(network: Network, *, closed: bool) -> None:
                 f"{role}_altered": count_column(f"With {role}", "A count of samples.")
                 for role in (*ROLES, "all")
             },
+            **{f"{role}_id": None for role in ROLES},
             "fate": "Direct arc",
         },
         alt=f"The {name} that were found",

@@ -11,6 +11,7 @@ from pages.parts.columns import P_HELP, Q_HELP, STABILITY_HELP, arc_table, curre
 from pages.parts.gene_picker import gene_picker
 from pages.parts.inspector.evidence import show_evidence, show_verdict
 from pages.parts.inspector.gene import show_gene, show_members
+from pages.parts.inspector.gene_filter import optional_gene
 from pages.parts.sensitivity.results import finished_bootstrap
 from pages.parts.state import session
 
@@ -22,7 +23,7 @@ def show_pair(network: Network) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         cause = gene_picker("Cause", vertices, cause, key="cause")
         st.button("Swap", icon=":material/swap_horiz:", on_click=_swap)
-        effect = gene_picker("Effect", vertices, effect, key="effect")
+        effect = optional_gene("Effect", vertices, effect, key="effect", in_network=False)
     state.pair = cause, effect
     if cause is None or effect is None or cause == effect:
         if gene := cause or effect:
