@@ -6,8 +6,8 @@ import numpy as np
 
 from cchains_core.analysis.contrast import subgraph
 from cchains_core.figures.drawing import Drawing, Key
-from cchains_core.figures.network_drawing import SIDE_ARC, arc_edges, gene_keys, gene_node
-from cchains_core.figures.theme import ACCENT, CANCER
+from cchains_core.figures.network_drawing import arc_edges, gene_keys, gene_node
+from cchains_core.figures.theme import ACCENT, CANCER, NEUTRAL
 from cchains_core.method.network import Network
 from cchains_core.sensitivity.following import anchors, follow, present
 
@@ -38,7 +38,7 @@ def draw_difference(first: Network, second: Network, limit: int = 8, centre: str
     before, after = (present(n.graph, at, cause, effect) for n, at in zip(networks, places, strict=True))
     edges, legend = [], gene_keys(first, nodes)
     for words, chosen, side, colour, width, dashes in (
-        ("in both", before & after, 0, SIDE_ARC, 1.2, False),
+        ("in both", before & after, 0, NEUTRAL, 1.2, False),
         ("lost", before & ~after, 0, CANCER, 2, True),
         ("gained", after & ~before, 1, ACCENT, 2, False),
     ):

@@ -89,7 +89,6 @@ def overlap_chart(overlap: pd.DataFrame) -> go.Figure:
         zmax=1,
         colorscale=[faded(ACCENT, 0.04), ACCENT],
         colorbar={"tickformat": ".0%", "thickness": 12, "outlinewidth": 0},
-        texttemplate="%{z:.0%}" if len(names) <= 10 else None,
         hovertemplate="%{z:.0%} of the %{customdata:,} arcs at %{y} are there at %{x}<extra></extra>",
         xgap=1,
         ygap=1,
@@ -115,7 +114,7 @@ def rank_chart(ranks: pd.DataFrame, current: float | None = None) -> go.Figure:
     figure.update_yaxes(
         type="log", autorange="reversed", tickvals=np.outer(10 ** np.arange(6), [1, 2, 5]).ravel()
     )
-    _along(figure, axis, current, 420, "Rank")
+    _along(figure, axis, current, 420, "Rank (a gap is no rank)")
     return figure.update_layout(legend={"orientation": "v", "x": 1.02, "y": 1, "yanchor": "top"})
 
 
@@ -158,7 +157,7 @@ def cancer_arcs_chart(summary: pd.DataFrame, current: float | None = None) -> go
             customdata=summary[["tumours", "samples"]],
             hovertemplate="%{y:,} arcs, with %{customdata[0]:,} tumours in %{customdata[1]:,} samples",
         )
-    return _along(figure.update_yaxes(rangemode="tozero"), axis, current, 420, "Final arcs")
+    return _along(figure.update_yaxes(rangemode="tozero"), axis, current, 300, "Final arcs")
 
 
 def convergence_chart(convergence: pd.DataFrame) -> go.Figure:

@@ -82,7 +82,7 @@ class Sweep:
         """
         overlap, last = self.overlap, self.values[-1]
         own = overlap[overlap["other"] == last]
-        return self.summary[[self.over, "samples"]].assign(
+        return self.summary[[self.over, "samples", "vertices"]].assign(
             arcs=own["arcs"].to_numpy(),
             found=overlap.loc[overlap[self.over] == last, "share"].to_numpy(),
             confirmed=own["share"].to_numpy(),

@@ -99,12 +99,13 @@ def _show_arcs(network: Network, result: Bootstrap) -> None:
         )
         for kind in ("built", "kept")
     }
+    arcs = labelled_arcs(network, data.cause[best], data.effect[best])
     table(
-        labelled_arcs(network, data.cause[best], data.effect[best]).join(data.support(best)[list(bars)]),
+        arcs.join(data.support(best)[list(bars)]),
         "support",
         rule="most often kept first",
         total=len(links),
         everything=lambda: data.support(links),
         opens=("cause", "effect"),
-        column_config=arc_columns(network) | bars,
+        column_config=arc_columns(network, arcs) | bars,
     )

@@ -53,17 +53,18 @@ def _show_arcs(network: Network, tested: Significance) -> None:
     st.caption(
         f"From {tested.shuffles} shuffles, with one chance arc added so that q is never 0. A low q says that "
         "two genes go together beyond the samples' burden. It does not say that one causes the other: a "
-        "shared subtype or cell mixture is enough."
+        "shared subtype or cell mixture is enough. An undirected edge counts as one arc here."
     )
     best = passing[np.argpartition(tests["p"][passing], ROWS)[:ROWS]] if len(passing) > ROWS else passing
+    arcs = arc_table(network, cause[best], effect[best], tested).sort_values("p")
     table(
-        arc_table(network, cause[best], effect[best], tested).sort_values("p"),
+        arcs,
         "arcs-beyond-chance",
         rule="lowest p first",
         total=len(passing),
         everything=lambda: arc_table(network, cause[passing], effect[passing], tested),
         opens=("cause", "effect"),
-        column_config=arc_columns(network),
+        column_config=arc_columns(network, arcs),
     )
 
 
@@ -102,5 +103,5 @@ def _show_labels(network: Network) -> None:
         "parents-of-cancer",
         rule="lowest p first",
         opens=("cause", "effect"),
-        column_config=arc_columns(network) | {"q_labels": q_labels},
+        column_config=arc_columns(network, arcs) | {"q_labels": q_labels},
     )

@@ -17,7 +17,6 @@ from pages.parts.background import background
 from pages.parts.columns import arc_columns, count_column, vertex_columns
 from pages.parts.graph_view import drawing_downloads, show_drawing
 from pages.parts.jobs import Job
-from pages.parts.memory import derived
 from pages.parts.sensitivity.controls import ranking_choice
 from pages.parts.state import inspect, session
 from pages.parts.tables import table
@@ -61,14 +60,15 @@ def show_comparison(network: Network) -> None:
 
     st.subheader("Arcs lost and gained", anchor=False)
     headings = {"change": "Change", "value": NumberColumn("Metric", format="%.3f")}
+    arcs = result.changes(ROWS)
     table(
-        derived(result, "changes", lambda: result.changes(ROWS)),
+        arcs,
         "arc-changes",
         rule="those seen in most samples first",
         total=lost + gained,
         everything=result.changes,
         opens=("cause", "effect"),
-        column_config=arc_columns(network) | headings,
+        column_config=arc_columns(network, arcs) | headings,
     )
 
 
@@ -112,9 +112,7 @@ def _show_difference(result: Comparison) -> None:
         centre = (
             vertices.names[int(result.first.graph.in_degree.argmax())] if vertices.cancer is None else None
         )
-    drawing = derived(
-        result, ("drawing", centre), lambda: draw_difference(result.first, result.second, centre=centre)
-    )
+    drawing = draw_difference(result.first, result.second, centre=centre)
     picked = show_drawing(drawing, key="difference")
     st.caption(drawing.caption)
     if picked:

@@ -16,6 +16,7 @@ from pages.parts.widgets import chart
 COLUMNS = {
     "patient_share": NumberColumn("Share of patients", format="percent"),
     "samples": count_column("Samples"),
+    "vertices": count_column("Vertices"),
     "arcs": count_column("Final arcs"),
     "found": NumberColumn("Of the whole cohort's arcs, it has", format="percent"),
     "confirmed": NumberColumn("Of its arcs, the whole cohort has", format="percent"),
@@ -53,7 +54,7 @@ def show_convergence(network: Network) -> None:
         alt="Arcs in common with the whole cohort",
     )
     st.caption(
-        "The lines always end at 100%. If they are still steep at the end, more patients would change the "
-        "graph further; if they level off early, the cohort is large enough."
+        "The lines always end at 100%. If they are still steep there, the graph has not settled. With very "
+        "few samples most genes merge, so that one arc stands for many and the first line can start high."
     )
     table(result.convergence, "convergence", column_config=COLUMNS)

@@ -66,7 +66,7 @@ def show_sweep(network: Network) -> None:
         figure = arc_curve_chart(curve, now[over], stages=result and result.stages, height=380)
         chart(figure, key="sweep-arcs", alt="Arcs after each stage, and arcs built by chance")
         st.caption(
-            "Compare the built arcs with the burden-aware line: only the gap between them is beyond chance."
+            "The nearer the built arcs lie to the burden-aware line, the more of them chance explains."
         )
     if result:
         for value, reason in result.left_out.items():
@@ -128,4 +128,4 @@ def _show_arc(network: Network, result: Sweep, now: float) -> None:
         state.pair = cause, effect
     fates = {"Cause → effect": result.fates(cause, effect), "Effect → cause": result.fates(effect, cause)}
     chart(fate_chart(fates, now), key="sweep-fate", alt="What the stages do with this arc at each value")
-    st.caption("This is not monotone: an arc comes back when the parent or the witness that removed it goes.")
+    st.caption("This is not monotone: an arc can come back when the parent or witness that removed it goes.")
