@@ -12,6 +12,7 @@ from benchmarks.pictures import places
 from cchains_core import discover, discretize, explain
 from cchains_core.analysis.browsing import find_arcs, find_paths, removed_by
 from cchains_core.analysis.contrast import subgraph
+from cchains_core.analysis.influence import influence_table
 from cchains_core.analysis.pca import principal_components
 from cchains_core.analysis.rankings import pageranks
 from cchains_core.figures.drawing_files import to_svg
@@ -44,6 +45,7 @@ def _in_python(every: int) -> Iterator[Figure]:
         "a kept arc with all its common parents": lambda: explain(network, parent, cancer).parents,
         "sort all spurious arcs": lambda: find_arcs(network, removed_by(network, "spurious")),
         "sort the triangles at Cancer": lambda: find_paths(network, built, closed=True, vertex=cancer),
+        "ranking by reach": lambda: influence_table(Network(network.settings, network.graphs)),
         "principal components": lambda: principal_components(network.alterations),
     }
     for what, work in works.items():
@@ -91,4 +93,5 @@ def _on_the_pages(tab: Tab) -> Iterator[tuple[str, float]]:
     yield "non-transitive paths at Cancer", until(open_tab("Non-transitive paths"), text("100 of 48,"))
     yield "open the rankings", until(menu("Rankings"), main.locator(".barlayer .point"))
     yield "drivers of cancer", until(open_tab("Drivers of cancer"), text("500 of 38,640"))
+    yield "ranking by reach", until(open_tab("Reach"), text("500 of 46,923"))
     yield "comparison with PCA", until(open_tab("Against PCA"), text("PCA genes have a median place"))

@@ -66,7 +66,7 @@ def ranks(scores: Scores) -> Scores:
     >>> ranks(np.array([0.2, 0.5, 0.2, np.nan, 0.1])).tolist()
     [2.0, 1.0, 2.0, nan, 4.0]
     """
-    return pd.Series(scores).rank(method="min", ascending=False).to_numpy(np.float64)
+    return np.array(pd.Series(scores).rank(method="min", ascending=False), np.float64)
 
 
 def pageranks(network: Network, threads: int | None = None) -> pd.DataFrame:

@@ -18,7 +18,7 @@ from pages.parts.jobs import Job
 from pages.parts.tables import table
 
 _FATES = {"spurious": "Spurious", "redundant": "Redundant", "robustness": "Not robust", "kept": "Kept"}
-_SHOWN, _DOWNLOADED = 50, 100_000
+_SHOWN, _DOWNLOADED = 50, 10_000
 
 
 def show_arcs(network: Network) -> None:
@@ -31,7 +31,7 @@ def show_arcs(network: Network) -> None:
         "effect": "samples with the effect",
     }
     keep: dict[str, Any] = {"persist_state": "session"}
-    left, middle, right = st.columns([5, 2, 2], vertical_alignment="bottom")
+    left, middle, right = st.columns([5.2, 2.2, 1.7], vertical_alignment="bottom")
     fate = left.segmented_control(
         "Arcs",
         list(_FATES),
@@ -45,7 +45,7 @@ def show_arcs(network: Network) -> None:
         "Sort by", list(orders), format_func=orders.__getitem__, key="arcs.order", **keep
     )
     rising = right.toggle("Smallest first", key="arcs.rising", **keep)
-    columns = st.columns([3.4, 2.2, 2, 1.5])
+    columns = st.columns([3, 2.2, 2.2, 1.7])
     with columns[0]:
         gene = optional_gene("Only at this gene", vertices, st.session_state.get("arcs.at"), key="arcs.gene")
     st.session_state["arcs.at"] = gene
@@ -59,15 +59,15 @@ def show_arcs(network: Network) -> None:
         [0.2, 0.1, 0.05, 0.01],
         None,
         placeholder="any",
-        help=Q_HELP,
-        disabled=not shuffled,
+        help=f"For kept arcs. {Q_HELP}",
+        disabled=not shuffled or fate != "kept",
         key="arcs.q",
         **keep,
     )
 
     vertex = None if gene is None else vertices.of_id[gene]
     filters = {"vertex": vertex, "least_altered": least, "between": between, "order": order, "rising": rising}
-    limit_q = (shuffled, max_q) if shuffled and max_q else None
+    limit_q = (shuffled, max_q) if shuffled and max_q and fate == "kept" else None
 
     def search(job: Job) -> tuple[Any, list[str]]:
         found = find_arcs(

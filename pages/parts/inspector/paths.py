@@ -19,7 +19,7 @@ _GRAPHS: dict[Stage, str] = {
     "spurious": "after the spurious stage",
     "robustness": "final",
 }
-_SHOWN, _DOWNLOADED = 100, 100_000
+_SHOWN, _DOWNLOADED = 100, 10_000
 _SEARCHED_WHOLE = 1_000_000  # arcs; a larger graph has billions of paths, and is searched at one gene
 
 
