@@ -9,7 +9,7 @@ from cchains_core.analysis.chain_steps import CHAIN_KINDS
 from cchains_core.analysis.chains import MAX_CHAINS, MAX_LENGTH, chain_ends, find_chains
 from cchains_core.cli.data_options import DataOptions, data_options, echo_notes
 from cchains_core.cli.output import out_option, output_folder, progress_bar
-from cchains_core.cli.setting_options import setting_options
+from cchains_core.cli.setting_options import setting_options, warn_of_unknown_genes
 from cchains_core.cohort.alterations import discretize
 from cchains_core.formats.recipe import write_recipe
 from cchains_core.formats.tables import write_table
@@ -55,6 +55,7 @@ def command(data: DataOptions, settings: Settings, out: Path, **question: Any) -
         with progress_bar() as progress:
             cohort = data.read(progress)
             echo_notes(cohort)
+            warn_of_unknown_genes(cohort, settings)
             vertices = compress(discretize(cohort, settings))
             chain_ends(
                 vertices, question["start"], question["end"]

@@ -9,7 +9,7 @@ from cchains_core.analysis.panel_fitting import MAX_PANEL
 from cchains_core.analysis.panels import MAX_FOLDS, MIN_PATIENTS, find_panels
 from cchains_core.cli.data_options import DataOptions, data_options, echo_notes
 from cchains_core.cli.output import out_option, output_folder, progress_bar
-from cchains_core.cli.setting_options import setting_options
+from cchains_core.cli.setting_options import setting_options, warn_of_unknown_genes
 from cchains_core.formats.recipe import write_recipe
 from cchains_core.formats.tables import write_table
 from cchains_core.settings import Settings
@@ -35,6 +35,7 @@ def command(data: DataOptions, settings: Settings, out: Path, **design: Any) -> 
         with progress_bar() as progress:
             cohort = data.read(progress)
             echo_notes(cohort)
+            warn_of_unknown_genes(cohort, settings)
             panels = find_panels(cohort, settings, progress=progress, **design)
         write_table(panels.validation, folder / "validation.tsv")
         write_table(panels.genes, folder / "panel.tsv")
