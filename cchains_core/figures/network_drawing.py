@@ -133,7 +133,7 @@ def draw_subgraph(
     legend, caption = list(drawing.legend), _caption(subgraph, shown)
     if others and side_arcs:
         edges += others
-        legend.append(Key("other arcs among them", SIDE_ARC, width=0.7))
+        legend.append(Key("other arcs among them", SIDE_ARC, width=1))
     elif others:
         caption += f" Not drawn: {len(others):,} more arc{'s' * (len(others) > 1)} among them."
     centre = network.vertex_set.labels[subgraph.centre]

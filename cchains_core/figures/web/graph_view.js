@@ -83,8 +83,8 @@ class SceneView {
     this.legend.replaceChildren();
     for (const [swatch, words] of scene.legend) {
       const entry = add(this.legend, "span");
-      const context = add(entry, "canvas", { width: 90, height: 48, hidden: !swatch.length }).getContext("2d");
-      context.scale(3, 3);
+      const context = add(entry, "canvas", { width: 60, height: 32, hidden: !swatch.length }).getContext("2d");
+      context.scale(2, 2);
       paintAt(context, [0, 8], swatch, this.theme);
       entry.append(words);
     }

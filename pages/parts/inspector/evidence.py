@@ -57,12 +57,6 @@ def show_triangle(network: Network, cause: int, effect: int, third: int | None, 
         show_strips(network, sorted(shown, key=network.vertex_set.counts.__getitem__), key=f"{key}.strips")
 
 
-def show_explanation(network: Network, explanation: Explanation, *, key: str) -> None:
-    """Show the verdict, then the evidence."""
-    show_verdict(explanation)
-    show_evidence(network, explanation, key=key)
-
-
 def show_evidence(network: Network, explanation: Explanation, *, key: str) -> None:
     """Show the tests of whichever stage the user picks: at first, the one that decided."""
     i, j = explanation.cause, explanation.effect
