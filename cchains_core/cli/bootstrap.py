@@ -6,7 +6,7 @@ import click
 
 from cchains_core.cli.data_options import DataOptions, data_options, echo_notes
 from cchains_core.cli.output import out_option, output_folder, progress_bar
-from cchains_core.cli.setting_options import setting_options
+from cchains_core.cli.setting_options import setting_options, warn_of_unknown_genes
 from cchains_core.cli.task_options import task_options
 from cchains_core.cohort.alterations import discretize
 from cchains_core.formats.recipe import write_recipe
@@ -41,6 +41,7 @@ def command(
         with progress_bar() as progress:
             cohort = data.read(progress)
             echo_notes(cohort)
+            warn_of_unknown_genes(cohort, settings)
             network = discover(discretize(cohort, settings), progress=progress)
             result = bootstrap(
                 network, replicates, seed=seed, top=top, scheduler=scheduler, progress=progress

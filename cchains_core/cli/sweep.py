@@ -6,7 +6,7 @@ import click
 
 from cchains_core.cli.data_options import DataOptions, data_options, echo_notes
 from cchains_core.cli.output import out_option, output_folder, progress_bar
-from cchains_core.cli.setting_options import exact_decimal, setting_options
+from cchains_core.cli.setting_options import exact_decimal, setting_options, warn_of_unknown_genes
 from cchains_core.cli.task_options import task_options
 from cchains_core.cohort.alterations import discretize
 from cchains_core.errors import InputError
@@ -53,6 +53,7 @@ def command(
         with progress_bar() as progress:
             cohort = data.read(progress)
             echo_notes(cohort)
+            warn_of_unknown_genes(cohort, settings)
             vertices = compress(discretize(cohort, settings))
             ends = [
                 gene if gene in vertices.of_id else vertices.names[vertices.find(gene)] for gene in arc or ()

@@ -81,13 +81,14 @@ def sweep(
     variants = _variants(vertices.alterations, settings, over, values, seed)
     result = Sweep(over, (), {}, {})
     finals: dict[float, _Parents] = {}
-    chance = None
+    chance: dict[float, dict[str, float]] = {}
     if over == "threshold":
         thresholds = [variant.value for variant in variants]
         curve = arc_curve(
             vertices, settings.metric, thresholds, seed=seed, progress=progress, threads=threads
         )
-        chance = curve.set_index("threshold")[["plain", "burden_aware"]].to_dict("index")
+        for value, plain, aware in curve[["threshold", "plain", "burden_aware"]].to_numpy().tolist():
+            chance[value] = {"plain": plain, "burden_aware": aware}
 
     def fold(variant: _Variant, outcome: tuple[Point, _Parents] | str) -> None:
         nonlocal result
@@ -98,7 +99,7 @@ def sweep(
             return
         point, finals[variant.value] = outcome
         if chance:
-            point = replace(point, figures=point.figures | chance[point.value])  # type: ignore[operator]
+            point = replace(point, figures=point.figures | chance[point.value])
         points = tuple(sorted([*result.points, point], key=lambda each: each.value))
         shared = dict(result.shared)
         for other in points:

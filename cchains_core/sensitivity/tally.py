@@ -6,6 +6,7 @@ on its 2x2 table alone, and tables recur, so the grades are remembered.
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -62,7 +63,8 @@ def tally(
 
     def count(span: tuple[int, int]) -> Numbers:
         found, memory = np.zeros(shape, np.int64), np.zeros(_REMEMBERED, np.int64)
-        _tally(*fixed, found, memory, *np.empty((2, 64), np.int64), *span)
+        least, joint = np.empty(64, np.int64), np.empty(64, np.int64)
+        _tally(*fixed, found, memory, least, joint, *span)
         return found
 
     spans = slices(len(vertices), max(256, len(vertices) // 32))
@@ -111,15 +113,15 @@ def _tally(
                 rows, grades = tiles[matrix], found[matrix]
                 for j in range(max(low, 64 * tile + 1), end):
                     count_tile(rows, tile, j, joint)
-                    rest = 0
+                    rest: Any = 0
                     for lane in range(64):
                         rest |= np.int64(joint[lane] >= least[lane]) << lane
                     if j < 64 * tile + 64:
                         rest &= ~(-1 << (j & 63))
                     while rest:
-                        lane = np.uint64(lowest(rest))
+                        held = np.uint64(lowest(rest))
                         rest &= rest - 1
-                        a, ab = causes[lane], joint[lane]
+                        a, ab = causes[held], joint[held]
                         # A slot holds a table in its high bits and that table's grade in the low 16.
                         table, slot = b << 30 | a << 15 | ab, np.uint64((a * 1021 + ab) & (_REMEMBERED - 1))
                         if memory[slot] >> 16 != table:

@@ -1,5 +1,7 @@
 """The Bootstrap tab: how often each arc and top gene comes back when the patients are drawn again."""
 
+from typing import Literal
+
 import numpy as np
 import streamlit as st
 from streamlit.column_config import NumberColumn, ProgressColumn
@@ -17,6 +19,7 @@ from pages.parts.tables import table
 from pages.parts.widgets import chart
 
 ROWS = 500
+KINDS: tuple[Literal["built", "kept"], ...] = "built", "kept"
 HEADLINES = {
     "arcs: median support, built": ("Median stability, built", "{:.0%}"),
     "arcs: median support, kept": ("Median stability, kept", "{:.0%}"),
@@ -54,7 +57,7 @@ def show_bootstrap(network: Network) -> None:
     if result is None or not result.data.replicates:
         return
     _show_headlines(result)
-    for column, kind in zip(st.columns(2, gap="large"), ("built", "kept"), strict=True):
+    for column, kind in zip(st.columns(2, gap="large"), KINDS, strict=True):
         with column:
             chart(support_chart(result, kind), key=f"support-{kind}", alt=f"Stability of the arcs, {kind}")
     st.caption(
@@ -97,7 +100,7 @@ def _show_arcs(network: Network, result: Bootstrap) -> None:
         f"support_{kind}": ProgressColumn(
             f"Stability, {kind}", format="percent", min_value=0, max_value=1, color="gray"
         )
-        for kind in ("built", "kept")
+        for kind in KINDS
     }
     arcs = labelled_arcs(network, data.cause[best], data.effect[best])
     table(

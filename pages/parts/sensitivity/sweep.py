@@ -61,9 +61,11 @@ def show_sweep(network: Network) -> None:
         button=start_button(network, f"Run all stages at {len(values)} values"),
     )
     result: Sweep | None = run.result or run.partial
-    curve = _curve(network) if over == "threshold" else result and result.summary
+    stages, curve = (result.stages, result.summary) if result else (None, None)
+    if over == "threshold":
+        curve = _curve(network)
     if curve is not None:
-        figure = arc_curve_chart(curve, now[over], stages=result and result.stages, height=380)
+        figure = arc_curve_chart(curve, now[over], stages=stages, height=380)
         chart(figure, key="sweep-arcs", alt="Arcs after each stage, and arcs built by chance")
         st.caption(
             "The nearer the built arcs lie to the burden-aware line, the more of them chance explains."
