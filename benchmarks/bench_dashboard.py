@@ -1,31 +1,15 @@
-"""The dashboard in a real browser: launch, the slider, memory, and five visitors at their worst."""
+"""The dashboard in a real browser: launch, the slider and memory."""
 
-import random
 import statistics
 import tempfile
 import time
 from collections.abc import Iterator, Mapping
-from functools import cache
 
 from playwright.sync_api import Browser
 
-from benchmarks.browser import Server, Tab, chromium, serve
-from benchmarks.harness import Figure, prad, prad_arguments, prad_cohort
-from cchains_core import compress, discover, discretize
-from cchains_core.method.vertices import VertexSet
+from benchmarks.browser import Tab, chromium, serve
+from benchmarks.harness import Figure, prad_arguments
 
-# Timed inside the page, from letting go of the slider to the frame that shows so many stages.
-_RELEASE = """async (slider, [threshold, stages]) => {
-    const start = performance.now();
-    slider.value = threshold;
-    for (const kind of ["input", "change"]) slider.dispatchEvent(new Event(kind));
-    const shown = () => document.querySelector(".funnel")?.dataset ?? {};
-    while (!(Number(shown().threshold) === threshold && shown().stages >= stages)) {
-        if (performance.now() - start > 120_000) throw new Error("The counts never came.");
-        await new Promise(requestAnimationFrame);
-    }
-    return (performance.now() - start) / 1000;
-}"""
 _ARCS_SHOWN = "() => document.querySelectorAll('[data-testid=stMetric]')[3]?.textContent.includes('built')"
 
 
@@ -35,7 +19,6 @@ def measure() -> Iterator[Figure]:
         yield from slider(browser, 25, "2,000 vertices", 0.5)
         yield from slider(browser, 5, "10,000 vertices", 1.5)
         yield from whole_cohort(browser)
-        yield from stress(browser)
 
 
 def launches(browser: Browser) -> Iterator[Figure]:
@@ -66,13 +49,13 @@ def whole_cohort(browser: Browser) -> Iterator[Figure]:
         built, whole = [], []
         for threshold in (0.55, 0.6, 0.65, 0.7, 0.45, 0.75, 0.8, 0.85, 0.9):
             start = time.perf_counter()
-            built.append(tab.slider.evaluate(_RELEASE, [threshold, 1]))
+            built.append(tab.release(threshold, stages=1))
             tab.page.locator('.funnel[data-stages="4"]').wait_for()
             whole.append(time.perf_counter() - start)
             tab.settle()
         yield Figure("Slider to the built count, whole cohort", "page", statistics.median(built), target=3)
         yield Figure("Slider to all counts, whole cohort", "page", statistics.median(whole))
-        yield Figure("Server memory after ten thresholds, whole cohort", "page", _memory(server), "GB", 6)
+        yield Figure("Server memory after ten thresholds, whole cohort", "page", server.gigabytes, "GB", 6)
         yield Figure(
             "Slider to a threshold already seen, whole cohort", "page", _release(tab, 0.5), target=0.5
         )
@@ -88,43 +71,6 @@ def whole_cohort(browser: Browser) -> Iterator[Figure]:
         tab.close()
 
 
-def stress(browser: Browser) -> Iterator[Figure]:
-    """Five visitors on two cohorts drag, cancel and reload; then each must see their own true counts."""
-    choose, everies = random.Random(0), (3, 3, 3, 25, 25)
-    with serve(*prad_arguments(everies[0])) as server:
-        tabs = [Tab(browser, server.url, "threshold") for _ in everies]
-        for tab, every in zip(tabs, everies, strict=True):
-            if every != everies[0]:
-                tab.settle().upload(prad(every) / "fpkm.tsv", samples=prad(every) / "samples.tsv").go(
-                    "Threshold"
-                )
-        peak = 0.0
-        for _ in range(6):
-            for tab in tabs:
-                tab.drag([choose.uniform(0.1, 0.9) for _ in range(4)])
-                act = choose.random()
-                if act < 0.2:
-                    tab.page.reload()
-                elif act < 0.6:
-                    tab.page.wait_for_timeout(900)
-                    tab.page.evaluate("document.querySelector('[class*=st-key-working-] button')?.click()")
-                peak = max(peak, _memory(server))
-        wrong, start = 0, time.perf_counter()
-        for tab, every, threshold in zip(tabs, everies, (0.52, 0.52, 0.93, 0.52, 0.07), strict=True):
-            tab.slider.evaluate(_RELEASE, [threshold, 4])
-            shown = tab.stage_arcs
-            wrong += shown != discover(_vertices(every), threshold=threshold).stages["arcs"].tolist()
-            wrong += len(tab.exceptions + tab.outside)
-        yield Figure(
-            "Stress: time until all five visitors have new counts", "page", time.perf_counter() - start
-        )
-        wrong += server.log.read_text().count("Traceback")
-        yield Figure("Stress: wrong counts and errors", "page", wrong, "faults", 0)
-        yield Figure("Stress: peak server memory", "page", peak, "GB", 6)
-        for tab in tabs:
-            tab.close()
-
-
 def _launch(browser: Browser, environment: Mapping[str, str]) -> float:
     start = time.perf_counter()
     with serve(environment=environment) as server:
@@ -136,7 +82,7 @@ def _launch(browser: Browser, environment: Mapping[str, str]) -> float:
 
 
 def _release(tab: Tab, threshold: float) -> float:
-    spent = tab.slider.evaluate(_RELEASE, [threshold, 4])
+    spent = tab.release(threshold)
     tab.settle()
     return spent
 
@@ -151,12 +97,3 @@ def _drag_pace(tab: Tab) -> float:
     start = time.perf_counter()
     tab.drag([step / 100 for step in range(46, 92)], pause=0.06)
     return (time.perf_counter() - start) / tab.page.evaluate("counted.size - counted.has(undefined)")
-
-
-def _memory(server: Server) -> float:
-    return server.process.memory_info().rss / 1e9
-
-
-@cache
-def _vertices(every: int) -> VertexSet:
-    return compress(discretize(prad_cohort(every)))

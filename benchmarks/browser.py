@@ -33,6 +33,18 @@ _STAYS_IDLE = f"""() => {{
     if (!({_IDLE})()) window.idleSince = now;
     return now - window.idleSince > 400;
 }}"""
+# Timed inside the page, from letting go of the slider to the frame that shows so many stages.
+_RELEASE = """async (slider, [threshold, stages]) => {
+    const start = performance.now();
+    slider.value = threshold;
+    for (const kind of ["input", "change"]) slider.dispatchEvent(new Event(kind));
+    const shown = () => document.querySelector(".funnel")?.dataset ?? {};
+    while (!(Number(shown().threshold) === threshold && shown().stages >= stages)) {
+        if (performance.now() - start > 120_000) throw new Error("The counts never came.");
+        await new Promise(requestAnimationFrame);
+    }
+    return (performance.now() - start) / 1000;
+}"""
 
 
 @dataclass(frozen=True)
@@ -42,6 +54,11 @@ class Server:
     url: str
     process: psutil.Process
     log: Path
+
+    @property
+    def gigabytes(self) -> float:
+        """The memory that it holds now."""
+        return self.process.memory_info().rss / 1e9
 
 
 @contextmanager
@@ -145,6 +162,10 @@ class Tab:
             time.sleep(pause)
         if release:
             mouse.up()
+
+    def release(self, threshold: float, *, stages: int = 4) -> float:
+        """Let go of that slider at a threshold, and return the seconds until so many stages are counted."""
+        return self.slider.evaluate(_RELEASE, [threshold, stages])
 
     def settle(self) -> "Tab":
         """Wait until the page and its jobs are done."""

@@ -47,12 +47,12 @@ def _defaults() -> dict[str, Any]:
     from streamlit.config_option import ConfigOption
 
     files = filter(Path.is_file, map(Path, get_config_files("config.toml")))
+    ours = _options(DASHBOARD / ".streamlit" / "config.toml")
     theirs = {name for file in files for name in _options(file)}
-    return {
-        name: value
-        for name, value in _options(DASHBOARD / ".streamlit" / "config.toml").items()
-        if name not in theirs and ConfigOption(name).env_var not in os.environ
-    }
+    theirs |= {name for name in ours if ConfigOption(name).env_var in os.environ}
+    if "server.address" in theirs:
+        theirs.add("server.allowedHosts")  # ours would turn away every visitor to that address
+    return {name: value for name, value in ours.items() if name not in theirs}
 
 
 def _options(file: Path) -> dict[str, Any]:

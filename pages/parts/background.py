@@ -166,4 +166,4 @@ def _mark_stale(box: Any, previous: Any) -> None:
         return
     made = previous.settings if isinstance(previous, Network) else None
     what = f"the previous result, at {made.metric} > {made.threshold:g}" if made else "the previous result"
-    box.warning(f"**Out of date:** this is {what}.", icon=":material/history:")
+    box.warning(f"**Out of date:** below is {what}.", icon=":material/history:")

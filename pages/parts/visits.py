@@ -20,7 +20,8 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from pages.parts.state import KEY, Session
 
 COOKIE = "cchains_browser"
-KEPT_SECONDS = 120
+JOB_SECONDS = 2 * 60
+DATA_SECONDS = 30 * 60
 KEPT_TABS = 5
 
 
@@ -61,12 +62,14 @@ def welcome(fresh: Callable[[], Session]) -> None:
 
 
 def forget_closed() -> None:
-    """Free the data and stop the jobs of tabs that were closed a while ago. Call it every few seconds."""
+    """Stop the jobs of tabs that were closed a while ago, and later free their data. Call it every few seconds."""
     with _lock:
         for place, tab in enumerate(_closed()):
-            if place >= KEPT_TABS or time.monotonic() - _visits[tab].seen > KEPT_SECONDS:
-                state = _visits.pop(tab).session
+            state, away = _visits[tab].session, time.monotonic() - _visits[tab].seen
+            if place >= KEPT_TABS or away > JOB_SECONDS:
                 state.drop(*state.slots)
+            if place >= KEPT_TABS or away > DATA_SECONDS:
+                del _visits[tab]
 
 
 def _closed() -> list[str]:

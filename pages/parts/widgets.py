@@ -91,7 +91,7 @@ def follow(key: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, 
 
 
 def setting(name: str, place: str = "page") -> dict[str, Any]:
-    """Return the keywords that tie a widget to a field of the settings. `place` tells two such widgets apart."""
+    """Return the keywords that tie a widget to a setting. `place` tells two such widgets apart."""
     value = getattr(session().settings, name)
     return follow(
         f"{place}.{name}",

@@ -47,7 +47,7 @@ def test_the_old_result_is_marked_until_the_new_one_is_in(at, gate):
     job = move(at, 0.3)
     while not job.partial:
         assert not job.ended.wait(0.01)
-    assert "Out of date:** this is the previous result, at H > 0.5" in shown_text(at.run())
+    assert "Out of date:** below is the previous result, at H > 0.5" in shown_text(at.run())
     assert 'data-threshold="0.3" data-stages="1"' in shown_text(at)
     gate.set()
     assert job.ended.wait(60)
