@@ -79,7 +79,12 @@ def _on_the_page() -> Iterator[Figure]:
         steps = [
             ("chains tab", menu, "carry this whole chain", CHAINS),
             ("panels tab", tab.main.get_by_role("tab", name="Diagnostic panels"), "Each of 10 folds", PANEL),
-            ("targets tab", tab.main.get_by_role("tab", name="Targets"), "other ancestors of cancer", REST),
+            (
+                "picture on the targets tab",
+                tab.main.get_by_role("tab", name="Targets"),
+                "other ancestors of cancer",
+                REST,
+            ),
             ("one sample tab", tab.main.get_by_role("tab", name="One sample"), "vertices shown", REST),
         ]
         for what, control, words, target in steps:

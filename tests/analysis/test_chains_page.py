@@ -50,6 +50,7 @@ def test_the_panels_tab_leads_with_held_out_figures():
         ("Cross-validated specificity", "1.00"),
         ("Recommended panel", "1 gene"),
     ]
+    assert at.metric[1].proto.delta_description == "95% interval 0.63 to 1.00, in 8 normals"
     assert at.dataframe[0].value["gene"].tolist() == ["D"]
     assert "Proved smallest" in shown_text(at)
     labelled(at.toggle, "Shuffle").set_value(True).run()
@@ -78,7 +79,7 @@ def test_the_sample_tab_follows_the_sample():
 @pytest.mark.parametrize(
     ("example", "words"),
     [
-        ("bladder", ["proved best", "95% interval", "other ancestors", "altered parent"]),
+        ("bladder", ["proved best", "Cross-validated specificity", "other ancestors", "altered parent"]),
         ("table-2.3", ["no such chain", "3 patients each", "no cancer vertex", "altered parent"]),
     ],
 )

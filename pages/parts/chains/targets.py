@@ -2,9 +2,10 @@
 
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
-from cchains_core.analysis.influence import influence_table
+from cchains_core.analysis.influence import cuts_off, influence_table
 from cchains_core.analysis.targets import Targets, read_targets
 from cchains_core.figures.chains import draw_targets
 from cchains_core.method.network import Network
@@ -12,6 +13,7 @@ from pages.parts.background import background
 from pages.parts.chains.widgets import kept, titled_table
 from pages.parts.gene_picker import gene_picker
 from pages.parts.graph_view import drawing_downloads, show_drawing
+from pages.parts.memory import derived
 from pages.parts.network import current_network
 from pages.parts.widgets import follow, plain
 
@@ -30,13 +32,7 @@ def show() -> None:
         icon=":material/info:",
     )
     network = current_network()
-    ranked = background(
-        "influence", network, lambda job: influence_table(network, "cuts_off"), label="Ranking the genes"
-    ).result
-    if ranked is None:
-        return
-    others = ranked[ranked.index != network.vertex_set.cancer]
-    genes = _ask(network, others.nlargest(1, ["cuts_off", "reach"])["vertex"].tolist())
+    genes = _ask(network, derived(network, "usual target", lambda: _usual(network)))
     if not genes:
         st.caption("Add a gene to see what hangs on it.")
     elif targets := background(
@@ -44,6 +40,13 @@ def show() -> None:
     ).result:
         _show_targets(targets)
     _show_rankings(network)
+
+
+def _usual(network: Network) -> list[str]:
+    """Return the gene to open on: the one that cuts off the most, and of equals has the most children."""
+    vertices = network.vertex_set
+    order = np.lexsort((network.graph.out_degree, cuts_off(network.graph)))
+    return [vertices.names[vertex] for vertex in order[order != vertices.cancer][-1:]]
 
 
 def _ask(network: Network, usual: list[str]) -> list[str]:
@@ -111,9 +114,14 @@ def _show_rankings(network: Network) -> None:
         "Out-degree counts a vertex's children, and reach all that it has a path to. Like PageRank, both "
         "favour rare genes, so look at the samples behind each."
     )
+    ranked = background(
+        "influence", (network, by), lambda job: influence_table(network, by), label="Ranking the genes"
+    ).result
+    if ranked is None:
+        return
     columns = {"rank": "Rank", **_COLUMNS, **_RANKINGS, "driver_rank": "PageRank as driver"}
     titled_table(
-        influence_table(network, by),
+        ranked,
         "target-rankings",
         columns,
         rule="highest first",
