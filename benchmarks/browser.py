@@ -189,7 +189,7 @@ class Tab:
     def upload(self, *data: Path, samples: Path | None = None) -> "Tab":
         """Load files through the Data page, and stay there."""
         self.go("Data")
-        self.main.get_by_role("radio", name="Your own files").click()
+        self.main.get_by_role("radio", name="Your own files").check()
         for key, files in (("data", data), ("samples", [samples] if samples else [])):
             if files:
                 self.main.locator(f"[class*=st-key-upload-{key}] input[type=file]").set_input_files(files)

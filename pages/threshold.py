@@ -38,7 +38,8 @@ with (
             "Built arcs stand out from chance where their line is well above the others. Some samples have "
             "far more alterations than the rest, which alone links genes, so judge by the burden-aware line."
         )
-        table(curve, "arcs-by-threshold", height=220)
+        whole = dict.fromkeys(curve.columns[1:], st.column_config.NumberColumn(format="%,.0f"))
+        table(curve, "arcs-by-threshold", height=220, column_config=whole)
     elif name == "Table" and network:
         table(pd.DataFrame(stage_counts(network)), "stages")
     elif name == "Shape of the network" and network:

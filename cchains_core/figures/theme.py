@@ -60,6 +60,7 @@ def styled(figure: "Figure", *, height: int = 340, x: str | None = None, y: str 
         paper_bgcolor="rgba(0,0,0,0)",
         plot_bgcolor="rgba(0,0,0,0)",
         colorway=SERIES,
+        modebar={"bgcolor": "rgba(0,0,0,0)", "color": NEUTRAL, "activecolor": ACCENT},
         legend={"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
     )
     for update, title in ((figure.update_xaxes, x), (figure.update_yaxes, y)):

@@ -62,7 +62,7 @@ def welcome(fresh: Callable[[], Session]) -> None:
 
 
 def forget_closed() -> None:
-    """Stop the jobs of tabs that were closed a while ago, and later free their data. Call it every few seconds."""
+    """Stop the jobs of tabs closed a while ago, and later free their data. Call it every few seconds."""
     with _lock:
         for place, tab in enumerate(_closed()):
             state, away = _visits[tab].session, time.monotonic() - _visits[tab].seen

@@ -61,9 +61,10 @@ def download(label: str, make: Callable[[], str | bytes], file_name: str, **opti
 @contextmanager
 def tabs(names: Sequence[str], *, key: str) -> Iterator[str]:
     """Draw tabs, and enter the open one with its name. The choice holds across pages."""
-    last = st.session_state.get(f"{key}.last")
-    first = st.session_state.get(f"{key}.first") if key in st.session_state else last
-    st.session_state[f"{key}.first"] = first  # a default that changed under the open tabs would reset them
+    drawn_with, first = st.session_state.get(f"{key}.drawn", (None, None))
+    if key not in st.session_state or drawn_with != list(names):  # otherwise a new default would reset them
+        first = st.session_state.get(f"{key}.last")
+    st.session_state[f"{key}.drawn"] = list(names), first
     drawn = st.tabs(names, key=key, default=first if first in names else None, on_change="rerun")
     name, tab = next((pair for pair in zip(names, drawn, strict=True) if pair[1].open), (names[0], drawn[0]))
     st.session_state[f"{key}.last"] = name

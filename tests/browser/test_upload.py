@@ -74,3 +74,16 @@ def test_one_of_many_genes_is_found_by_part_of_its_name(visit, tmp_path):
     with tab.settle().page.expect_download() as download:
         tab.main.get_by_test_id("stDownloadButton").click()
     assert pd.read_csv(download.value.path())["expression"].tolist() == rows[39].tolist()
+
+
+def test_a_group_is_edited_in_the_table_and_restored(visit):
+    tab = visit()
+    tab.main.get_by_role("tab", name="Groups").click()
+    grid = tab.settle().main.get_by_test_id("stDataFrame")
+    for row, left in ((1, "7 normal"), (2, "6 normal")):
+        grid.click(position={"x": grid.bounding_box()["width"] - 60, "y": 18 + 33 * row})
+        tab.settle().page.keyboard.press("Enter")
+        tab.page.get_by_role("option", name="neither").click()
+        assert f"40 tumours, {left}" in tab.settle().sidebar.inner_text()
+    tab.main.get_by_role("button", name="Restore the groups").click()
+    assert "40 tumours, 8 normal" in tab.settle().sidebar.inner_text()

@@ -26,7 +26,7 @@ def show_counts(vertices: VertexSet) -> None:
         distinct,
         "Vertices",
         len(vertices),
-        f"{merged:,} merged away" + ", Cancer added" * alterations.has_cancer,
+        f"{merged:,} merged" + ", Cancer added" * alterations.has_cancer,
         "Genes altered in exactly the same samples cannot be told apart, so they merge into one vertex. "
         "The Cancer vertex is 1 in the tumours and 0 in the normal samples.",
     )

@@ -11,6 +11,7 @@ from pages.parts.background import fingerprint
 from pages.parts.state import session
 
 GROUP_OF: dict[str, Group] = {"normal": "normal", "tumour": "tumour", "neither": ""}
+_TABLE = "groups.table"
 
 
 def show_groups() -> None:
@@ -32,7 +33,10 @@ def show_groups() -> None:
         )
 
     names = [group or "neither" for group in cohort.groups]
-    key = f"groups.table.{fingerprint(cohort)}.{st.session_state.get('groups.edits', 0)}"
+    # The table keeps its place through its own edits, and is replaced when the groups change in another way.
+    edition, shown = st.session_state.get(_TABLE, (0, None))
+    edition += shown != fingerprint(cohort)
+    st.session_state[_TABLE], key = (edition, fingerprint(cohort)), f"{_TABLE}.{edition}"
     st.data_editor(
         pd.DataFrame({"sample": cohort.samples, "patient": cohort.patients, "group": names}),
         key=key,
@@ -57,9 +61,9 @@ def _matching() -> list[str]:
 def _take_edits(key: str) -> None:
     samples, edits = session().cohort.samples, st.session_state[key]["edited_rows"]
     _move({samples[int(row)]: edit["group"] for row, edit in edits.items() if edit.get("group") in GROUP_OF})
+    st.session_state[_TABLE] = st.session_state[_TABLE][0], fingerprint(session().cohort)
 
 
 def _move(groups: Mapping[str, str]) -> None:
     state = session()
     state.cohort = state.cohort.with_groups({sample: GROUP_OF[name] for sample, name in groups.items()})
-    st.session_state["groups.edits"] = st.session_state.get("groups.edits", 0) + 1
