@@ -101,7 +101,7 @@ def _peers() -> dict[str, Search]:
         from causallearn.search.ConstraintBased.FCI import fci
         from causallearn.search.ConstraintBased.PC import pc
     except ImportError as error:
-        raise Skipped("the comparison needs the peers: install cchains[bench]") from error
+        raise Skipped("the comparison needs the peers: pip install '.[bench]'") from error
 
     def causal_learn(codes: NDArray[np.int64], algorithm: Algorithm) -> Any:
         with redirect_stdout(None):  # its FCI prints as it goes

@@ -17,6 +17,12 @@ from .cohort.alterations import Alterations as Alterations
 from .cohort.alterations import discretize as discretize
 from .cohort.cohort import Cohort as Cohort
 from .cohort.questions import Question as Question
+from .constraint.design import split_design as split_design
+from .constraint.oracle import Oracle as Oracle
+from .constraint.samples import Samples as Samples
+from .constraint.sampling import sample_experiments as sample_experiments
+from .constraint.search import observe as observe
+from .constraint.study import intervene as intervene
 from .errors import Cancelled as Cancelled
 from .errors import InputError as InputError
 from .figures.drawing_files import to_graphml as to_graphml
@@ -25,6 +31,7 @@ from .figures.drawing_files import to_svg as to_svg
 from .figures.network_drawing import draw_subgraph as draw_subgraph
 from .figures.report import write_report as write_report
 from .formats.arcs import write_arcs as write_arcs
+from .formats.causal_models import read_model as read_model
 from .formats.examples import load_example as load_example
 from .formats.graphml import write_graphml as write_graphml
 from .formats.reading import read_cohort as read_cohort

@@ -35,7 +35,7 @@ def inner(function: Function) -> Function:
 
 def thread_count(threads: int | None = None) -> int:
     """Return `threads`, or by default the usable cores (which ``NUMBA_NUM_THREADS`` overrides)."""
-    return threads or numba.config.NUMBA_NUM_THREADS
+    return threads or numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 
 
 def spread(

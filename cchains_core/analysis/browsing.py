@@ -11,8 +11,8 @@ from typing import Any, Literal, get_args
 import numpy as np
 import pandas as pd
 
+from cchains_core.bits import ONE, Words, lowest, ones, pack, together
 from cchains_core.method.adjacency import linked, within
-from cchains_core.method.bits import ONE, Words, lowest, ones, pack, together
 from cchains_core.method.graph import Graph
 from cchains_core.method.metrics import R, Test, metric_values, ratio
 from cchains_core.method.network import Network

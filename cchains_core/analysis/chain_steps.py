@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from cchains_core.bits import ONE, Words, highest, ones, together
 from cchains_core.method.adjacency import transpose, within
-from cchains_core.method.bits import ONE, Words, highest, ones, together
 from cchains_core.method.metrics import Test, holds, ratio
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import Numbers

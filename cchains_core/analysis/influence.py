@@ -9,9 +9,9 @@ import pandas as pd
 
 from cchains_core.analysis.rankings import pagerank, ranks
 from cchains_core.analysis.reach import distances
+from cchains_core.bits import ONE, Words, lowest, ones, words_for
 from cchains_core.errors import InputError
 from cchains_core.method.adjacency import transpose
-from cchains_core.method.bits import ONE, Words, lowest, ones, words_for
 from cchains_core.method.graph import Graph
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import Numbers

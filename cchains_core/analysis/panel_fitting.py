@@ -15,11 +15,11 @@ from cchains_core.analysis.panel_search import (
     smallest,
     vote_order,
 )
+from cchains_core.bits import Words, unpack, words_for
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.cohort.fold_change import Indices, beyond_cutoff
 from cchains_core.cohort.subsets import choose_genes
 from cchains_core.errors import InputError
-from cchains_core.method.bits import Words, unpack, words_for
 from cchains_core.parallel import slices
 from cchains_core.settings import Settings
 

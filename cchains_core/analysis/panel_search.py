@@ -11,8 +11,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from cchains_core.bits import Words, ones, unpack
 from cchains_core.cohort.fold_change import Indices
-from cchains_core.method.bits import Words, ones, unpack
 from cchains_core.parallel import kernel
 
 Flags = NDArray[np.bool_]

@@ -13,9 +13,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cchains_core.analysis.reach import distances
+from cchains_core.bits import ONE, Words, lowest
 from cchains_core.errors import InputError
 from cchains_core.method.adjacency import within
-from cchains_core.method.bits import ONE, Words, lowest
 from cchains_core.method.graph import Graph
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import Numbers

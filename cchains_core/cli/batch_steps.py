@@ -9,7 +9,6 @@ import numpy as np
 
 from cchains_core.cli.batch_files import same_file
 from cchains_core.cli.setting_options import exact_decimal
-from cchains_core.cohort.wording import counted
 from cchains_core.errors import InputError
 from cchains_core.formats.graph_file import count_lines, read_graph_file, write_graph_file
 from cchains_core.formats.parameters import SIMPLIFYING, Parameters
@@ -29,6 +28,7 @@ from cchains_core.method.metrics import Rule
 from cchains_core.method.vertices import VertexSet, compress
 from cchains_core.parallel import Progress
 from cchains_core.settings import METRICS, Settings
+from cchains_core.wording import counted
 
 
 @dataclass

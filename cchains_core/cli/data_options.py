@@ -8,10 +8,10 @@ from typing import Any
 import click
 
 from cchains_core.cohort.cohort import SCALES, Cohort
-from cchains_core.cohort.wording import counted, quoted
 from cchains_core.formats.numbers import DECIMALS
 from cchains_core.formats.orientation import ORIENTATIONS
 from cchains_core.formats.reading_options import DataOptions
+from cchains_core.wording import counted, quoted
 
 Command = Callable[..., Any]
 

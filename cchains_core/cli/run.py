@@ -19,7 +19,6 @@ from cchains_core.cli.setting_options import (
     warn_of_unknown_genes,
 )
 from cchains_core.cohort.alterations import discretize
-from cchains_core.cohort.wording import counted
 from cchains_core.errors import InputError
 from cchains_core.formats.arcs import write_arcs
 from cchains_core.formats.graphml import write_graphml
@@ -34,6 +33,7 @@ from cchains_core.method.network import Network
 from cchains_core.method.vertices import compress
 from cchains_core.parallel import Progress
 from cchains_core.settings import Settings
+from cchains_core.wording import counted
 
 _SUBGRAPH_OPTIONS = ("centre", "contrast", "radius", "reading", "side")
 

@@ -13,11 +13,11 @@ from click.core import ParameterSource
 
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.cohort.gene_ids import find_genes
-from cchains_core.cohort.wording import counted, quoted
 from cchains_core.errors import InputError
 from cchains_core.formats.saved import is_saved, saved_settings
 from cchains_core.formats.sources import open_one
 from cchains_core.settings import DEFAULTS, DIRECTIONS, METRICS, STAGES, SUBSETS, Settings
+from cchains_core.wording import counted, quoted
 
 Command = Callable[..., Any]
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from cchains_core.cohort.cohort import Note
 from cchains_core.cohort.sample_names import spelling_key
-from cchains_core.cohort.wording import counted
+from cchains_core.wording import counted
 
 _MONTH = "(feb|mar|apr|sept?|oct|nov|dec)"
 _DATE = re.compile(

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from cchains_core.cohort.cohort import Group, Note
 from cchains_core.cohort.questions import Question
 from cchains_core.cohort.sample_names import barcode
-from cchains_core.cohort.wording import counted, quoted
+from cchains_core.wording import counted, quoted
 
 FEW_NORMALS = 10
 

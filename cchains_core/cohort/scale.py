@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from cchains_core.cohort.cohort import SCALES, Note, Scale
 from cchains_core.cohort.questions import Question
-from cchains_core.cohort.wording import counted
 from cchains_core.errors import InputError
+from cchains_core.wording import counted
 
 Values = NDArray[np.float64]
 

@@ -9,13 +9,13 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from cchains_core.cohort.wording import counted, quoted
 from cchains_core.constraint.columns import MIN_ROWS, encode, labelled, uninformative
 from cchains_core.constraint.design import OBSERVED, Condition, Design
 from cchains_core.constraint.sets import Pair, members, set_of
 from cchains_core.constraint.source import ALPHA, Effort, Pools, Source
 from cchains_core.constraint.statistics import Floats, Statistic, prepare
 from cchains_core.errors import InputError
+from cchains_core.wording import counted, quoted
 
 MAX_TESTS = 3_000_000
 MAX_ROWS_VISITED = 60_000_000_000

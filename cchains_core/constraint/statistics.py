@@ -7,7 +7,7 @@ import numpy as np
 import scipy  # which loads scipy.special on first use, so that runs on the oracle start sooner
 from numpy.typing import NDArray
 
-from cchains_core.method.bits import Words, ones, pack
+from cchains_core.bits import Words, ones, pack
 from cchains_core.parallel import inner, kernel, spread
 
 Statistic = Literal["g-squared", "fisher-z"]

@@ -5,7 +5,6 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from cchains_core.cohort.wording import quoted
 from cchains_core.constraint.findings import Findings
 from cchains_core.constraint.ledger import Ledger
 from cchains_core.constraint.literal import Literal
@@ -17,6 +16,7 @@ from cchains_core.constraint.sound import Sound
 from cchains_core.constraint.source import Source
 from cchains_core.errors import InputError
 from cchains_core.parallel import Progress, silent
+from cchains_core.wording import quoted
 
 Procedure = typing.Literal["sound", "literal"]
 PROCEDURES: tuple[Procedure, ...] = typing.get_args(Procedure)

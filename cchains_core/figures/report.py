@@ -10,7 +10,6 @@ import jinja2
 from cchains_core.analysis.contrast import subgraph
 from cchains_core.analysis.rankings import RANKINGS, pageranks, ranking_table
 from cchains_core.analysis.structure import stage_counts
-from cchains_core.cohort.wording import counted, quoted
 from cchains_core.figures import theme
 from cchains_core.figures.drawing_files import to_svg
 from cchains_core.figures.network_drawing import draw_subgraph
@@ -19,6 +18,7 @@ from cchains_core.formats.recipe import recipe
 from cchains_core.method.network import Network
 from cchains_core.parallel import Progress, silent
 from cchains_core.sensitivity.chance import burden_chance, plain_chance
+from cchains_core.wording import counted, quoted
 
 _RANKED = 10
 

@@ -5,8 +5,8 @@ from importlib.metadata import version
 from cchains_core.analysis.contrast import Subgraph
 from cchains_core.analysis.rankings import DAMPING
 from cchains_core.cohort.alterations import Alterations
-from cchains_core.cohort.wording import counted
 from cchains_core.method.network import Network
+from cchains_core.wording import counted
 
 THESIS = "Nonparametric causal discovery with applications to cancer bioinformatics"
 METRIC_NAMES = {

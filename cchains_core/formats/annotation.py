@@ -7,7 +7,6 @@ import pyarrow as pa
 
 from cchains_core.cohort.cohort import Note
 from cchains_core.cohort.gene_ids import search_key
-from cchains_core.cohort.wording import counted, quoted
 from cchains_core.errors import InputError
 from cchains_core.formats import headings
 from cchains_core.formats.cells import Tabular, choose_grid, grid_cells, open_grids
@@ -16,6 +15,7 @@ from cchains_core.formats.layout import find_column
 from cchains_core.formats.numbers import MISSING
 from cchains_core.formats.sources import Source
 from cchains_core.formats.table import Table
+from cchains_core.wording import counted, quoted
 
 
 def with_symbols(table: Table, annotation: Tabular) -> Table:

@@ -12,12 +12,12 @@ from cchains_core.cohort.gene_rows import date_notes, distinct_ids, symbols_in_i
 from cchains_core.cohort.groups import barcode_group, group_notes, groups_from_labels
 from cchains_core.cohort.sample_names import patient_of
 from cchains_core.cohort.scale import looks_standardised, to_linear
-from cchains_core.cohort.wording import counted
 from cchains_core.errors import InputError
 from cchains_core.formats.numbers import MISSING
 from cchains_core.formats.reading_options import DataOptions
 from cchains_core.formats.sample_sheet import Entries, Sheet, join_sheet
 from cchains_core.formats.table import Table
+from cchains_core.wording import counted
 
 
 def assemble(table: Table, sheet: Sheet | None, options: DataOptions) -> Cohort:

@@ -11,7 +11,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from cchains_core.cohort.wording import quoted
 from cchains_core.errors import InputError
 from cchains_core.formats.cells import ragged
 from cchains_core.formats.grid import COMMENT_MARKS, Block, Grid, cell_text
@@ -26,6 +25,7 @@ from cchains_core.formats.numbers import (
     to_number,
 )
 from cchains_core.parallel import Progress, spread, thread_count
+from cchains_core.wording import quoted
 
 STEP = "reading"
 

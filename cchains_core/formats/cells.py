@@ -7,13 +7,13 @@ from contextlib import contextmanager
 import pandas as pd
 
 from cchains_core.cohort.questions import Question
-from cchains_core.cohort.wording import counted, quoted
 from cchains_core.errors import InputError
 from cchains_core.formats import workbook
 from cchains_core.formats.delimited import text_grid
 from cchains_core.formats.frames import PARQUET_MAGIC, frame_grid, parquet_grid
 from cchains_core.formats.grid import Grid, Row, heading
 from cchains_core.formats.sources import File, Source, open_one
+from cchains_core.wording import counted, quoted
 
 Tabular = File | pd.DataFrame
 

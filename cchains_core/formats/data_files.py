@@ -7,7 +7,6 @@ from dataclasses import replace
 from cchains_core.cohort.cohort import MAX_SAMPLES, Note
 from cchains_core.cohort.groups import usual_group
 from cchains_core.cohort.sample_names import file_key
-from cchains_core.cohort.wording import counted, quoted
 from cchains_core.errors import InputError
 from cchains_core.formats.annotation import with_names
 from cchains_core.formats.body import STEP
@@ -22,6 +21,7 @@ from cchains_core.formats.sources import Source
 from cchains_core.formats.table import Table, numbering
 from cchains_core.formats.zero_one import is_zero_one, read_zero_one
 from cchains_core.parallel import Progress, silent, spread
+from cchains_core.wording import counted, quoted
 
 # The part that a file plays among several, by its name. Any other file is data.
 _PARTS = {

@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 
 from cchains_core.cohort.cohort import Note, Scale
 from cchains_core.cohort.groups import usual_group
-from cchains_core.cohort.wording import counted
 from cchains_core.errors import InputError
 from cchains_core.formats import gct, gdc, geo, headings
 from cchains_core.formats.body import Body, read_body
@@ -20,6 +19,7 @@ from cchains_core.formats.orientation import find_orientation
 from cchains_core.formats.reading_options import DataOptions
 from cchains_core.formats.table import Table, numbering
 from cchains_core.parallel import Progress
+from cchains_core.wording import counted
 
 _HTSEQ_ROWS = ("no_feature", "ambiguous", "too_low_aQual", "not_aligned", "alignment_not_unique")
 _STAR_ROWS = ("N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous")

@@ -13,15 +13,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cchains_core.cohort.wording import counted, quoted
+from cchains_core.bits import Words, zeros
 from cchains_core.errors import InputError
 from cchains_core.formats.pieces import interleaved, runs, write_in_order
 from cchains_core.formats.thesis_files import file_order, frequency_texts
 from cchains_core.method.adjacency import count_links, list_links, parent_layout, transpose
-from cchains_core.method.bits import Words, zeros
 from cchains_core.method.graph import Graph
 from cchains_core.method.vertices import Numbers, VertexSet
 from cchains_core.parallel import Progress, kernel, silent
+from cchains_core.wording import counted, quoted
 
 _BLOCK_BYTES = 1 << 21
 

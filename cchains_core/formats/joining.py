@@ -10,9 +10,9 @@ import pyarrow as pa
 from cchains_core.cohort.cohort import Note
 from cchains_core.cohort.gene_ids import search_key
 from cchains_core.cohort.scale import MAX_LOG2
-from cchains_core.cohort.wording import counted, quoted
 from cchains_core.errors import InputError
 from cchains_core.formats.table import Table
+from cchains_core.wording import counted, quoted
 
 
 def join_tables(tables: list[Table]) -> Table:

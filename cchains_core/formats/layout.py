@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from cchains_core.cohort.wording import quoted
 from cchains_core.errors import InputError
 from cchains_core.formats import headings
 from cchains_core.formats.cells import usual
 from cchains_core.formats.grid import Grid, Row, heading
 from cchains_core.formats.numbers import DECIMALS, MISSING, to_number
+from cchains_core.wording import quoted
 
 _ABOUT_COLUMNS = ("group", "class", "patient", "batch")
 _LIKE_A_NUMBER = re.compile(r"[-+−<>~(]?[.,]?\d[-+\d.,e\s'’]*\D{0,8}|true|false|-?inf", re.IGNORECASE)

@@ -7,9 +7,9 @@ from typing import Literal
 from cchains_core.cohort.cohort import MAX_SAMPLES
 from cchains_core.cohort.questions import Question
 from cchains_core.cohort.sample_names import barcode, file_key
-from cchains_core.cohort.wording import quoted
 from cchains_core.formats import headings
 from cchains_core.formats.grid import heading
+from cchains_core.wording import quoted
 
 GenesIn = Literal["rows", "columns"]
 ORIENTATIONS: tuple[GenesIn, ...] = ("rows", "columns")

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cchains_core.cohort.cohort import MAX_GENES
-from cchains_core.cohort.wording import counted, quoted
 from cchains_core.errors import InputError
 from cchains_core.formats.limits import check_shape
 from cchains_core.formats.sources import File, Source, open_one
+from cchains_core.wording import counted, quoted
 
 _FIRST_ROW = re.compile(rb"(\s*\n)? *[01]([ \t,;]+[01])+[ \t,;]*([\r\n]|$)")
 _REGULAR_ROW = re.compile(rb"([01][ \t,;])*[01][ \t]*\r?\n")

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cchains_core.method.bits import BLOCK, ONE, Words, lowest, ones, words_for, zeros
+from cchains_core.bits import BLOCK, ONE, Words, lowest, ones, words_for, zeros
 from cchains_core.method.vertices import Numbers, VertexSet
 from cchains_core.parallel import inner, kernel, slices, spread
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from cchains_core.bits import Words, ones, zeros
 from cchains_core.method.adjacency import parent_layout, unlink
-from cchains_core.method.bits import Words, ones, zeros
 from cchains_core.method.graph import Graph
 from cchains_core.method.metrics import Rule, Test, least_joint
 from cchains_core.method.vertices import Numbers, VertexSet

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from cchains_core.bits import ONE, Words, unpack, zeros
 from cchains_core.errors import InputError
 from cchains_core.method.adjacency import Ends, count_links, list_links, parent_layout
-from cchains_core.method.bits import ONE, Words, unpack, zeros
 from cchains_core.method.metrics import Rule
 from cchains_core.method.vertices import Numbers, VertexSet
 from cchains_core.parallel import slices, spread

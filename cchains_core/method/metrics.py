@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cchains_core.method.bits import exceeds
+from cchains_core.bits import exceeds
 from cchains_core.parallel import inner, kernel
 from cchains_core.settings import METRICS, Metric
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from cchains_core.bits import BLOCK, ONE, Words, highest, lowest, overlaps, together
 from cchains_core.method.adjacency import Ends, linked, orient, unlink, within
-from cchains_core.method.bits import BLOCK, ONE, Words, highest, lowest, overlaps, together
 from cchains_core.method.graph import Graph
 from cchains_core.method.metrics import Rule
 from cchains_core.method.vertices import Numbers, VertexSet

@@ -8,8 +8,8 @@ from typing import Literal
 
 import numpy as np
 
+from cchains_core.bits import together
 from cchains_core.method.adjacency import Ends, orient, unlink
-from cchains_core.method.bits import together
 from cchains_core.method.graph import Graph
 from cchains_core.method.metrics import Rule
 from cchains_core.parallel import Progress, silent

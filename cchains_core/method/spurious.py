@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy import uint64  # an unsigned index spares the hot loops a test for negative ones
 
+from cchains_core.bits import ONE, Words, highest, lowest, together
 from cchains_core.method.adjacency import linked, transpose, unlink, within
-from cchains_core.method.bits import ONE, Words, highest, lowest, together
 from cchains_core.method.build import build
 from cchains_core.method.graph import Graph
 from cchains_core.method.metrics import H, R, Rule, Test, holds

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from cchains_core.bits import Words, pack, together, unpack
 from cchains_core.cohort.alterations import CANCER, Alterations
 from cchains_core.cohort.gene_ids import find_genes
 from cchains_core.errors import InputError
-from cchains_core.method.bits import Words, pack, together, unpack
 from cchains_core.parallel import kernel
 
 Numbers = NDArray[np.int64]

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from cchains_core.bits import ONE, Words, lowest, ones, pack
 from cchains_core.errors import InputError
-from cchains_core.method.bits import ONE, Words, lowest, ones, pack
 from cchains_core.method.vertices import Numbers, VertexSet
 from cchains_core.parallel import Progress, kernel, silent, spread
 from cchains_core.sensitivity.seeds import generator

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from cchains_core.method.bits import Words, lowest
+from cchains_core.bits import Words, lowest
 from cchains_core.method.build import count_tile, tile_rows
 from cchains_core.method.metrics import Rule, holds, least_joint
 from cchains_core.method.vertices import Numbers, VertexSet

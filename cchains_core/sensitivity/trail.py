@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cchains_core.method.bits import Words, lowest, unpack
+from cchains_core.bits import Words, lowest, unpack
 from cchains_core.method.evidence import logged_drops
 from cchains_core.method.explanation import Fate
 from cchains_core.method.metrics import Rule, Table

@@ -8,7 +8,6 @@ from typing import Any
 import streamlit as st
 
 from cchains_core.cli.run import judge_arcs, subgraph_arguments
-from cchains_core.cohort.wording import counted
 from cchains_core.figures.report import report_html
 from cchains_core.formats.arcs import write_arcs
 from cchains_core.formats.graphml import write_graphml
@@ -16,6 +15,7 @@ from cchains_core.formats.recipe import RECIPE, recipe, recipe_text
 from cchains_core.formats.tables import TABLE_FORMATS, TableFormat, table_bytes
 from cchains_core.formats.vertex_tables import matrix_table, vertex_table
 from cchains_core.method.network import Network
+from cchains_core.wording import counted
 from pages.parts.background import background
 from pages.parts.export_saved import reopen_panel, repeating_command, save_button
 from pages.parts.network import current_vertices, network_run

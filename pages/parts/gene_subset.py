@@ -6,8 +6,8 @@ import streamlit as st
 
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.cohort.gene_ids import find_genes
-from cchains_core.cohort.wording import counted, quoted
 from cchains_core.settings import SUBSETS, Settings, Subset
+from cchains_core.wording import counted, quoted
 from pages.parts.state import session
 from pages.parts.widgets import follow, plain, setting
 

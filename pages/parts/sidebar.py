@@ -3,8 +3,8 @@
 import streamlit as st
 
 from cchains_core.cohort.cohort import Cohort
-from cchains_core.cohort.wording import counted
 from cchains_core.settings import DEFAULTS, Settings
+from cchains_core.wording import counted
 from pages.parts.gene_subset import describe_subset, subset_controls
 from pages.parts.state import session
 from pages.parts.widgets import plain, setting

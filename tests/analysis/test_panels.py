@@ -13,7 +13,7 @@ from cchains_core.analysis import panel_search
 from cchains_core.analysis.panel_fitting import hold_out
 from cchains_core.analysis.panel_search import Split, smallest
 from cchains_core.analysis.panels import find_panels
-from cchains_core.method.bits import pack
+from cchains_core.bits import pack
 from cchains_core.simulation.planted import CASCADES, planted_cohort
 
 

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from cchains_core import Cohort, InputError, compress, discover, discretize, read_cohort
-from cchains_core.method.bits import unpack
+from cchains_core.bits import unpack
 from cchains_core.method.build import build
 from cchains_core.method.metrics import Rule
 from cchains_core.sensitivity import shuffles

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from cchains_core.cohort.cohort import Group
-from cchains_core.cohort.wording import counted
+from cchains_core.wording import counted
 from pages.parts.background import fingerprint
 from pages.parts.state import session
 

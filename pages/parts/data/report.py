@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from cchains_core.cohort.wording import counted, quoted
+from cchains_core.wording import counted, quoted
 from pages.parts.sidebar import describe_samples
 from pages.parts.state import session
 from pages.parts.tables import table

@@ -6,7 +6,6 @@ from typing import Any
 
 import streamlit as st
 
-from cchains_core.cohort.wording import counted
 from cchains_core.constraint.findings import Findings
 from cchains_core.constraint.model import CausalModel
 from cchains_core.constraint.oracle import Oracle
@@ -15,6 +14,7 @@ from cchains_core.constraint.study import intervene
 from cchains_core.errors import InputError
 from cchains_core.figures.causal_drawing import draw_findings, draw_marks, draw_model, model_nodes
 from cchains_core.formats.causal_models import EXAMPLE_MODELS, example_model, read_model
+from cchains_core.wording import counted
 from pages.parts.background import background
 from pages.parts.hidden_causes.inputs import ROWS, kept, search_settings
 from pages.parts.hidden_causes.results import show_downloads, show_experiment, show_pictures, show_remarks

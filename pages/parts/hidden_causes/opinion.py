@@ -4,8 +4,8 @@ import pandas as pd
 import streamlit as st
 
 from cchains_core.analysis.second_opinion import SecondOpinion
-from cchains_core.cohort.wording import counted
 from cchains_core.figures.causal_drawing import draw_findings, draw_marks, draw_review, opinion_nodes
+from cchains_core.wording import counted
 from pages.parts.hidden_causes.results import show_downloads, show_experiment, show_pictures, show_remarks
 from pages.parts.tables import table
 from pages.parts.widgets import plain

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 
 import streamlit as st
 
-from cchains_core.cohort.wording import counted
 from cchains_core.constraint.findings import Findings
 from cchains_core.constraint.model import Edge
 from cchains_core.figures.causal_drawing import aligned
 from cchains_core.figures.drawing import Drawing
+from cchains_core.wording import counted
 from pages.parts.graph_view import drawing_downloads, show_drawing
 from pages.parts.tables import table
 from pages.parts.widgets import plain

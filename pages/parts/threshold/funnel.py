@@ -6,9 +6,9 @@ import pandas as pd
 import streamlit as st
 
 from cchains_core.analysis.structure import StageCount
-from cchains_core.cohort.wording import counted
 from cchains_core.figures.theme import CHANCE, STAGE_COLOURS, STAGE_NAMES, faded
 from cchains_core.settings import STAGES, Settings, Stage
+from cchains_core.wording import counted
 
 PURPOSES: dict[Stage, str] = {
     "build": "links every pair above the threshold",

@@ -1,4 +1,4 @@
-"""Phrases that the import report and its errors share."""
+"""Phrases that reports and error messages share."""
 
 from collections.abc import Sequence
 
