@@ -39,6 +39,9 @@ def slider(browser: Browser, every: int, size: str, target: float) -> Iterator[F
         yield Figure(f"Slider to all counts, {size}", "page", new, target=target)
         seen = statistics.median(_release(tab, threshold) for threshold in thresholds)
         yield Figure(f"Slider to a threshold already seen, {size}", "page", seen, target=0.25)
+        for low in (0.2, 0.1):
+            yield Figure(f"Slider to all counts at {low}, {size}", "page", _release(tab, low), target=target)
+        _release(tab, 0.45)
         yield Figure(f"Drag to each new count, {size}", "page", _drag_pace(tab))
         tab.close()
 
