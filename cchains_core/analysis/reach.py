@@ -5,16 +5,23 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from cchains_core.bits import Words, lowest, ones, pack
 from cchains_core.method.graph import Graph
 from cchains_core.method.vertices import Numbers
+from cchains_core.parallel import kernel
 
 Side = Literal["causes", "effects"]
 
 
 def links_with(graph: Graph, marked: NDArray[np.bool_], side: Side) -> Numbers:
     """Return how many of the `marked` vertices each vertex is a direct cause of, or a direct effect of."""
-    ends = graph.arcs(into=marked)[0] if side == "causes" else graph.sparse[marked].indices
-    return np.bincount(ends, minlength=len(marked))
+    found = np.zeros(len(marked), np.int64)
+    if side == "causes":
+        _count_children(graph.words, graph.start, np.flatnonzero(marked), found)
+    else:
+        words = pack(marked[None])[0]
+        _count_parents(graph.words, graph.start, words, np.flatnonzero(words), found)
+    return found
 
 
 def distances(
@@ -44,11 +51,23 @@ def distances(
     return distance
 
 
-def ancestors(graph: Graph, vertex: int) -> Numbers:
-    """Return the other vertices that have a path to `vertex`, rising."""
-    return np.flatnonzero(distances(graph, vertex) > 0)
+@kernel
+def _count_children(parents: Words, start: Numbers, marked: Numbers, found: Numbers) -> None:
+    for j in marked:
+        for word in range(start[j + 1] - start[j]):
+            rest = parents[start[j] + word]
+            while rest:
+                found[64 * word + lowest(rest)] += 1
+                rest &= rest - 1
 
 
-def descendants(graph: Graph, vertex: int) -> Numbers:
-    """Return the other vertices that `vertex` has a path to, rising."""
-    return np.flatnonzero(distances(graph, vertex, "effects") > 0)
+@kernel
+def _count_parents(parents: Words, start: Numbers, marked: Words, used: Numbers, found: Numbers) -> None:
+    """Count each vertex's parents in the bit set `marked`, which is empty but for its `used` words."""
+    for j in range(len(found)):
+        total = 0
+        for word in used:
+            if start[j] + word >= start[j + 1]:
+                break
+            total += ones(parents[start[j] + word] & marked[word])
+        found[j] = total

@@ -9,7 +9,7 @@ from cchains_core import Cohort, InputError, discover, discretize
 from cchains_core.analysis.contrast import subgraph
 from cchains_core.analysis.pca import compare_with_pca, principal_components
 from cchains_core.analysis.rankings import pagerank, pageranks, ranking_table, ranks
-from cchains_core.analysis.reach import ancestors, descendants, distances
+from cchains_core.analysis.reach import distances
 from cchains_core.method.graph import Graph
 
 SEEDS = range(60)
@@ -40,8 +40,8 @@ def test_pagerank_and_reach_agree_with_networkx(seed):
     }.items():
         expected = nx.pagerank(graph, tol=1e-15, max_iter=2000)
         assert pageranks(network)[ranking].dropna().to_dict() == pytest.approx(expected, rel=1e-9)
-    assert set(ancestors(network.graph, cancer)) == nx.ancestors(twin, cancer)
-    assert set(descendants(network.graph, 0)) == nx.descendants(twin, 0)
+    assert set(np.flatnonzero(distances(network.graph, cancer) > 0)) == nx.ancestors(twin, cancer)
+    assert set(np.flatnonzero(distances(network.graph, 0, "effects") > 0)) == nx.descendants(twin, 0)
     near = nx.single_source_shortest_path_length(twin, 0, cutoff=2)
     assert {v: d for v, d in enumerate(distances(network.graph, 0, "effects", 2)) if d >= 0} == near
 
