@@ -21,6 +21,7 @@ from cchains_core.sensitivity.trail import Trail
 from cchains_core.settings import MethodOptions, Settings
 
 MAX_POINTS = 101
+LARGE = 5_000  # vertices; with more, the lowest thresholds take minutes each and are not swept unasked
 USUAL_VALUES: dict[Axis, tuple[float, ...]] = {
     "threshold": tuple(step / 20 for step in range(1, 20)),
     "cutoff": (0.5, 0.75, 1.0, 1.25, 1.5, 2.0, 2.5, 3.0),
@@ -37,6 +38,12 @@ class _Variant:
     value: float
     settings: Settings
     columns: Indices | None = None
+
+
+def default_values(over: Axis, vertices: VertexSet) -> tuple[float, ...]:
+    """Return the `USUAL_VALUES`, but for thresholds below 0.3 on a large matrix."""
+    slow = over == "threshold" and len(vertices) > LARGE
+    return tuple(value for value in USUAL_VALUES[over] if value >= 0.3 or not slow)
 
 
 def sweep(
@@ -61,7 +68,7 @@ def sweep(
         ``threshold``; ``cutoff``; ``tumour_share``, reached by leaving out tumours or normals at random; or
         ``patient_share``, for nested, growing sets of patients, of which the last is the whole cohort.
     values
-        By default the `USUAL_VALUES`.
+        By default the `default_values`.
     seed, scheduler, on_update
         As for `bootstrap`. The seed picks the samples, and the shuffles behind the chance arcs.
 
@@ -78,7 +85,7 @@ def sweep(
     made_with = vertices.alterations.settings
     method = {name: getattr(settings or made_with, name) for name in MethodOptions.__annotations__}
     settings = made_with.replace(**method)
-    variants = _variants(vertices.alterations, settings, over, values, seed)
+    variants = _variants(vertices, settings, over, values, seed)
     result = Sweep(over, (), {}, {})
     finals: dict[float, _Parents] = {}
     chance: dict[float, dict[str, float]] = {}
@@ -130,12 +137,14 @@ def sweep(
 
 
 def _variants(
-    alterations: Alterations, settings: Settings, over: Axis, values: Iterable[float] | None, seed: int
+    vertices: VertexSet, settings: Settings, over: Axis, values: Iterable[float] | None, seed: int
 ) -> list[_Variant]:
     if over not in AXES:
         raise InputError(f"A sweep is over one of {', '.join(AXES)}, not {over!r}.")
-    cohort = alterations.cohort
-    rising = sorted({float(str(value)) for value in (USUAL_VALUES[over] if values is None else values)})
+    cohort = vertices.alterations.cohort
+    rising = sorted(
+        {float(str(value)) for value in (default_values(over, vertices) if values is None else values)}
+    )
     if not 1 <= len(rising) <= MAX_POINTS:
         raise InputError(f"A sweep takes 1 to {MAX_POINTS} values, not {len(rising):,}.")
     if over == "cutoff" and cohort.binary:
