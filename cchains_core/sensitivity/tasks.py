@@ -14,6 +14,9 @@ from cchains_core.parallel import Item, Progress, Result, thread_count
 
 Shared = TypeVar("Shared")
 
+LARGE_BYTES = 200_000_000
+_large_turns = threading.Semaphore(thread_count())  # several sweeps at once take the memory of one
+
 
 @dataclass(frozen=True)
 class Workers:
@@ -43,7 +46,7 @@ def run_tasks(
     place: AbstractContextManager[Workers]
     if scheduler is None:
         fitting = psutil.virtual_memory().available // max(2 * memory, 1)
-        place = _threads(shared, max(1, min(thread_count(threads), fitting)))
+        place = _threads(shared, max(1, min(thread_count(threads), fitting)), memory)
     else:
         from cchains_core.sensitivity.cluster import cluster
 
@@ -63,15 +66,32 @@ def run_tasks(
 
 
 @contextmanager
-def _threads(shared: Any, count: int) -> Iterator[Workers]:
+def turn(turns: threading.Semaphore, memory: int, progress: Progress) -> Iterator[None]:
+    """Wait for one of the `turns` if the work takes much `memory`. `progress` can cancel the wait."""
+    large = memory > LARGE_BYTES
+    while large and not turns.acquire(timeout=0.05):
+        progress("waiting for another run", 0.0)
+    try:
+        yield
+    finally:
+        if large:
+            turns.release()
+
+
+@contextmanager
+def _threads(shared: Any, count: int, memory: int) -> Iterator[Workers]:
     pool, stopped = ThreadPoolExecutor(count), threading.Event()
 
     def check(step: str, done: float) -> None:
         if stopped.is_set():
             raise Cancelled
 
+    def run(task: Callable[..., Any], item: Any) -> Any:
+        with turn(_large_turns, memory, check):
+            return task(shared, item, check)
+
     try:
-        yield Workers(lambda task, item: pool.submit(task, shared, item, check), lambda: count + 1)
+        yield Workers(lambda task, item: pool.submit(run, task, item), lambda: count + 1)
     finally:
         stopped.set()
         pool.shutdown(cancel_futures=True)

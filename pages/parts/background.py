@@ -68,7 +68,7 @@ def background(
     on_network = any(isinstance(part, Network) for part in (key if isinstance(key, tuple) else (key,)))
     state, key, box = session(), job_key(slot, key), st.container()
     held = state.slots.get(slot)
-    previous = held.previous if held and stale else None
+    last = held.previous if held and stale else None
     if not held or held.ticket.job.key != key or (held.ticket.job.abandoned and not held.cancelled):
         ticket = POOL.join(key, None if button else work)
         if (
@@ -82,16 +82,18 @@ def background(
             held.ticket.release()
             held.cancelled = True
         if not ticket:
-            _mark_stale(box, previous)
-            return Run(stale=previous)
-        held = state.slots[slot] = Slot(ticket, on_network, previous=previous)
+            if not last:
+                state.drop(slot)
+            return Run(stale=_mark_stale(box, last))
+        held = state.slots[slot] = Slot(ticket, on_network, previous=last)
         ticket.job.ended.wait(state.patience / 6 if brief else state.patience)
 
     job = held.ticket.job
-    partial = job.partial
-    if job.ended.is_set() and not job.abandoned and not job.error:
-        held.previous = job.result if stale else None
-        return Run(job.result, partial)
+    job.touch()
+    ended, result, partial = job.ended.is_set(), job.result, job.partial
+    if ended and not job.abandoned and not job.error:
+        held.previous = job if stale else None
+        return Run(result, partial)
     error = job.error
     if error and not show_error:
         return Run(error=error)
@@ -110,8 +112,7 @@ def background(
                 )
         else:
             _watch(slot, held, label, partial, time.monotonic())
-    _mark_stale(box, previous)
-    return Run(None, partial, previous, error)
+    return Run(None, partial, _mark_stale(box, last), error)
 
 
 def job_key(slot: str, key: Hashable) -> Hashable:
@@ -161,9 +162,11 @@ def _restart(slot: str, work: Callable[[Job], Any]) -> None:
         ticket.job.ended.wait(state.patience)
 
 
-def _mark_stale(box: Any, previous: Any) -> None:
-    if previous is None:
-        return
+def _mark_stale(box: Any, last: Job | None) -> Any:
+    """Return the result of the `last` job, if the pool still has it, and say that it is out of date."""
+    if last is None or (previous := last.result) is None:
+        return None
     made = previous.settings if isinstance(previous, Network) else None
     what = f"the previous result, at {made.metric} > {made.threshold:g}" if made else "the previous result"
     box.warning(f"**Out of date:** below is {what}.", icon=":material/history:")
+    return previous

@@ -7,7 +7,7 @@ left, so one browser's cancel never breaks another's work.
 import gc
 import logging
 import threading
-from collections import OrderedDict
+import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -20,9 +20,14 @@ from pages.parts.memory import size_of
 
 Work = Callable[["Job"], Any]
 
+OUT_OF_MEMORY = "Out of memory; use fewer genes or a higher threshold."
+
 
 class Job:
-    """One piece of work. When `ended` is set it has a `result` or an `error`, unless it was `abandoned`."""
+    """One piece of work. When `ended` is set it has a `result` or an `error`, unless it was `abandoned`.
+
+    The pool may later take the result away, which abandons the job. So read `result` before `abandoned`.
+    """
 
     def __init__(self, key: Hashable) -> None:
         self.key = key
@@ -33,6 +38,11 @@ class Job:
         self.error: InputError | None = None
         self.abandoned = False
         self.ended = threading.Event()
+        self.touch()
+
+    def touch(self) -> None:
+        """Note that somebody has just used this job."""
+        self.used = time.monotonic()
 
     def progress(self, step: str, done: float) -> None:
         """Note how far the work is, and stop it if nobody wants it any more."""
@@ -45,9 +55,6 @@ class Job:
         """Offer what is known so far."""
         self.partial = partial
 
-    def worth_keeping(self, *, fits: bool) -> bool:
-        return not self.error and not self.abandoned and (fits or bool(self.tickets))
-
 
 class Ticket:
     """One browser's interest in a job. It lapses when it is released or forgotten."""
@@ -55,17 +62,22 @@ class Ticket:
     def __init__(self, job: Job) -> None:
         self.job = job
         job.tickets.add(self)
+        job.touch()
 
     def release(self) -> None:
         self.job.tickets.discard(self)
 
 
 class Pool:
-    """Runs jobs, and keeps the most recently used results within a budget of bytes."""
+    """Runs jobs, and keeps the most recently used results within a budget of bytes.
+
+    Results that browsers hold may pass the budget by half, and by one result more. After that the least
+    recently used large ones go too, and are worked out again when their pages next ask.
+    """
 
     def __init__(self, budget: int, most: int = 200) -> None:
         self._budget, self._most = budget, most
-        self._jobs: OrderedDict[Hashable, Job] = OrderedDict()
+        self._jobs: dict[Hashable, Job] = {}
         self._lock = threading.Lock()
         self._threads = ThreadPoolExecutor(32, "cchains-job")
 
@@ -74,12 +86,10 @@ class Pool:
         with self._lock:
             job = self._jobs.get(key)
             if job and not job.abandoned and not job.error:
-                self._jobs.move_to_end(key)
                 return Ticket(job)
             if work is None:
                 return None
             job = self._jobs[key] = Job(key)
-            self._jobs.move_to_end(key)
             ticket = Ticket(job)
         self._threads.submit(self._run, job, work)
         return ticket
@@ -108,32 +118,43 @@ class Pool:
             error.__cause__ = error.__context__ = None
             job.error = error.with_traceback(None)  # tracebacks would keep the work's arrays alive
         except MemoryError:
-            job.error = InputError("Out of memory; use fewer genes or a higher threshold.")
+            self.trim(spare=False)
+            job.error = InputError(OUT_OF_MEMORY)
         except Exception as error:
             logging.getLogger(__name__).exception("A background job failed")
             job.error = InputError(
                 f"Unexpected {type(error).__name__}: {error}. The terminal has the details."
             )
+        job.touch()
         job.ended.set()
-        self._trim()
+        self.trim()
 
-    def _trim(self) -> None:
-        """Drop failed jobs, and the oldest results that do not fit the budget and that nobody holds."""
+    def trim(self, *, spare: bool = True) -> None:
+        """Drop failed jobs and the results that do not fit. Without `spare`, keep only what is in use."""
+        large = self._budget // 20
         with self._lock:
-            ended = [key for key, job in reversed(self._jobs.items()) if job.ended.is_set()]
+            ended = [job for job in self._jobs.values() if job.ended.is_set()]
             seen: dict[int, None] = {}
-            held = freed = 0
-            for place, key in enumerate(sorted(ended, key=lambda key: not self._jobs[key].tickets)):
-                before, size = len(seen), size_of(self._jobs[key].result, seen)
-                if self._jobs[key].worth_keeping(fits=held + size <= self._budget and place < self._most):
-                    held += size
+            kept = freed = 0
+            for place, job in enumerate(sorted(ended, key=lambda job: (not job.tickets, -job.used))):
+                before, size = len(seen), size_of(job.result, seen)
+                if job.tickets:
+                    fits = size <= large or kept < 1.5 * self._budget
+                elif size <= large // self._most:  # it may have taken an hour, and costs nothing to keep
+                    fits = place < self._most
+                else:
+                    fits = spare and place < self._most and kept + size <= self._budget
+                if fits and not job.error and not job.abandoned:
+                    kept += size
                     continue
-                del self._jobs[key]
+                del self._jobs[job.key]
+                job.abandoned = not job.error
+                job.result = job.partial = None
                 freed += size
                 while len(seen) > before:  # an older result that shares these objects now pays for them
                     seen.popitem()
-        if freed > self._budget // 20:
+        if freed > large:
             gc.collect()  # derived values may point back at their owner
 
 
-POOL = Pool(budget=min(2_500_000_000, psutil.virtual_memory().total // 4))
+POOL = Pool(budget=min(2_000_000_000, psutil.virtual_memory().total // 4))

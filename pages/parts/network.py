@@ -1,10 +1,9 @@
 """The vertices and the network for the data and settings in force."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
 from functools import partial
 
+import psutil
 import streamlit as st
 
 from cchains_core.analysis.structure import StageCount, count_stage
@@ -14,13 +13,13 @@ from cchains_core.method.discovery import discover, memory_needed
 from cchains_core.method.graph import Graph
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import VertexSet, compress
+from cchains_core.sensitivity.tasks import turn
 from cchains_core.settings import Settings, Stage
 from pages.parts.background import Run, background, fingerprint, job_key
 from pages.parts.jobs import POOL, Job
 from pages.parts.memory import derived
 from pages.parts.state import page_path, session
 
-LARGE_BYTES = 200_000_000
 _large_turns = threading.Semaphore(2)  # more large runs at once would take memory and gain no time
 
 
@@ -54,7 +53,8 @@ def network_run(vertices: VertexSet, *, stale: bool = False, brief: bool = False
     """Start or find the network in force. Its partial result is the counts of the stages done so far."""
     state = session()
     held, settings = state.slots.get("network"), state.settings
-    if held and held.previous and fingerprint(held.previous.vertex_set) != fingerprint(vertices):
+    last = held.previous.result if held and held.previous else None
+    if held and last and fingerprint(last.vertex_set) != fingerprint(vertices):
         held.previous = None
     work = partial(_find_network, vertices, settings)
     return background(
@@ -90,17 +90,10 @@ def _find_network(vertices: VertexSet, settings: Settings, job: Job) -> Network:
         graphs.append(graph)
         job.publish(tuple(counts))
 
-    with _turn(job) if memory_needed(vertices) > LARGE_BYTES else nullcontext():
+    needed = memory_needed(vertices)
+    with turn(_large_turns, needed, job.progress):
+        if needed > psutil.virtual_memory().available:
+            POOL.trim(spare=False)
         network = discover(vertices, settings, progress=job.progress, on_stage=count)
     known_counts(vertices)[settings] = tuple(counts)
     return network
-
-
-@contextmanager
-def _turn(job: Job) -> Iterator[None]:
-    while not _large_turns.acquire(timeout=0.05):
-        job.progress("waiting for another run", 0.0)
-    try:
-        yield
-    finally:
-        _large_turns.release()

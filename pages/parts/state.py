@@ -12,19 +12,19 @@ from cchains_core.cohort.cohort import Cohort
 from cchains_core.formats.examples import EXAMPLES, load_example
 from cchains_core.formats.reading_options import DataOptions
 from cchains_core.settings import DEFAULTS, MethodOptions, Settings
-from pages.parts.jobs import Ticket
+from pages.parts.jobs import Job, Ticket
 
 KEY = "session"
 
 
 @dataclass
 class Slot:
-    """A tab's hold on one kind of background job, whether it works on a network, and its last result."""
+    """A tab's hold on one kind of job, whether it works on a network, and its last finished job."""
 
     ticket: Ticket
     on_network: bool
     cancelled: bool = False
-    previous: Any = None
+    previous: Job | None = None
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from starlette.responses import Response
 from streamlit.runtime import get_instance
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from pages.parts.jobs import POOL
 from pages.parts.state import KEY, Session
 
 COOKIE = "cchains_browser"
@@ -63,13 +64,17 @@ def welcome(fresh: Callable[[], Session]) -> None:
 
 def forget_closed() -> None:
     """Stop the jobs of tabs closed a while ago, and later free their data. Call it every few seconds."""
+    let_go = False
     with _lock:
         for place, tab in enumerate(_closed()):
             state, away = _visits[tab].session, time.monotonic() - _visits[tab].seen
             if place >= KEPT_TABS or away > JOB_SECONDS:
+                let_go |= bool(state.slots)
                 state.drop(*state.slots)
             if place >= KEPT_TABS or away > DATA_SECONDS:
                 del _visits[tab]
+    if let_go:
+        POOL.trim()
 
 
 def _closed() -> list[str]:

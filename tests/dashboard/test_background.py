@@ -73,6 +73,16 @@ def test_a_cancelled_run_stays_so_until_it_is_started_again(at, gate):
     assert 'data-threshold="0.3" data-stages="4"' in shown_text(at)
 
 
+def test_a_result_that_the_pool_took_away_is_worked_out_again(at, monkeypatch):
+    job = state(at).slots["network"].ticket.job
+    with monkeypatch.context() as patch:
+        patch.setattr(network.POOL, "_budget", 0)
+        network.POOL.trim()
+    assert job.result is None
+    assert 'data-threshold="0.5" data-stages="4"' in shown_text(at.run())
+    assert state(at).slots["network"].ticket.job.result is not None
+
+
 def test_a_run_too_large_for_memory_is_a_message(at, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(discovery, "memory_needed", lambda vertices: 10**15)

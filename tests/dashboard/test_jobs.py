@@ -87,8 +87,36 @@ def test_the_budget_drops_the_oldest_large_results_that_nobody_holds(pool):
     pool.wait_for("small", lambda job: "an hour's work")
     for key in range(6):
         pool.wait_for(key, large)
-    pool._trim()
+    pool.trim()
     assert [key for key in ("held", "small", *range(6)) if pool.join(key)] == ["held", "small", 4, 5]
+
+
+def test_held_results_are_bounded_too_and_the_least_recently_used_goes(pool):
+    small = pool.join("small", lambda job: "an hour's work")
+    tickets = []
+    for key in range(5):
+        tickets.append(pool.join(key, lambda job: np.ones(6 * MB, np.uint8)))
+        ended(tickets[-1])
+        tickets[0].job.touch()
+        pool.trim()
+    assert [ticket.job.result is not None for ticket in tickets] == [True, False, False, True, True]
+    assert [ticket.job.abandoned for ticket in tickets] == [False, True, True, False, False]
+    assert small.job.result == "an hour's work"
+
+
+def test_a_held_result_larger_than_the_budget_stays(pool):
+    ticket = pool.join("huge", lambda job: np.ones(30 * MB, np.uint8))
+    ended(ticket)
+    pool.wait_for("next", lambda job: "small")
+    pool.trim()
+    assert len(ticket.job.result) == 30 * MB
+
+
+def test_running_out_of_memory_frees_the_results_that_nobody_holds(pool):
+    old = ended(ticket := pool.join("old", lambda job: np.ones(MB, np.uint8)))
+    ticket.release()
+    assert "memory" in str(ended(pool.join("vast", lambda job: np.ones(2**60, np.uint8))).error)
+    assert old.result is None
 
 
 def test_shared_arrays_and_their_views_count_once():
