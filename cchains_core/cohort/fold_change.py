@@ -29,7 +29,7 @@ def log_reference(values: NDArray[Any], normals: Indices, offset: float) -> NDAr
     if not len(normals):
         raise InputError(
             "There are no normal samples to serve as the reference; "
-            "give a sample sheet or choose groups that mark some samples as normal."
+            "give a sample sheet (--samples) or choose groups that mark some samples as normal."
         )
     return np.log2(values.take(normals, axis=1) + offset).mean(axis=1, keepdims=True)
 

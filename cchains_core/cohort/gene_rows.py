@@ -19,14 +19,18 @@ _DATE = re.compile(
 
 
 def distinct_ids(
-    genes: Sequence[str], symbols: Sequence[str], samples: Sequence[str], values: NDArray[Any]
+    genes: Sequence[str],
+    symbols: Sequence[str],
+    samples: Sequence[str],
+    values: NDArray[Any],
+    among: NDArray[np.bool_],
 ) -> tuple[list[str], list[str], list[Note]]:
     """Return the ids with repeats numbered from the most expressed down, their symbols, and the report.
 
-    The numbers come from the values, so the order of rows and columns has no say. A repeat without a symbol
-    takes its id as one, which lets a search find all of them.
+    The numbers come from the values `among` those samples, so the order of rows and columns has no say. A
+    repeat without a symbol takes its id as one, which lets a search find all of them.
 
-    >>> distinct_ids(["A", "B", "A"], ["", "", ""], ["s"], np.array([[1], [5], [9]]))[:2]
+    >>> distinct_ids(["A", "B", "A"], ["", "", ""], ["s"], np.array([[1], [5], [9]]), np.array([True]))[:2]
     (['A (2)', 'B', 'A (1)'], ['A', '', 'A'])
     """
     ids, symbols, used = list(genes), list(symbols), Counter(genes)
@@ -37,8 +41,11 @@ def distinct_ids(
         if used[gene] > 1:
             repeats[gene].append(row)
     by_name = np.lexsort((samples, [spelling_key(sample) for sample in samples]))
+    by_name = by_name[among[by_name]]
     for gene, rows in repeats.items():
-        rows.sort(key=lambda r: (np.sort(values[r])[::-1].tolist(), values[r, by_name].tolist(), symbols[r]))
+        rows.sort(
+            key=lambda r: (np.sort(values[r, among])[::-1].tolist(), values[r, by_name].tolist(), symbols[r])
+        )
         names = (name for n in range(1, 2 * len(ids)) if (name := f"{gene} ({n})") not in used)
         for row, name in zip(reversed(rows), names, strict=False):
             ids[row], symbols[row] = name, symbols[row] or gene

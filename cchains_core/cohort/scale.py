@@ -1,5 +1,6 @@
 """Telling the scale of expression values, and bringing them to the linear scale."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -17,8 +18,11 @@ Values = NDArray[np.float64]
 MAX_LOG2 = 40
 """No instrument reports 2**40, so larger values are not logarithms."""
 
+_ROUNDING = 1e-4
 _XENA_OFFSETS = (1.0, 0.001)
 _OTHER_OFFSETS = (0.5, 0.25, 0.1, 0.01)
+_PROBE = re.compile(r".*_[as]t$|ILMN_\d|A_\d+_P\d")
+_SEQUENCED = re.compile(r"ENS[A-Z]*\d{6}|(TCGA|GTEX|TARGET)[\W_]|[SED]RR\d", re.IGNORECASE)
 _BINARY = Note("Scale: 0/1, so the values are alterations already.")
 _NAMES = {"linear": "linear", "log2": "log2", "counts": "raw counts", "binary": "0/1"}
 
@@ -70,6 +74,7 @@ def to_linear(
     values: NDArray[Any],
     genes: Sequence[str],
     samples: Sequence[str],
+    used: NDArray[np.bool_],
     *,
     scale: Scale | None = None,
     log_offset: float | None = None,
@@ -78,6 +83,7 @@ def to_linear(
     """Return linear expression (or bool), the scale that the values were on, and what to report.
 
     `values` may be overwritten. Without `scale`, a `Question` is raised unless the values leave no doubt.
+    Only the `used` samples have a say in the normalisation of counts.
     """
 
     def refuse(wrong: NDArray[np.bool_], why: str) -> str:
@@ -93,7 +99,7 @@ def to_linear(
     if scale is None:
         suggestion = suggest_scale(values)
         scale = suggestion.scale
-        if not suggestion.certain:
+        if not suggestion.certain or (scale == "log2" and _may_hide_an_offset(low, genes, samples)):
             cause = (
                 f"The values ({low:g} to {high:g}) look like {_NAMES[scale]}, but could be on another scale"
             )
@@ -113,8 +119,10 @@ def to_linear(
         if 2**low < offset * 0.99:
             why = f"below what log2(x + {offset:g}) can be; lower --log-offset."
             raise InputError(refuse(values == low, why))
-        if log_offset is None and not offset and 0 < low < 1:
-            notes.append(Note("If these values are log2(x + 1), set the log offset to 1.", warning=True))
+        if log_offset is None and _may_hide_an_offset(low, genes, samples):
+            cause = f"No value is 0 (the least is {low:g}), so they could be log2(x + 1) or log2(x)"
+            remedy = "give --log-offset 1, as for UCSC Xena, or --log-offset 0, as for a microarray"
+            raise Question(cause, remedy, "log_offset", ("1", "0"))
         _undo_log(values, offset, low if offset and seen == offset else -np.inf)
         counts = _were_counts(values)
         taken = (f"log2(x + {offset:g})" if offset else "log2(x)") + " of raw counts" * counts
@@ -125,26 +133,26 @@ def to_linear(
         notes.append(Note(f"Raised {counted(int((values < floor).sum()), 'value')} to the floor, {floor:g}."))
         np.maximum(values, floor, out=values)
     if counts:
-        values *= 1e6 / _library_sizes(values, samples)
+        values *= 1e6 / _library_sizes(values, samples, used)
         taken += ", normalised for depth (median of ratios, per million)"
     return values, scale, [Note(f"Scale: {taken}{'' if told else ', judged from the values'}."), *notes]
 
 
-def _library_sizes(counts: Values, samples: Sequence[str]) -> Values:
-    """Return each sample's median-of-ratios size factor times the geometric mean of the totals."""
+def _library_sizes(counts: Values, samples: Sequence[str], used: NDArray[np.bool_]) -> Values:
+    """Return each sample's median-of-ratios size factor times the geometric mean of the `used` totals."""
     totals = counts.sum(axis=0)
-    if not totals.all():
-        raise InputError(
-            f"Sample {samples[totals.argmin()]!r} has no reads at all; remove it from the table."
-        )
-    logs = np.log(counts[counts.all(axis=1)])
+    if (empty := used & (totals == 0)).any():
+        raise InputError(f"Sample {samples[empty.argmax()]!r} has no reads at all; remove it from the table.")
+    with np.errstate(divide="ignore"):
+        logs = np.log(counts[counts.all(axis=1, where=used)])
     if not len(logs):
         raise InputError(
             "No gene has reads in every sample, so the counts cannot be normalised; "
             "remove the shallowest samples, or give normalised values with --scale linear."
         )
-    logs -= logs.mean(axis=1, keepdims=True)
-    return np.exp(np.median(logs, axis=0, overwrite_input=True) + np.log(totals).mean())
+    logs -= logs.compress(used, axis=1).mean(axis=1, keepdims=True)
+    sizes = np.exp(np.median(logs, axis=0, overwrite_input=True) + np.log(totals[used]).mean())
+    return np.where(sizes > 0, sizes, np.maximum(totals, 1))  # an unused sample may be nearly empty
 
 
 def _undo_log(values: Values, offset: float, silent: float) -> None:
@@ -164,10 +172,20 @@ def _were_counts(values: Values) -> bool:
 def _offset_seen(values: Values, low: float) -> float:
     """Return the usual offset whose log2 is the smallest value, as it is when any gene is silent; or 0."""
     for offset in _XENA_OFFSETS + _OTHER_OFFSETS:
-        if abs(low - (exact := np.log2(offset))) < 1e-4 or low in (round(exact, 2), round(exact, 3)):
+        if abs(low - (exact := np.log2(offset))) < _ROUNDING or low in (round(exact, 2), round(exact, 3)):
             # A single -1 among log ratios is no sign of an offset of 0.5.
             return offset if offset in _XENA_OFFSETS or (values == low).mean() > 0.01 else 0.0
     return 0.0
+
+
+def _may_hide_an_offset(low: float, genes: Sequence[str], samples: Sequence[str]) -> bool:
+    """Whether logs that start at `low` could be log2(x + 1) with no silent gene. A microarray's are not."""
+    if low < _ROUNDING:
+        return False
+    if low > 1 and 2 * sum(bool(_PROBE.match(gene)) for gene in genes) > len(genes):
+        return False
+    # An array's background keeps even a thousand genes off the floor; sequencing needs a filter for that.
+    return low <= 2 or len(genes) < 1000 or any(map(_SEQUENCED.match, (*genes, *samples)))
 
 
 def _some_rows(values: Values) -> Values:

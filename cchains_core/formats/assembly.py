@@ -6,6 +6,7 @@ from itertools import compress
 
 import numpy as np
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from cchains_core.cohort.cohort import Cohort, Group, Note
 from cchains_core.cohort.gene_rows import date_notes, distinct_ids, symbols_in_ids
@@ -19,14 +20,20 @@ from cchains_core.formats.sample_sheet import Entries, Sheet, join_sheet
 from cchains_core.formats.table import Table
 from cchains_core.wording import counted
 
+Mask = NDArray[np.bool_]
+
 
 def assemble(table: Table, sheet: Sheet | None, options: DataOptions) -> Cohort:
     """Return the cohort. The table's values may be overwritten."""
     entries = join_sheet(sheet, table.samples, options.group_column) if sheet else _own_entries(table)
-    table, measured = _without_empty_samples(replace(table, samples=entries.samples))
-    table = _complete_genes(table)
-    labels, patients = (list(compress(column, measured)) for column in (entries.labels, entries.patients))
+    table = replace(table, samples=entries.samples)
+    measured = _measured_samples(table)
+    table = _keep_samples(table, measured, "with no values")
+    labels = list(compress(entries.labels, measured))
     groups = groups_from_labels(labels, options.normal, options.tumour, options.neither)
+    table, whole = _complete(table, _used(groups))
+    groups, patients = list(compress(groups, whole)), compress(compress(entries.patients, measured), whole)
+    used = _used(groups)
     _refuse_z_scores(table, groups)
 
     genes = table.genes.to_pylist()
@@ -34,13 +41,14 @@ def assemble(table: Table, sheet: Sheet | None, options: DataOptions) -> Cohort:
         table.values,
         genes,
         table.samples,
+        used,
         scale=options.scale or table.scale,
         log_offset=options.log_offset,
         floor=options.floor,
     )
     notes = [*table.notes, *taken, *([] if table.numbered else date_notes(genes))]
     symbols = table.symbols.to_pylist() if table.symbols else symbols_in_ids(genes)
-    genes, symbols, repeats = distinct_ids(genes, symbols, table.samples, values)
+    genes, symbols, repeats = distinct_ids(genes, symbols, table.samples, values, used)
     return Cohort(
         values=values,
         genes=tuple(genes),
@@ -75,41 +83,51 @@ def _own_entries(table: Table) -> Entries:
     )
 
 
-def _without_empty_samples(table: Table) -> tuple[Table, list[bool]]:
-    """Leave out the samples that have no value at all, and also return which stay."""
+def _used(groups: list[Group]) -> Mask:
+    """Return the samples that the method will use. The others must have no say in what it finds."""
+    return np.array([bool(group) for group in groups]) | (not any(groups))
+
+
+def _measured_samples(table: Table) -> Mask:
     empty = np.isnan(table.values[:1]).all(axis=0)
     empty[empty] = np.isnan(table.values[:, empty]).all(axis=0)
     if empty.all():
         raise InputError(f"{table.name} holds no values.")
-    if empty.any():
-        gone = tuple(compress(table.samples, empty))
-        table = replace(
-            table,
-            values=table.values.compress(~empty, axis=1),
-            samples=list(compress(table.samples, ~empty)),
-            notes=(
-                *table.notes,
-                Note(f"Left out {counted(len(gone), 'sample')} with no values.", gone, True),
-            ),
-        )
-    return table, (~empty).tolist()
+    return ~empty
 
 
-def _complete_genes(table: Table) -> Table:
-    """Leave out the rows with no id or a missing value."""
+def _keep_samples(table: Table, kept: Mask, why: str) -> Table:
+    if kept.all():
+        return table
+    gone = tuple(compress(table.samples, ~kept))
+    return replace(
+        table,
+        values=table.values.compress(kept, axis=1),
+        samples=list(compress(table.samples, kept)),
+        notes=(*table.notes, Note(f"Left out {counted(len(gone), 'sample')} {why}.", gone, True)),
+    )
+
+
+def _complete(table: Table, used: Mask) -> tuple[Table, Mask]:
+    """Leave out the rows with no id or a gap in a `used` sample, and then any other sample with a gap.
+
+    Also return which samples stay.
+    """
     named = pc.not_equal(table.genes, "").to_numpy(zero_copy_only=False)
     if not named.any():
         raise InputError(f"No row of {table.name} has a gene id; put the ids in the first column.")
     table = table.keep_genes(named, f"Left out {counted(int((~named).sum()), 'row')} with no gene id.")
     if table.values.dtype == bool:
-        return table
+        return table, np.ones_like(used)
     missing = np.isnan(table.values)
-    if (holed := missing.any(axis=1)).all():
-        worst = table.samples[missing.sum(axis=0).argmax()]
+    if (holed := (missing & used).any(axis=1)).all():
+        worst = table.samples[(missing & used).sum(axis=0).argmax()]
         raise InputError(
             f"Every gene in {table.name} has a missing value, most in {worst!r}; fill the empty cells."
         )
-    return table.keep_genes(~holed, f"Left out {counted(int(holed.sum()), 'gene')} with missing values.")
+    table = table.keep_genes(~holed, f"Left out {counted(int(holed.sum()), 'gene')} with missing values.")
+    whole = ~missing[~holed].any(axis=0)
+    return _keep_samples(table, whole, "in neither group and with missing values"), whole
 
 
 def _refuse_z_scores(table: Table, groups: list[Group]) -> None:

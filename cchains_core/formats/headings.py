@@ -15,7 +15,7 @@ SYMBOL = _names("symbol genesymbol hugosymbol hgncsymbol genename externalgenena
 ENTREZ = _names("entrezgeneid entrezid entrez entrezgene ncbigeneid")
 GENE = (
     *STABLE_ID,
-    *_names("gene genes feature transcriptid targetid trackingid hybridizationref"),
+    *_names("gene genes vertex alteration feature transcriptid targetid trackingid hybridizationref"),
     *SYMBOL,
     *ENTREZ,
 )

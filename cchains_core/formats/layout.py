@@ -119,6 +119,7 @@ def _header_rows(grid: Grid, rows: list[Row], numeric: list[bool]) -> list[Row]:
         or 2 * sum(map(_is_number, names)) < len(names)
         or (len(rows) > 1 and all(len(row.cells) == len(first.cells) + 1 for row in rows[1:]))
         or (len(set(names)) == len(names) > 2 and all(map(str.isdigit, names)) and not numeric[0])
+        or (len(names) > 2 and _counts_up(first.cells))
     ):
         return [first, *takewhile(is_text, rows[1:])]
     above = [row for row in grid.head if row.line == first.line - 1 and row.comment]
@@ -169,14 +170,17 @@ def _id_column(
         for c in used
         if not numeric[c] and heading(names[c]) not in headings.NOT_VALUES - {*headings.ANY_ID}
     ]
-    counting = any(cells == [str(n + start) for n in range(len(cells))] for start in (0, 1))
-    if texts and (counting or title in headings.ROW_NUMBER):
+    if texts and (_counts_up(cells) or title in headings.ROW_NUMBER):
         return texts[0]
     if any(names):
         own = not title or title in headings.ROW_NUMBER or bool(re.search("entrez|(id|number|no)$", title))
     else:
         own = all(map(str.isdigit, cells)) and len(set(cells)) == len(cells) > 2
     return first if own or not any(map(_is_number, cells)) else texts[0] if texts else None
+
+
+def _counts_up(cells: list[str]) -> bool:
+    return any(cells == [str(n + start) for n in range(len(cells))] for start in (0, 1))
 
 
 def _is_number(cell: str) -> bool:

@@ -14,8 +14,14 @@ from cchains_core.wording import quoted
 GenesIn = Literal["rows", "columns"]
 ORIENTATIONS: tuple[GenesIn, ...] = ("rows", "columns")
 
-_SAMPLE = re.compile(r"TCGA\W|GTEX\W|(GSM|[SED]RR)\d|sample|patient|tumou?r|normal|control|[sp]_?\d+$", re.I)
-_GENE = re.compile(r"ENS[A-Z]*[GT]\d{6}|ILMN_|.*_at$|.*\|\d+$|gene|g_?\d+$", re.IGNORECASE)
+_SAMPLE = re.compile(
+    r"TCGA\W|GTEX\W|(GSM|[SED]RR)\d|sample|patient|subject|donor|tumou?r|normal|control", re.I
+)
+_GENE = re.compile(r"ENS[A-Z]*[GT]\d{6}|ILMN_|.*_at$|.*\|\d+$|gene", re.IGNORECASE)
+_SHORT_SAMPLE = re.compile(r"([sp]|pt|case|ctrl)[-_ ]?\d+$", re.IGNORECASE)
+_SHORT_GENE = re.compile(r"g_?\d+$", re.IGNORECASE)
+# Nearly any table of alterations in cancer has some of these, and no sample is called so.
+_FAMOUS = re.compile(r"TP53|[KNH]RAS|PIK3CA|PTEN|APC|BRAF|EGFR|MYC|BRCA[12]|RB1|CDKN2A|ERBB2|IDH1|VHL|SMAD4")
 
 
 def find_orientation(
@@ -42,10 +48,17 @@ def find_orientation(
 
     # A sheet's row numbers and ages would match Entrez ids, so only names count here.
     in_sheet = lean(lambda name: not name.isdigit() and (file_key(name) in listed or barcode(name) in listed))
-    for evidence in (in_sheet, lean(_SAMPLE.match) - lean(_GENE.match), lean(lambda name: name in listed)):
+    named = heading(corner) in headings.GENE
+    famous = any(map(_FAMOUS.fullmatch, rows)) - any(map(_FAMOUS.fullmatch, columns))
+    paired = _normals_and_tumours(columns) - _normals_and_tumours(rows)
+    short = lean(_SHORT_SAMPLE.match) - lean(_SHORT_GENE.match)
+    # Genes P1 and P2 under the heading "gene" look just like patients in a table that was turned round whole.
+    torn = named and -1 <= short < -0.25
+    looks = (lean(_SAMPLE.match) - lean(_GENE.match), famous, paired, short * (not torn))
+    for evidence in (in_sheet, *looks, lean(lambda name: name in listed)):
         if abs(evidence) > 0.25:
             return "rows" if evidence > 0 else "columns"
-    if heading(corner) in headings.GENE or len(rows) > MAX_SAMPLES:
+    if (named and not (torn and (binary or grouped))) or len(rows) > MAX_SAMPLES:
         return "rows"
     if grouped:
         return "columns"
@@ -57,6 +70,8 @@ def find_orientation(
     # Expression read the wrong way round has no groups and stops there, but a 0/1 table would run.
     if len(rows) >= len(columns) and not binary:
         return "rows"
+    if all(list(names) == list(map(str, range(len(names)))) for names in (rows, columns)):
+        return "rows"  # pandas's numbers name nothing, so this is the thesis's matrix
     raise Question(
         f"It is not clear whether the columns of {name} ({quoted(columns)}) are samples or genes",
         "give --genes-in rows or --genes-in columns",
@@ -64,3 +79,8 @@ def find_orientation(
         ORIENTATIONS,
         "rows" if rows else "columns",
     )
+
+
+def _normals_and_tumours(names: Sequence[str]) -> bool:
+    """Whether the names are like N1, N2 and T1, or 1N and 1T."""
+    return {name.upper().strip("0123456789-_ ") for name in names} == {"N", "T"}

@@ -38,6 +38,8 @@ class DataOptions:
                 raise InputError(
                     f"{name} must be {' or '.join(map(repr, choices))}, not {getattr(self, name)!r}."
                 )
+        if self.log_offset is not None:  # the answer to a `Question` is text
+            object.__setattr__(self, "log_offset", float(self.log_offset))
         for name, number in (("log offset", self.log_offset), ("floor", self.floor)):
             if number is not None and not 0 <= number < math.inf:
                 raise InputError(f"The {name} must be a number of 0 or more, not {number:g}.")

@@ -293,3 +293,53 @@ def test_a_dataframe_is_left_as_it_was():
     logs = np.log2(FPKM + 1)
     read_cohort(logs, scale="log2")
     pd.testing.assert_frame_equal(logs, np.log2(FPKM + 1))
+
+
+def test_logs_with_no_zero_are_asked_about():
+    expressed = FPKM[FPKM.min(axis=1) > 0]
+    for least in (0.5, 20):
+        text = np.log2(expressed + least + 1).to_csv()
+        question = asked(text, scale="log2")
+        assert question.keyword == "log_offset"
+        answered = read(text, scale="log2", log_offset=question.choices[0])
+        np.testing.assert_allclose(answered.values, expressed + least)
+
+
+def test_a_microarray_needs_no_offset_but_filtered_sequencing_does():
+    logs = pd.DataFrame(np.random.default_rng(0).uniform(3, 14, (1200, 4))).add_prefix("s")
+    for table in (logs.rename("G{}".format), logs[:5].rename("{}_s_at".format)):
+        np.testing.assert_allclose(read(table.to_csv(), scale="log2").values, 2**table)
+    sequenced = logs.rename("ENSG{:011d}".format).to_csv()
+    assert (asked(sequenced).keyword, asked(sequenced, scale="log2").keyword) == ("scale", "log_offset")
+
+
+@pytest.mark.parametrize("scale", ["counts", "linear"])
+def test_samples_in_neither_group_change_nothing(scale):
+    rng = np.random.default_rng(0)
+    table = (FPKM * 50).round().rename({"nan": "NA"})
+    others = {"deep": rng.integers(0, 3, len(table)) * 1e6, "empty": 0, "holed": [np.nan, *[5] * 59]}
+    alone, among = (read_cohort(each, SHEET, scale=scale) for each in (table, table.assign(**others)))
+    assert among.genes == alone.genes and np.isfinite(among.values).all()
+    np.testing.assert_array_equal(among.values[:, :-2], alone.values)
+    assert among.samples[-2:] == ("deep", "empty")
+    assert reported(among, "and with missing values") == ("holed",)
+
+
+@pytest.mark.parametrize(
+    ("text", "genes"),
+    [
+        (",a,b,c\nTP53,0,1,1\nXYZ,1,1,0\n", ("TP53", "XYZ")),
+        ("id,KRAS,XYZ\na,0,1\nb,1,1\nc,1,0\n", ("KRAS", "XYZ")),
+        (",N1,T1,T2\nA,0,1,1\nB,1,1,0\n", ("A", "B")),
+        ("gene,G1,G2\nP1,0,1\nP2,1,1\n", ("G1", "G2")),
+        ("gene,a,b,c\nP1,2.5,1.5,99.5\nP2,1.5,1.5,3.5\n", ("P1", "P2")),
+        (",0,1,2\n0,0,1,1\n1,1,1,0\n", ("0", "1")),
+        ("0,1,2,3\n0,1,1,0\n1,1,0,0\n", ("0", "1")),
+    ],
+)
+def test_small_tables_are_read_the_right_way_round(text, genes):
+    assert read(text).genes == genes
+
+
+def test_a_heading_that_disagrees_with_the_names_is_asked_about():
+    assert asked("gene,a,b,c\nP1,0,1,1\nP2,1,1,0\n").keyword == "genes_in"
