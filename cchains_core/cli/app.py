@@ -10,8 +10,7 @@ from typing import Any
 
 import click
 
-from cchains_core.cli.data_options import DataOptions, data_options, echo_notes
-from cchains_core.cli.output import progress_bar
+from cchains_core.cli.data_options import DataOptions, data_options, read_data
 from cchains_core.cli.setting_options import setting_options
 from cchains_core.errors import InputError
 from cchains_core.settings import Settings
@@ -29,11 +28,7 @@ def command(data: DataOptions, settings: Settings) -> None:
 
     Streamlit's own settings apply, such as STREAMLIT_SERVER_PORT.
     """
-    cohort = None
-    if data.data:
-        with progress_bar() as progress:
-            cohort = data.read(progress)
-        echo_notes(cohort)
+    cohort = read_data(data, settings) if data.data else None
     config = _defaults()
     sys.path.insert(0, str(DASHBOARD))
     opening = import_module("pages.parts.server").OPENING

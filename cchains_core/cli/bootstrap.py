@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from cchains_core.cli.data_options import DataOptions, data_options, echo_notes
+from cchains_core.cli.data_options import DataOptions, data_options, read_data
 from cchains_core.cli.output import out_option, output_folder, progress_bar
-from cchains_core.cli.setting_options import setting_options, warn_of_unknown_genes
+from cchains_core.cli.setting_options import setting_options
 from cchains_core.cli.task_options import task_options
 from cchains_core.cohort.alterations import discretize
 from cchains_core.formats.recipe import write_recipe
@@ -35,13 +35,12 @@ def command(
 ) -> None:
     """Resample the patients, and measure the stability of each arc and top gene.
 
-    Writes support.tsv, ranks.tsv, and summary.tsv, which sets the figures beside those of shuffled data.
+    Writes support.tsv, bootstrap_ranks.tsv, and bootstrap_summary.tsv, which sets the figures beside those of
+    shuffled data.
     """
     with output_folder(out) as folder:
+        cohort = read_data(data, settings)
         with progress_bar() as progress:
-            cohort = data.read(progress)
-            echo_notes(cohort)
-            warn_of_unknown_genes(cohort, settings)
             network = discover(discretize(cohort, settings), progress=progress)
             result = bootstrap(
                 network, replicates, seed=seed, top=top, scheduler=scheduler, progress=progress
@@ -49,9 +48,10 @@ def command(
         write_table(
             result.support[["cause", "effect", "support_built", "support_kept"]], folder / "support.tsv"
         )
-        write_table(result.ranks, folder / "ranks.tsv")
-        write_table(result.summary, folder / "summary.tsv")
+        write_table(result.ranks, folder / "bootstrap_ranks.tsv")
+        write_table(result.summary, folder / "bootstrap_summary.tsv")
         write_recipe(folder, settings, cohort, replicates=replicates, seed=seed, top=top)
     summary = result.summary.set_index("measure").rename_axis(None)
     click.echo(summary.to_string(float_format=lambda value: f"{round(value, 2):,.10g}", na_rep=""))
     click.echo("Support is stability, not confidence: compare it with the shuffled column.")
+    click.echo(f"Wrote support.tsv, bootstrap_ranks.tsv and bootstrap_summary.tsv to {out}.")

@@ -7,9 +7,9 @@ import click
 
 from cchains_core.analysis.chain_steps import CHAIN_KINDS
 from cchains_core.analysis.chains import MAX_CHAINS, MAX_LENGTH, chain_ends, find_chains
-from cchains_core.cli.data_options import DataOptions, data_options, echo_notes
+from cchains_core.cli.data_options import DataOptions, data_options, read_data
 from cchains_core.cli.output import out_option, output_folder, progress_bar
-from cchains_core.cli.setting_options import setting_options, warn_of_unknown_genes
+from cchains_core.cli.setting_options import setting_options
 from cchains_core.cohort.alterations import discretize
 from cchains_core.formats.recipe import write_recipe
 from cchains_core.formats.tables import write_table
@@ -52,14 +52,10 @@ def command(data: DataOptions, settings: Settings, out: Path, **question: Any) -
     part of a listed one is folded away.
     """
     with output_folder(out) as folder:
+        cohort = read_data(data, settings)
+        vertices = compress(discretize(cohort, settings))
+        chain_ends(vertices, question["start"], question["end"])  # a misspelt gene need not wait for the run
         with progress_bar() as progress:
-            cohort = data.read(progress)
-            echo_notes(cohort)
-            warn_of_unknown_genes(cohort, settings)
-            vertices = compress(discretize(cohort, settings))
-            chain_ends(
-                vertices, question["start"], question["end"]
-            )  # a misspelt gene need not wait for the run
             chains = find_chains(discover(vertices, progress=progress), progress=progress, **question)
         write_table(chains.table, folder / "chains.tsv")
         write_recipe(folder, settings, cohort, **question, proved_best=chains.proved)

@@ -7,10 +7,13 @@ from typing import Any
 
 import click
 
+from cchains_core.cli.output import progress_bar
 from cchains_core.cohort.cohort import SCALES, Cohort
+from cchains_core.cohort.gene_ids import find_genes
 from cchains_core.formats.numbers import DECIMALS
 from cchains_core.formats.orientation import ORIENTATIONS
 from cchains_core.formats.reading_options import DataOptions
+from cchains_core.settings import Settings
 from cchains_core.wording import counted, quoted
 
 Command = Callable[..., Any]
@@ -61,11 +64,18 @@ def data_options(required: bool = True) -> Callable[[Command], Command]:
     return decorate
 
 
-def echo_notes(cohort: Cohort) -> None:
-    """Print what was read, taken and left out, to standard error."""
+def read_data(data: DataOptions, settings: Settings) -> Cohort:
+    """Read the cohort, and print what was taken, left out or not found to standard error."""
+    with progress_bar() as progress:
+        cohort = data.read(progress)
     sizes = f"{counted(len(cohort.genes), 'gene')} and {counted(len(cohort.samples), 'sample')}"
     groups = f" ({cohort.groups.count('normal'):,} normal, {cohort.groups.count('tumour'):,} tumour)"
     click.echo(f"Read {sizes}{groups * any(cohort.groups)} from {cohort.name}.", err=True)
     for note in cohort.notes:
         items = f" ({quoted(note.items, 10)})" if note.items else ""
         click.echo(f"{'Warning: ' * note.warning}{note.text.removesuffix('.')}{items}.", err=True)
+    listed = find_genes(cohort, settings.genes) if settings.subset == "list" else {}
+    if unknown := [gene for gene, rows in listed.items() if not len(rows)]:
+        lacking = f"{counted(len(unknown), 'listed gene')} ({quoted(unknown, 10)})"
+        click.echo(f"Warning: The data lacks {lacking}.", err=True)
+    return cohort

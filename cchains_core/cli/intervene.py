@@ -127,7 +127,7 @@ def command(
         for name, result in findings.tables(colliders=all_triplets).items():
             write_table(result, folder / f"{name}.tsv")
         options = {name: value for name, value in click.get_current_context().params.items() if name != "out"}
-        write_recipe(folder, command="intervene", options=options | {"network": Path(network).name})
+        write_recipe(folder, options=options | {"network": Path(network).name})
     for note in findings.notes[len(source.notes) :]:
         click.echo(note, err=True)
     _summarise(findings, procedure, model)

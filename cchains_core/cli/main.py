@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -39,7 +40,17 @@ def start() -> None:
     # Imports make many objects and little garbage: searching them for cycles would be a third of a short run.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    if sys.argv[1:] and sys.argv[1] in set(COMMANDS) - {"app", "intervene"}:
+        _load_numba_without_blas()
     main()
+
+
+def _load_numba_without_blas() -> None:
+    """Spare numba's import of all of scipy.linalg, which only tells it whether np.correlate may use BLAS."""
+    probe = "scipy.linalg.cython_blas"
+    sys.modules[probe] = None  # type: ignore[assignment]
+    import_module("numba.np.arraymath")
+    del sys.modules[probe]
 
 
 @click.group(cls=_Commands, context_settings={"show_default": True, "help_option_names": ["-h", "--help"]})

@@ -32,7 +32,7 @@ def progress_bar() -> Iterator[Progress]:
 
 @contextmanager
 def output_folder(out: Path) -> Iterator[Path]:
-    """Yield a scratch folder whose files move into `out` only if the block succeeds."""
+    """Yield a scratch folder whose files, a recipe among them, move into `out` if the block succeeds."""
     nearest = next(folder for folder in (out.absolute(), *out.absolute().parents) if folder.exists())
     if not nearest.is_dir():
         raise InputError(f"Cannot write to {out}: {nearest} is a file, not a folder.")

@@ -7,9 +7,9 @@ import click
 
 from cchains_core.analysis.panel_fitting import MAX_PANEL
 from cchains_core.analysis.panels import MAX_FOLDS, MIN_PATIENTS, find_panels
-from cchains_core.cli.data_options import DataOptions, data_options, echo_notes
+from cchains_core.cli.data_options import DataOptions, data_options, read_data
 from cchains_core.cli.output import out_option, output_folder, progress_bar
-from cchains_core.cli.setting_options import setting_options, warn_of_unknown_genes
+from cchains_core.cli.setting_options import setting_options
 from cchains_core.formats.recipe import write_recipe
 from cchains_core.formats.tables import write_table
 from cchains_core.settings import Settings
@@ -17,7 +17,7 @@ from cchains_core.settings import Settings
 
 @click.command()
 @data_options()
-@setting_options(without=("metric", "threshold", "skip", "tumours_only"))
+@setting_options(without=["tumours_only"])
 @click.option(
     "--max-genes", type=click.IntRange(1, MAX_PANEL), default=6, help="Most genes in the recommended panel."
 )
@@ -29,13 +29,11 @@ def command(data: DataOptions, settings: Settings, out: Path, **design: Any) -> 
     """Find diagnostic panels in DATA, and test them on held-out patients.
 
     Writes validation.tsv (the recommended panel first), panel.tsv (the genes) and calls.tsv (each sample's
-    fold and held-out calls).
+    fold and held-out calls). A panel uses no arcs, so --metric, --threshold and --skip do not change it.
     """
     with output_folder(out) as folder:
+        cohort = read_data(data, settings)
         with progress_bar() as progress:
-            cohort = data.read(progress)
-            echo_notes(cohort)
-            warn_of_unknown_genes(cohort, settings)
             panels = find_panels(cohort, settings, progress=progress, **design)
         write_table(panels.validation, folder / "validation.tsv")
         write_table(panels.genes, folder / "panel.tsv")

@@ -10,14 +10,9 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from cchains_core.cli.data_options import data_options, echo_notes
+from cchains_core.cli.data_options import data_options, read_data
 from cchains_core.cli.output import out_option, output_folder, progress_bar
-from cchains_core.cli.setting_options import (
-    ExactDecimal,
-    setting_arguments,
-    setting_options,
-    warn_of_unknown_genes,
-)
+from cchains_core.cli.setting_options import ExactDecimal, setting_arguments, setting_options
 from cchains_core.cohort.alterations import discretize
 from cchains_core.errors import InputError
 from cchains_core.formats.arcs import write_arcs
@@ -69,12 +64,9 @@ def command(data: DataOptions, settings: Settings, out: Path, form: TableFormat,
     if view and not wanted["report"]:
         raise InputError(f"--{next(iter(view))} shapes the report's subgraph; add --report.")
     with output_folder(out) as folder, ThreadPoolExecutor(1) as aside:
-        with progress_bar() as progress:
-            cohort = data.read(progress)
+        cohort = read_data(data, settings)
         aside.submit(lambda: cohort.digest)  # the next steps leave a core idle
-        echo_notes(cohort)
         vertices = compress(discretize(cohort, settings))
-        warn_of_unknown_genes(cohort, settings)
         if "centre" in view:
             vertices.find(view["centre"])
         with progress_bar() as progress:
@@ -136,7 +128,8 @@ def judge_arcs(
 def _summary(network: Network) -> str:
     vertices, settings = network.vertex_set, network.settings
     lines = [
-        f"{len(vertices):,} vertices from {counted(len(vertices.of_row), 'row')} in "
+        f"{len(vertices):,} {'vertex' if len(vertices) == 1 else 'vertices'} from "
+        f"{counted(len(vertices.of_row), 'row')} in "
         f"{counted(vertices.n_samples, 'sample')}, at {settings.metric} > {settings.threshold}:",
         f"{'stage':<12}{'arcs':>12}{'undirected':>12}",
     ]

@@ -11,13 +11,10 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from cchains_core.cohort.cohort import Cohort
-from cchains_core.cohort.gene_ids import find_genes
 from cchains_core.errors import InputError
 from cchains_core.formats.saved import is_saved, saved_settings
 from cchains_core.formats.sources import open_one
 from cchains_core.settings import DEFAULTS, DIRECTIONS, METRICS, STAGES, SUBSETS, Settings
-from cchains_core.wording import counted, quoted
 
 Command = Callable[..., Any]
 
@@ -140,14 +137,6 @@ def _apply(typed: dict[str, Any], base: Settings) -> Settings:
 def _unused(settings: Settings) -> set[str]:
     used = {"all": "", "list": "genes"}.get(settings.subset, "subset_size")
     return {"genes", "subset_size"} - {used}
-
-
-def warn_of_unknown_genes(cohort: Cohort, settings: Settings) -> None:
-    """Print the listed genes that the data lacks, to standard error."""
-    listed = find_genes(cohort, settings.genes) if settings.subset == "list" else {}
-    if unknown := [gene for gene, rows in listed.items() if not len(rows)]:
-        lacking = f"{counted(len(unknown), 'listed gene')} ({quoted(unknown, 10)})"
-        click.echo(f"Warning: The data lacks {lacking}.", err=True)
 
 
 def setting_arguments(settings: Settings, *, full: bool = False) -> list[str]:

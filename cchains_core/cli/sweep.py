@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from cchains_core.cli.data_options import DataOptions, data_options, echo_notes
+from cchains_core.cli.data_options import DataOptions, data_options, read_data
 from cchains_core.cli.output import out_option, output_folder, progress_bar
-from cchains_core.cli.setting_options import exact_decimal, setting_options, warn_of_unknown_genes
+from cchains_core.cli.setting_options import exact_decimal, setting_options
 from cchains_core.cli.task_options import task_options
 from cchains_core.cohort.alterations import discretize
 from cchains_core.errors import InputError
@@ -43,17 +43,16 @@ def command(
 ) -> None:
     """Run every stage at many values of the threshold, or of one other choice.
 
-    Writes sweep.tsv (arcs after each stage), summary.tsv (sizes and chance arcs), overlap.tsv and ranks.tsv.
+    Writes sweep.tsv (arcs after each stage), sweep_summary.tsv (sizes and chance arcs), overlap.tsv and
+    sweep_ranks.tsv.
     """
     given = {axis: _numbers(text) for axis in AXES if (text := lists[f"{axis}s"]) is not None}
     if len(given) > 1:
         raise InputError("Give only one of --thresholds, --cutoffs, --tumour-shares and --patient-shares.")
     over = next(iter(given), AXES[0])
     with output_folder(out) as folder:
+        cohort = read_data(data, settings)
         with progress_bar() as progress:
-            cohort = data.read(progress)
-            echo_notes(cohort)
-            warn_of_unknown_genes(cohort, settings)
             vertices = compress(discretize(cohort, settings))
             ends = [
                 gene if gene in vertices.of_id else vertices.names[vertices.find(gene)] for gene in arc or ()
@@ -64,9 +63,9 @@ def command(
             ranks = result.ranks(discover(vertices, progress=progress), top)
         tables = {
             "sweep": result.stages,
-            "summary": result.summary,
+            "sweep_summary": result.summary,
             "overlap": result.overlap,
-            "ranks": ranks,
+            "sweep_ranks": ranks,
         }
         if ends:
             tables["arc"] = result.fates(*ends)
@@ -82,6 +81,7 @@ def command(
     shown["chance"] = result.summary["burden_aware"].round().astype(int).to_numpy()
     click.echo("Arcs after each stage, and arcs built by chance (burden-aware):")
     click.echo(shown.map("{:,}".format).reset_index().to_string(index=False))
+    click.echo(f"Wrote {', '.join(f'{name}.tsv' for name in tables)} to {out}.")
 
 
 def _numbers(text: str) -> list[float]:

@@ -34,7 +34,7 @@ def test_chains_writes_the_planted_cascades(run, tmp_path):
     assert table["carriers"].is_monotonic_decreasing
     assert "5 chains, proved best" in result.stdout
     assert table["chain"][0] in result.stdout
-    assert json.loads((tmp_path / "out/recipe.json").read_text())["min_carriers"] == 10
+    assert json.loads((tmp_path / "out/chains_recipe.json").read_text())["min_carriers"] == 10
 
 
 def test_chains_between_two_genes(run):

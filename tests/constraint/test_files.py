@@ -121,7 +121,7 @@ def test_command_on_a_network(tmp_path):
     run(tmp_path, "alarm", "--hide", "INTUBATION,KINKEDTUBE", "--clamp")
     truth = example_model("ALARM").hide(["INTUBATION", "KINKEDTUBE"]).projection()
     assert set(written(tmp_path).itertuples(index=False)) == {(*edge, "present") for edge in truth}
-    assert json.loads((tmp_path / "out/recipe.json").read_text())["options"]["clamp"]
+    assert json.loads((tmp_path / "out/intervene_recipe.json").read_text())["options"]["clamp"]
 
 
 def test_command_knows_a_network_by_its_content(tmp_path):

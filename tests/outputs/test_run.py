@@ -168,7 +168,6 @@ def test_a_second_run_replaces_all_of_the_first_and_nothing_else():
         ({"matrix.csv": "mine"}, f"{DATA} --matrix --format csv", "not among CChains's earlier results"),
         ({"vertices.tsv": "my notes"}, DATA, "was changed"),
         ({"recipe.json": "[]"}, DATA, "not written by CChains"),
-        ({"recipe.json": '{"command": "sweep", "files": {}}'}, DATA, "results of 'cchains sweep'"),
         ({}, "r/matrix.tsv", "is an input"),
     ],
 )
@@ -188,3 +187,30 @@ def test_a_plain_run_imports_no_heavy_library():
     )
     subprocess.run([sys.executable, "-c", script, "run", *DATA.split(), "--out", "r"], check=True)
     assert Path("r/arcs.tsv").exists()
+
+
+def test_commands_share_a_folder():
+    lines = ["run", "chains", "panel --threshold 0.5", "sweep --thresholds 0.5", "bootstrap --replicates 2"]
+    kept = {}
+    for line in lines:
+        assert "other data" not in cchains(f"{line} {DATA} --out r").stderr
+        assert kept.items() < contents().items()
+        kept = contents()
+    recipes = [json.loads(text) for name, text in kept.items() if name.endswith("recipe.json")]
+    assert sorted(recipe["command"] for recipe in recipes) == sorted(line.split()[0] for line in lines)
+    assert json.loads(kept["recipe.json"])["command"] == "run"
+
+    again = cchains(f"run {DATA} --threshold 0.7 --format csv --out r")
+    assert "'cchains chains' in r come from other data or settings" in again.stderr
+    changed = {name for name, text in kept.items() if contents().get(name) != text}
+    assert changed == {"arcs.tsv", "stages.tsv", "vertices.tsv", "recipe.json"}
+
+
+def test_the_program_starts_without_scipy_linalg_and_can_still_import_it():
+    script = (
+        "import sys; from cchains_core.cli.main import start\n"
+        "try: start()\n"
+        "except SystemExit as end: assert not end.code and 'scipy.linalg' not in sys.modules\n"
+        "import scipy.linalg.cython_blas"
+    )
+    subprocess.run([sys.executable, "-c", script, "run", *DATA.split(), "--out", "r"], check=True)

@@ -2,8 +2,9 @@ import click
 from click.testing import CliRunner
 from layouts import LAYOUTS
 
-from cchains_core.cli.data_options import data_options, echo_notes
+from cchains_core.cli.data_options import data_options, read_data
 from cchains_core.formats.reading_options import DataOptions
+from cchains_core.settings import DEFAULTS
 
 
 @click.command()
@@ -26,7 +27,7 @@ def test_options_without_data_are_refused():
 
 
 def test_the_report_says_what_was_taken(tmp_path, capsys):
-    echo_notes(DataOptions(str(LAYOUTS["xena_toil"](tmp_path)["data"])).read())
+    read_data(DataOptions(str(LAYOUTS["xena_toil"](tmp_path)["data"])), DEFAULTS)
     assert capsys.readouterr().err.splitlines() == [
         "Read 60 genes and 36 samples (12 normal, 24 tumour) from tpm.gz.",
         "Scale: log2(x + 0.001), judged from the values.",

@@ -38,7 +38,7 @@ def test_sweep_writes_the_counts_of_separate_runs(cchains, tmp_path, network):
             == expected.to_numpy().tolist()
         )
     assert len(written(tmp_path, "arc.tsv")) == 3 and len(written(tmp_path, "overlap.tsv")) == 9
-    assert json.loads((tmp_path / "out" / "recipe.json").read_text())["values"] == [0.3, 0.5, 0.7]
+    assert json.loads((tmp_path / "out" / "sweep_recipe.json").read_text())["values"] == [0.3, 0.5, 0.7]
 
 
 def test_sweep_checks_convergence(cchains, tmp_path):

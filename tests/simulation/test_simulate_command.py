@@ -29,7 +29,7 @@ def test_a_guttman_scale_scores_perfectly(tmp_path):
 
 def test_the_matrix_reads_back_and_the_recipe_remakes_it(tmp_path):
     run("--model dag --genes 7 --hidden 1 --seed 5 --compare --curve threshold --repeats 1", tmp_path)
-    recipe = json.loads((tmp_path / "recipe.json").read_text())["simulated"]
+    recipe = json.loads((tmp_path / "simulate_recipe.json").read_text())["simulated"]
     remade = simulate(Scenario(**{name: recipe[name] for name in Scenario("dag").parameters}))
     read = read_cohort(tmp_path / "simulated_matrix.tsv")
     assert read.genes == remade.cohort.genes and (read.values == remade.cohort.values).all()
