@@ -15,14 +15,18 @@ from cchains_core.formats.tables import write_table
 from cchains_core.method.discovery import discover
 from cchains_core.method.vertices import compress
 from cchains_core.sensitivity.points import AXES
-from cchains_core.sensitivity.sweep import sweep
+from cchains_core.sensitivity.sweep import USUAL_VALUES, default_values, sweep
 from cchains_core.settings import STAGES, Settings
 
 
 @click.command()
 @data_options()
 @setting_options()
-@click.option("--thresholds", metavar="LIST", help="Such as 0.3,0.5,0.7. By default 0.05 to 0.95 by 0.05.")
+@click.option(
+    "--thresholds",
+    metavar="LIST",
+    help="Such as 0.3,0.5,0.7. By default 0.05 to 0.95 by 0.05, less the lowest on large data.",
+)
 @click.option("--cutoffs", metavar="LIST", help="Sweep the fold-change cut-off instead.")
 @click.option("--tumour-shares", metavar="LIST", help="Sweep the share of tumours among the samples instead.")
 @click.option(
@@ -52,11 +56,12 @@ def command(
     over = next(iter(given), AXES[0])
     with output_folder(out) as folder:
         cohort = read_data(data, settings)
+        vertices = compress(discretize(cohort, settings))
+        ends = [gene if gene in vertices.of_id else vertices.names[vertices.find(gene)] for gene in arc or ()]
+        if not given and (lowest := default_values(over, vertices)[0]) > USUAL_VALUES[over][0]:
+            why = f"with {len(vertices):,} vertices, lower ones can take hours"
+            click.echo(f"Sweeping thresholds from {lowest:g}: {why}. Give --thresholds to choose.", err=True)
         with progress_bar() as progress:
-            vertices = compress(discretize(cohort, settings))
-            ends = [
-                gene if gene in vertices.of_id else vertices.names[vertices.find(gene)] for gene in arc or ()
-            ]
             result = sweep(
                 vertices, over=over, values=given.get(over), seed=seed, scheduler=scheduler, progress=progress
             )

@@ -18,16 +18,6 @@ from cchains_core.wording import counted, quoted
 Tabular = File | pd.DataFrame
 
 
-def read_cells(file: Tabular, worksheet: str | None = None) -> pd.DataFrame:
-    """Return a table as stripped text, with the header's cells as columns and line numbers as the index.
-
-    The file may be text with any usual separator, a workbook or Parquet, and gzipped or zipped. Titles,
-    comments, blank rows and blank nameless columns are dropped.
-    """
-    with open_grids(file) as grids:
-        return grid_cells(choose_grid(grids, worksheet))
-
-
 @contextmanager
 def open_grids(file: Tabular | Source) -> Iterator[dict[str, Grid]]:
     """Yield the tables in a file: a workbook's by worksheet, or else the only one."""

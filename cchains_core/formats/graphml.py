@@ -4,9 +4,7 @@ The graph is directed, since those readers take no mixed graphs: an undirected e
 ``directed`` is false. Nodes carry ``name`` and ``label``, which those tools show by default.
 """
 
-import io
 from functools import partial
-from typing import Any
 from xml.sax.saxutils import quoteattr
 
 import numpy as np
@@ -87,13 +85,6 @@ def graphml_of_tables(nodes: pd.DataFrame, edges: pd.DataFrame) -> bytes:
     nodes, edges = nodes.drop(columns="id"), edges.drop(columns=["source", "target"])
     lines = _join('<edge source="', source, '" target="', target, '">', _data(edges, "e"), "</edge>\n")
     return _opening(ids, nodes, edges) + joined(lines) + _CLOSING
-
-
-def graphml_bytes(network: Network, **options: Any) -> bytes:
-    """Return the file that `write_graphml` would write."""
-    file = io.BytesIO()
-    write_graphml(network, file, **options)
-    return file.getvalue()
 
 
 def _opening(ids: pa.Array, nodes: pd.DataFrame, edges: pd.DataFrame) -> bytes:

@@ -60,16 +60,17 @@ def find_orientation(
             return "rows" if evidence > 0 else "columns"
     if (named and not (torn and (binary or grouped))) or len(rows) > MAX_SAMPLES:
         return "rows"
-    if grouped:
+    if grouped or len(columns) > MAX_SAMPLES:
         return "columns"
-    # UCSC Xena heads its column of genes "sample".
-    if heading(corner) in (*headings.SAMPLE, *headings.PATIENT) and (binary or len(rows) < 1000):
-        return "columns"
-    if len(columns) > MAX_SAMPLES:
-        return "columns"
-    # Expression read the wrong way round has no groups and stops there, but a 0/1 table would run.
-    if len(rows) >= len(columns) and not binary:
-        return "rows"
+    # Where the sheet fits both ways, as with numbers for names, a wrong guess would find groups and run.
+    if not all(4 * sum(name in listed for name in names) > len(names) for names in (rows, columns)):
+        # UCSC Xena heads its column of genes "sample".
+        xena = (len(rows) >= 1000 and not binary) or _like_symbols(rows) > _like_symbols(columns)
+        if heading(corner) in (*headings.SAMPLE, *headings.PATIENT) and not xena:
+            return "columns"
+        # Expression read the wrong way round has no groups and stops there, but a 0/1 table would run.
+        if len(rows) >= len(columns) and not binary:
+            return "rows"
     if all(list(names) == list(map(str, range(len(names)))) for names in (rows, columns)):
         return "rows"  # pandas's numbers name nothing, so this is the thesis's matrix
     raise Question(
@@ -79,6 +80,11 @@ def find_orientation(
         ORIENTATIONS,
         "rows" if rows else "columns",
     )
+
+
+def _like_symbols(names: Sequence[str]) -> bool:
+    """Whether most names are in capitals and have letters of their own, where samples share theirs."""
+    return 2 * len({re.sub(r"\d", "", name) for name in names if name.isupper()}) > max(len(names), 2)
 
 
 def _normals_and_tumours(names: Sequence[str]) -> bool:

@@ -23,11 +23,6 @@ Target = str | Path | BinaryIO
 
 TABLE_FORMATS: tuple[TableFormat, ...] = get_args(TableFormat)
 SEPARATORS = {"tsv": "\t", "csv": ","}
-MEDIA_TYPES = {
-    "tsv": "text/tab-separated-values",
-    "csv": "text/csv",
-    "parquet": "application/vnd.apache.parquet",
-}
 
 _FORMULA = r"^\s*[=+\-@](?s:.)"
 _NUMBER = r"^[+\-](\d+\.?\d*|\.\d+)([eE][+\-]?\d+)?%?$"

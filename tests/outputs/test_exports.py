@@ -11,7 +11,7 @@ from cchains_core import Cancelled, Cohort, discover, discretize
 from cchains_core.figures.report import report_html
 from cchains_core.formats import pieces
 from cchains_core.formats.arcs import write_arcs
-from cchains_core.formats.graphml import graphml_bytes, graphml_of_tables, write_graphml
+from cchains_core.formats.graphml import graphml_of_tables, write_graphml
 from cchains_core.formats.tables import table_bytes
 from cchains_core.formats.vertex_tables import vertex_table
 from cchains_core.sensitivity.chance import plain_chance
@@ -37,6 +37,12 @@ def written(write, *arguments, **options):
 @pytest.fixture(autouse=True)
 def small_pieces(monkeypatch):
     monkeypatch.setattr(pieces, "ARCS_AT_ONCE", 60)
+
+
+def graphml_bytes(network, **options):
+    file = io.BytesIO()
+    write_graphml(network, file, **options)
+    return file.getvalue()
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -214,3 +214,11 @@ def test_the_program_starts_without_scipy_linalg_and_can_still_import_it():
         "import scipy.linalg.cython_blas"
     )
     subprocess.run([sys.executable, "-c", script, "run", *DATA.split(), "--out", "r"], check=True)
+
+
+def test_a_sweep_of_large_data_spares_the_lowest_thresholds(monkeypatch):
+    assert "Sweeping" not in cchains(f"sweep {DATA} --out r").stderr
+    assert table("r/sweep.tsv")["threshold"].min() == 0.05
+    monkeypatch.setattr("cchains_core.sensitivity.sweep.LARGE", 10)
+    assert "thresholds from 0.3" in cchains(f"sweep {DATA} --out r").stderr
+    assert table("r/sweep.tsv")["threshold"].min() == 0.3

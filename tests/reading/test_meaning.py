@@ -343,3 +343,9 @@ def test_small_tables_are_read_the_right_way_round(text, genes):
 
 def test_a_heading_that_disagrees_with_the_names_is_asked_about():
     assert asked("gene,a,b,c\nP1,0,1,1\nP2,1,1,0\n").keyword == "genes_in"
+    assert asked("sample,a,b,c\nFOXA1,0,1,1\nSPOP,1,1,0\n").keyword == "genes_in"
+
+
+def test_numbers_that_fit_the_sheet_both_ways_are_asked_about():
+    table = ",7157,1,2\n1,1.5,2.5,99.5\n2,3.5,4.5,5.5\n3,6.5,7.5,8.5\n"
+    assert asked(table, "sample,group\n1,normal\n2,tumour\n3,tumour\n").keyword == "genes_in"

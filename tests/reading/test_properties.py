@@ -10,7 +10,7 @@ import pytest
 from layouts import LAYOUTS, upload
 
 from cchains_core import InputError
-from cchains_core.formats.cells import read_cells
+from cchains_core.formats.cells import choose_grid, grid_cells, open_grids
 from cchains_core.formats.numbers import parse_numbers
 from cchains_core.formats.reading import read_cohort
 from cchains_core.formats.sources import Source
@@ -47,7 +47,8 @@ def test_a_random_table_comes_back_exactly(seed, monkeypatch):
     cohort = read_cohort(file, scale="linear", genes_in="columns" if turned else "rows")
     assert (list(cohort.genes), list(cohort.samples)) == (genes, samples)
     assert np.array_equal(cohort.values, values)
-    assert read_cells(file).iloc[:, 0].tolist() == down
+    with open_grids(file) as grids:
+        assert grid_cells(choose_grid(grids)).iloc[:, 0].tolist() == down
 
 
 @pytest.mark.parametrize("mark", ".,")
