@@ -1,9 +1,12 @@
 """The three PageRank rankings, plain counts of effects, and the comparison with principal components."""
 
+import streamlit as st
+
 from cchains_core.analysis.rankings import Ranking
 from pages.parts.network import current_network
 from pages.parts.rankings.pca import show_pca
 from pages.parts.rankings.ranking import show_influence, show_pagerank
+from pages.parts.state import page_path
 from pages.parts.widgets import header, tabs
 
 PAGERANKS: dict[str, Ranking] = {
@@ -21,3 +24,6 @@ with tabs([*PAGERANKS, "Reach", "Against PCA"], key="rankings") as tab:
         show_influence(network)
     else:
         show_pca(network)
+st.page_link(
+    page_path("sensitivity"), label="Do these ranks depend on the threshold?", icon=":material/ssid_chart:"
+)

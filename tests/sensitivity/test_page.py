@@ -44,6 +44,17 @@ def test_the_sweep_tab_varies_each_choice_and_follows_an_arc(cohort, network):
     assert "Into cancer" in traces(at)
 
 
+def test_the_sweep_tab_says_how_many_top_genes_hold(cohort, network):
+    at = open_page("sensitivity", cohort)
+    ranks = sweep(network.vertex_set).ranks(network, 10).query("ranking == 'driver'")
+    steady = sum(all(rank <= 10 for rank in rows["rank"]) for _, rows in ranks.groupby("vertex"))
+    assert f"**{steady} of the top 10** stay in the top 10 from 0.05 to 0.95" in shown_text(at)
+    rare = Cohort.from_array(np.tri(6, 8), binary=True)
+    assert "3 of the 6 are altered in 3 samples or fewer" in shown_text(open_page("sensitivity", rare))
+    common = Cohort.from_array(np.tri(6, 12, 3), binary=True)
+    assert "samples or fewer" not in shown_text(open_page("sensitivity", common))
+
+
 def test_the_other_tabs_show_the_results_of_the_core(cohort, network):
     at = open_tab(open_page("sensitivity", cohort), "sensitivity", "Compare")
     comparison = compare(network, discover(network.vertex_set, threshold=0.7))

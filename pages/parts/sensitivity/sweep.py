@@ -10,23 +10,20 @@ from cchains_core.figures.sweep import (
     cancer_arcs_chart,
     fate_chart,
     overlap_chart,
-    rank_chart,
 )
 from cchains_core.method.network import Network
 from cchains_core.sensitivity.chance import EVERY_HUNDREDTH, arc_curve
 from cchains_core.sensitivity.points import Axis, Sweep
-from cchains_core.sensitivity.sweep import USUAL_VALUES, sweep
+from cchains_core.sensitivity.sweep import USUAL_VALUES, default_values, sweep
 from cchains_core.settings import DEFAULTS
 from pages.parts.background import background
 from pages.parts.gene_picker import gene_picker
 from pages.parts.memory import derived
-from pages.parts.sensitivity.controls import ranking_choice, seed_input, start_button
+from pages.parts.sensitivity.controls import seed_input, start_button
+from pages.parts.sensitivity.top_genes import show_top_genes
 from pages.parts.state import session
 from pages.parts.tables import table
 from pages.parts.widgets import chart, plain
-
-TOP = 10
-LARGE = 5_000  # vertices; with more, the lowest thresholds take minutes each and are not swept unasked
 
 
 def show_sweep(network: Network) -> None:
@@ -47,7 +44,7 @@ def show_sweep(network: Network) -> None:
             persist_state="session",
         )
         seed = seed_input("sweep") if over == "tumour_share" else 0
-        values = _values(over, large=len(vertices) > LARGE)
+        values = _values(over, low=default_values(over, vertices)[0])
 
     # A sweep of the threshold does not depend on the threshold in force.
     held = settings.replace(threshold=DEFAULTS.threshold) if over == "threshold" else settings
@@ -57,8 +54,8 @@ def show_sweep(network: Network) -> None:
         lambda job: sweep(
             vertices, held, over=over, values=values, seed=seed, on_update=job.publish, progress=job.progress
         ),
-        label="Sweeping",
-        button=start_button(network, f"Run all stages at {len(values)} values"),
+        label="Running every stage",
+        button=start_button(network, f"Run the sweep at {len(values)} values"),
     )
     result: Sweep | None = run.result or run.partial
     stages, curve = (result.stages, result.summary) if result else (None, None)
@@ -79,10 +76,9 @@ def show_sweep(network: Network) -> None:
             table(result.stages.merge(result.summary), "sweep")
 
 
-def _values(over: Axis, large: bool) -> tuple[float, ...]:
+def _values(over: Axis, low: float) -> tuple[float, ...]:
     usual = USUAL_VALUES[over]
-    key = f"sweep.{over}.{large}.range"
-    low = 0.3 if large and over == "threshold" else usual[0]
+    key = f"sweep.{over}.{low}.range"
     ends = st.select_slider("Range", usual, (low, usual[-1]), key=key, persist_state="session", width=300)
     return tuple(value for value in usual if min(ends) <= value <= max(ends))
 
@@ -102,16 +98,12 @@ def _show_graphs(network: Network, result: Sweep, now: float) -> None:
             "Arcs run from rarer to commoner, so the more tumours there are, the more arcs point at cancer. "
             "Each share is reached by leaving samples out at random, so the cohort's size changes too."
         )
-    left, right = st.columns([4, 5], gap="large")
+    left, right = st.columns([3, 2], gap="large")
     with left:
+        show_top_genes(network, result, now)
+    with right:
         st.subheader("Overlap of the final graphs", anchor=False)
         chart(overlap_chart(result.overlap), key="sweep-overlap", alt="Share of arcs in common")
-    with right:
-        st.subheader(f"Ranks of the top {TOP}", anchor=False)
-        ranks, place = result.ranks(network, TOP), st.container()
-        ranks = ranks[ranks["ranking"] == ranking_choice(network, "sweep")]
-        with place:
-            chart(rank_chart(ranks, now), key="sweep-ranks", alt="Rank of each top gene at each value")
 
 
 def _show_arc(network: Network, result: Sweep, now: float) -> None:
