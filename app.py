@@ -2,10 +2,13 @@
 
 import streamlit as st
 from starlette.middleware import Middleware
+from starlette.responses import RedirectResponse
+from starlette.routing import Route
 
 from cchains_core.errors import InputError
 from pages.parts import server
 from pages.parts.data.reading import finish_reading
+from pages.parts.jobs import OUT_OF_MEMORY
 from pages.parts.sidebar import in_force
 from pages.parts.state import page_path
 from pages.parts.visits import NameBrowser, welcome
@@ -56,6 +59,11 @@ def main() -> None:
         page.run()
     except InputError as error:
         st.error(plain(str(error)), icon=":material/error:")
+    except MemoryError:
+        st.error(OUT_OF_MEMORY, icon=":material/error:")
 
 
-app = st.App(main, lifespan=server.lifespan, middleware=[Middleware(NameBrowser)])
+# Streamlit serves the first page at the root alone, and would not know it by its name.
+DATA_BY_NAME = Route("/data", lambda request: RedirectResponse("./"))
+
+app = st.App(main, lifespan=server.lifespan, routes=[DATA_BY_NAME], middleware=[Middleware(NameBrowser)])

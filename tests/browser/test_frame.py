@@ -16,3 +16,10 @@ def test_the_menu_leads_through_every_page_with_no_outside_request(visit):
         assert tab.go(title).main.get_by_role("heading", level=1).count() == 1
         assert (title, tab.exceptions, tab.outside) == (title, [], [])
     assert "Deploy" not in tab.page.inner_text("body")
+
+
+def test_the_first_page_is_found_by_its_name(visit, server):
+    tab = visit("threshold")
+    tab.page.goto(f"{server.url}/data")
+    assert tab.settle().main.get_by_role("heading", level=1).inner_text() == "Data"
+    assert "Page not found" not in tab.page.inner_text("body")
