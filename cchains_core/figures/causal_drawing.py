@@ -107,7 +107,8 @@ def draw_findings(
             key = Key(wrong.text, WRONG, wrong.kind, key.source_mark)
         lines.append((edge.source, edge.target, key, f"{edge}: {key.text}", edge in fresh))
     for ends, edges in unknown.items():
-        key = Key(_UNKNOWN.text, GREY, "dashes", *(_common_mark(end, edges) for end in ends))
+        near, far = (_common_mark(end, edges) for end in ends)
+        key = Key(_UNKNOWN.text, GREY, "dashes", near, far)
         lines.append((*ends, key, f"Unknown: {', '.join(map(str, edges))}", False))
     acted = findings.experiments[step - 1].variable if step else None
     seen = [node for node in nodes if node.id in findings.observed.names]

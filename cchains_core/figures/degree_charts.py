@@ -23,8 +23,10 @@ def degree_chart(graph: Graph) -> go.Figure:
             marker_color=colour,
             hovertemplate=f"%{{y:,}} vertices have %{{x}} {name.lower()}<extra></extra>",
         )
-    figure.update_xaxes(type="category")
-    return styled(figure, height=320, x="Number of parents or children", y="Vertices")
+    # A class is marked by its start, since the ranges of a large graph do not fit side by side.
+    starts = [name.partition("–")[0] for name in names]
+    figure.update_xaxes(type="category", labelalias=dict(zip(names, starts, strict=True)), tickangle=0)
+    return styled(figure, height=320, x="Parents or children, in classes that double", y="Vertices")
 
 
 def degree_frequency_chart(graph: Graph) -> go.Figure:

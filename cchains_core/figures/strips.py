@@ -6,7 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from cchains_core.cohort.fold_change import fold_changes
-from cchains_core.figures.theme import DOWN, NEUTRAL, NORMAL, TUMOUR, UP, escape, faded, styled
+from cchains_core.figures.theme import DOWN, NEUTRAL, TUMOUR, UP, escape, faded, styled
 from cchains_core.method.network import Network
 
 _COLOURS = {
@@ -14,7 +14,7 @@ _COLOURS = {
     "altered": "#737d8c",
     "over-expressed": UP,
     "under-expressed": DOWN,
-    "normal": NORMAL,
+    "normal": faded(NEUTRAL, 0.5),  # the usual blue would pass for under-expressed
     "tumour": TUMOUR,
 }
 _CODE = {state: code for code, state in enumerate(_COLOURS)}
