@@ -1,6 +1,6 @@
 """A table that says how much of it is shown, downloads in full and leads to the inspector."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -47,6 +47,7 @@ def table(
 
     if opens:
         options |= {"on_select": open_row, "selection_mode": "single-cell"}
+    options["column_config"] = _columns(shown, options.get("column_config", {}))
     st.dataframe(shown, key=key, **{"hide_index": True, "placeholder": "", **options})
     count = (
         f"{len(shown):,} of {total:,} shown" if len(shown) < total else f"{total:,} row{'s' * (total != 1)}"
@@ -60,3 +61,14 @@ def table(
             f"{key}.csv",
             type="tertiary",
         )
+
+
+def _columns(frame: pd.DataFrame, given: Mapping[str, Any]) -> dict[str, Any]:
+    """Head the columns alike, and group the digits of counts, wherever no more than a title is `given`."""
+    columns = dict(given)
+    for name in frame.columns:
+        if isinstance(title := given.get(name, name.replace("_", " ")), str):
+            title = title[0].upper() + title[1:] if len(title) > 1 else title  # p and q stay small
+            counts = pd.api.types.is_integer_dtype(frame[name])
+            columns[name] = st.column_config.NumberColumn(title, format="localized") if counts else title
+    return columns

@@ -78,6 +78,11 @@ def component(path: Path) -> ComponentRenderer:
     return st.components.v2.component(path.stem, html=html, css=css, js=js)
 
 
+def kept(key: str) -> dict[str, Any]:
+    """Return the keywords that keep a widget's value while its tab or page is closed."""
+    return {"key": key, "persist_state": "session"}
+
+
 def follow(key: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, Any]:
     """Return the keywords that tie a widget, whose default is `value`, to a value kept elsewhere.
 
@@ -88,7 +93,15 @@ def follow(key: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, 
     if st.session_state.get(f"{key}.{edition}", value) != value:
         edition = st.session_state[f"{key}.edition"] = edition + 1
     name = f"{key}.{edition}"
-    return {"key": name, "on_change": lambda: on_change(st.session_state[name])}
+
+    def changed() -> None:
+        # A late message can hold a widget that has gone. Streamlit takes even its old value for an edit.
+        nonlocal value
+        if st.session_state[name] != value:
+            value = st.session_state[name]
+            on_change(value)
+
+    return {"key": name, "on_change": changed}
 
 
 def setting(name: str, place: str = "page") -> dict[str, Any]:

@@ -33,11 +33,11 @@ def test_the_chains_tab_follows_its_controls():
     at = open_page("chains", ladder())
     assert at.dataframe[0].value["chain"].tolist() == ["A > B > C > D > Cancer"]
     assert "**12 of 36 samples** carry" in shown_text(at)
-    labelled(at.number_input, "Least carriers").set_value(13).run()
+    labelled(at.number_input, "Min. carriers").set_value(13).run()
     assert at.dataframe[0].value["chain"].tolist() == ["B > C > D > Cancer"]
     pick_gene(at, "To", "C")
     assert "no such chain" in shown_text(at)
-    labelled(at.number_input, "Least genes").set_value(2).run()
+    labelled(at.number_input, "Min. genes").set_value(2).run()
     pick_gene(at, "From", "B")
     open_tab(open_tab(at, "chains", "Targets"), "chains", "Causal chains")
     assert at.dataframe[0].value["chain"].tolist() == ["B > C"]

@@ -84,7 +84,7 @@ def test_genes_of_the_subgraph(cohort):
     at = opened(cohort, "Your genes")
     assert "could be due to a hidden cause" in shown_text(at)
     assert any(r"Perturb **\*\*Y\*\*** next" in message.value for message in at.success)
-    assert set(at.dataframe[1].value.variable) == {"X", "**Y**"}
+    assert set(at.dataframe[2].value.variable) == {"X", "**Y**"}
     labelled(at.slider, "Genes from").set_value(1).run()
     assert "1 of the 2 vertices" in shown_text(at)
 

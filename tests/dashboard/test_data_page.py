@@ -79,7 +79,7 @@ def test_every_control_reaches_the_matrix():
         ("slider", "Cut-off", 0.75),
         ("number_input", "Offset", 30.0),
         ("selectbox", "Direction", "separate"),
-        ("number_input", "Least samples", 2),
+        ("number_input", "Min. samples", 2),
         ("toggle", "Tumours only", True),
         ("selectbox", "Genes", "specific"),
         ("number_input", "How many", 12),
@@ -149,8 +149,11 @@ def test_an_ambiguous_upload_asks_and_records_the_answers():
     labelled(at.button, "Go on").click().run()
     assert labelled(at.radio, "Which is right").value == "log2"
     labelled(at.button, "Go on").click().run()
+    labelled(at.radio, "Which is right").set_value("0").run()
+    labelled(at.button, "Go on").click().run()
     assert state(at).cohort.groups == tuple(GROUPS)
-    assert state(at).options.arguments()[3:] == ["--scale", "log2", "--normal", "left", "--tumour", "right"]
+    answers = "--scale log2 --log-offset 0 --normal left --tumour right"
+    assert state(at).options.arguments()[3:] == answers.split()
 
 
 @pytest.mark.parametrize(

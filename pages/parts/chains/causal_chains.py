@@ -11,11 +11,11 @@ from cchains_core.cohort.alterations import CANCER
 from cchains_core.figures.chains import draw_chains, staircase
 from cchains_core.method.network import Network
 from pages.parts.background import background
-from pages.parts.chains.widgets import kept, titled_table
+from pages.parts.chains.widgets import titled_table
 from pages.parts.gene_picker import gene_picker
 from pages.parts.graph_view import drawing_downloads, show_drawing
 from pages.parts.network import current_network
-from pages.parts.widgets import chart, plain
+from pages.parts.widgets import chart, kept, plain
 
 _KINDS = (
     "**Transitive**: every earlier vertex holds with every later one. "
@@ -59,17 +59,19 @@ def _ask(network: Network) -> dict[str, Any]:
     question = {
         "start": start,
         "end": end or usual,
-        "kind": columns[2].selectbox("Chains", CHAIN_KINDS, 0, str.capitalize, help=_KINDS, **kept("kind")),
-        "min_genes": columns[3].number_input("Least genes", 1, MAX_LENGTH, 3, **kept("genes")),
-        "min_carriers": columns[4].number_input("Least carriers", 1, None, 10, **kept("carriers")),
+        "kind": columns[2].selectbox(
+            "Chains", CHAIN_KINDS, 0, str.capitalize, help=_KINDS, **kept("chains.kind")
+        ),
+        "min_genes": columns[3].number_input("Min. genes", 1, MAX_LENGTH, 3, **kept("chains.genes")),
+        "min_carriers": columns[4].number_input("Min. carriers", 1, None, 10, **kept("chains.carriers")),
     }
     with columns[5].popover("More", width="stretch"):
-        question["top"] = st.number_input("Chains to list", 1, MAX_CHAINS, 100, 10, **kept("top"))
+        question["top"] = st.number_input("Chains to list", 1, MAX_CHAINS, 100, 10, **kept("chains.top"))
         question["effort"] = st.select_slider(
             "Effort",
             [1, 4, 16, 64],
             help="Scales the work allowed for proving the list best.",
-            **kept("effort"),
+            **kept("chains.effort"),
         )
     return question
 

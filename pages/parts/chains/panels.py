@@ -9,9 +9,9 @@ from cchains_core.analysis.panels import MAX_FOLDS, MIN_PATIENTS, Panels, find_p
 from cchains_core.figures.panels import PANEL_NAMES, coverage_chart, validation_chart
 from cchains_core.formats.tables import table_bytes
 from pages.parts.background import background
-from pages.parts.chains.widgets import kept, titled_table
+from pages.parts.chains.widgets import titled_table
 from pages.parts.state import session
-from pages.parts.widgets import chart, download, plain, stat
+from pages.parts.widgets import chart, download, kept, plain, stat
 
 _PURPOSES: dict[PanelKind, str] = {
     "recommended": "Kept short, with its size and k tuned for new samples.",
@@ -39,15 +39,17 @@ def show() -> None:
 def _ask() -> dict[str, Any]:
     columns = st.columns([2, 1.5, 1.5, 3], vertical_alignment="bottom")
     return {
-        "max_genes": columns[0].number_input("Most genes to recommend", 1, MAX_PANEL, 6, **kept("size")),
-        "folds": columns[1].number_input("Folds", MIN_PATIENTS, MAX_FOLDS, 10, **kept("folds")),
+        "max_genes": columns[0].number_input(
+            "Most genes to recommend", 1, MAX_PANEL, 6, **kept("chains.size")
+        ),
+        "folds": columns[1].number_input("Folds", MIN_PATIENTS, MAX_FOLDS, 10, **kept("chains.folds")),
         "seed": columns[2].number_input(
             "Seed",
             0,
             help="Deals the patients to the folds. Try a few to see the spread, and never keep the best.",
-            **kept("seed"),
+            **kept("chains.seed"),
         ),
-        "shuffle_labels": columns[3].toggle("Shuffle the labels, as a control", **kept("shuffle")),
+        "shuffle_labels": columns[3].toggle("Shuffle the labels, as a control", **kept("chains.shuffle")),
     }
 
 
@@ -79,7 +81,7 @@ def _show_genes(panels: Panels) -> None:
         required=True,
         format_func=PANEL_NAMES.__getitem__,
         label_visibility="collapsed",
-        **kept("panel"),
+        **kept("chains.panel"),
     )
     fit = panels.fits[kind]
     if not fit.vote.rows:

@@ -10,12 +10,12 @@ from cchains_core.analysis.targets import Targets, read_targets
 from cchains_core.figures.chains import draw_targets
 from cchains_core.method.network import Network
 from pages.parts.background import background
-from pages.parts.chains.widgets import kept, titled_table
+from pages.parts.chains.widgets import titled_table
 from pages.parts.gene_picker import gene_picker
 from pages.parts.graph_view import drawing_downloads, show_drawing
 from pages.parts.memory import derived
 from pages.parts.network import current_network
-from pages.parts.widgets import follow, plain
+from pages.parts.widgets import follow, kept, plain
 
 _RANKINGS: dict[Any, str] = {
     "cuts_off": "Ancestors cut off",
@@ -108,7 +108,7 @@ def _show_rankings(network: Network) -> None:
         default="cuts_off",
         required=True,
         format_func=_RANKINGS.__getitem__,
-        **kept("by"),
+        **kept("chains.by"),
     )
     st.caption(
         "Out-degree counts a vertex's children, and reach all that it has a path to. Like PageRank, both "
@@ -119,7 +119,7 @@ def _show_rankings(network: Network) -> None:
     ).result
     if ranked is None:
         return
-    columns = {"rank": "Rank", **_COLUMNS, **_RANKINGS, "driver_rank": "PageRank as driver"}
+    columns = {"rank": "Rank", **_COLUMNS, **_RANKINGS, "driver_rank": "Driver rank"}
     titled_table(
         ranked,
         "target-rankings",

@@ -8,11 +8,6 @@ import pandas as pd
 from pages.parts.tables import table
 
 
-def kept(name: str) -> dict[str, Any]:
-    """Return the keywords that keep a widget's value while other tabs and pages are open."""
-    return {"key": f"chains.{name}", "persist_state": "session"}
-
-
 def titled_table(frame: pd.DataFrame, key: str, titles: Mapping[str, Any], **options: Any) -> None:
     """Show the columns that have `titles`, less an empty one of symbols. The download has them all."""
     order = [name for name in titles if name != "symbol" or frame["symbol"].any()]

@@ -40,7 +40,7 @@ def alteration_controls() -> None:
         )
     subset_controls("page")
     st.number_input(
-        "Least samples altered",
+        "Min. samples altered",
         min(1, settings.min_altered),
         value=settings.min_altered,
         help="Genes altered in fewer samples are dropped. Above 1, no single odd sample can make a vertex.",

@@ -31,6 +31,7 @@ SCALE_NAMES = {
 _CHOICE_NAMES = {
     "scale": SCALE_NAMES,
     "genes_in": {"rows": "Each row is a gene", "columns": "Each column is a gene"},
+    "log_offset": {"1": "log2(x + 1), as from UCSC Xena", "0": "log2(x), as from a microarray"},
     "decimal": {".": "A point, as in 1.5", ",": "A comma, as in 1,5"},
 }
 _GROUPS = ("normal", "tumour", "neither")

@@ -1,18 +1,19 @@
 """PC and FCI on a few genes of the cancer subgraph."""
 
+from functools import partial
+
 import streamlit as st
 
 from cchains_core.analysis.contrast import subgraph
 from cchains_core.analysis.second_opinion import gene_table, review_genes
 from cchains_core.formats.tables import table_bytes
 from cchains_core.method.network import Network
-from pages.parts.background import background
-from pages.parts.hidden_causes.inputs import kept, search_settings, uploaded_design
+from pages.parts.hidden_causes.inputs import search_settings, uploaded_design
 from pages.parts.hidden_causes.opinion import show_opinion
 from pages.parts.memory import derived
 from pages.parts.network import current_network
 from pages.parts.state import session
-from pages.parts.widgets import download, plain
+from pages.parts.widgets import download, kept, plain
 
 MAX_GENES = 30
 OFFERED = 200
@@ -46,16 +47,8 @@ def show() -> None:
     )
     with st.expander("Add your experiments on these genes", icon=":material/upload:"):
         experiments, identity = uploaded_design("genes")
-    run = background(
-        "genes",
-        (network, vertices, identity, alpha, depth),
-        lambda job: review_genes(
-            network, vertices, experiments=experiments, alpha=alpha, depth=depth, progress=job.progress
-        ),
-        label="Testing independence",
-    )
-    if run.result:
-        show_opinion(run.result, "genes")
+    review = partial(review_genes, network, vertices, experiments=experiments, alpha=alpha, depth=depth)
+    show_opinion("genes", (network, vertices, identity, alpha, depth), review)
 
 
 def _offered(network: Network) -> tuple[int, list[int], int]:

@@ -12,18 +12,13 @@ from cchains_core.constraint.design import Design, split_design
 from cchains_core.constraint.source import ALPHA
 from cchains_core.formats.variables import read_variables
 from pages.parts.background import background
-from pages.parts.widgets import plain
+from pages.parts.widgets import kept, plain
 
 ROWS = (200, 500, 1_000, 2_000, 5_000, 10_000, 20_000, 50_000)
 _LAYOUT = (
     "Samples in rows and variables in columns. A column called *intervention* names the variable that was "
     "perturbed in each row, and is empty in control rows."
 )
-
-
-def kept(key: str) -> dict[str, Any]:
-    """Return the keywords that keep a widget's value while its tab or page is closed."""
-    return {"key": key, "persist_state": "session"}
 
 
 def search_settings(key: str) -> tuple[float, int | None]:

@@ -16,9 +16,9 @@ from cchains_core.figures.causal_drawing import draw_findings, draw_marks, draw_
 from cchains_core.formats.causal_models import EXAMPLE_MODELS, example_model, read_model
 from cchains_core.wording import counted
 from pages.parts.background import background
-from pages.parts.hidden_causes.inputs import ROWS, kept, search_settings
+from pages.parts.hidden_causes.inputs import ROWS, search_settings
 from pages.parts.hidden_causes.results import show_downloads, show_experiment, show_pictures, show_remarks
-from pages.parts.widgets import plain
+from pages.parts.widgets import kept, plain
 
 MAX_NODES = 80
 UPLOAD = "Upload a file"

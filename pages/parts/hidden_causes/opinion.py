@@ -1,17 +1,27 @@
 """Showing PC and FCI beside the CChains arcs, and the experiments to do next."""
 
+from collections.abc import Callable, Hashable
+
 import pandas as pd
 import streamlit as st
 
 from cchains_core.analysis.second_opinion import SecondOpinion
 from cchains_core.figures.causal_drawing import draw_findings, draw_marks, draw_review, opinion_nodes
 from cchains_core.wording import counted
+from pages.parts.background import background
 from pages.parts.hidden_causes.results import show_downloads, show_experiment, show_pictures, show_remarks
 from pages.parts.tables import table
 from pages.parts.widgets import plain
 
 
-def show_opinion(opinion: SecondOpinion, key: str) -> None:
+def show_opinion(key: str, inputs: tuple[Hashable, ...], review: Callable[..., SecondOpinion]) -> None:
+    """Run `review`, which `inputs` stand for, in the background, and show what it finds."""
+    run = background(key, inputs, lambda job: review(progress=job.progress), label="Testing independence")
+    if run.result:
+        _show(run.result, key)
+
+
+def _show(opinion: SecondOpinion, key: str) -> None:
     findings, arcs, nodes = opinion.findings, opinion.arcs, opinion_nodes(opinion)
     if findings.prospects:
         best, questions = next(iter(findings.prospects.items()))
@@ -38,13 +48,16 @@ def show_opinion(opinion: SecondOpinion, key: str) -> None:
 
     if arcs is not None:
         _show_arcs(arcs, key)
-    left, right = st.columns(2)
+    left, right = st.columns([2, 1])
     with left:
-        st.markdown("**What to perturb next**")
-        table(findings.tables()["next"], f"{key}-next", column_config={"open_questions": "open questions"})
-    with right:
         st.markdown("**Edges that remain**")
         table(findings.edge_table(), f"{key}-found")
+    with right:
+        st.markdown("**What to perturb next**")
+        if findings.prospects:
+            table(findings.tables()["next"], f"{key}-next")
+        else:
+            st.caption("Nothing.")
     st.caption(
         "An open question is an edge whose direction or hidden cause that experiment would test. "
         "A missing edge means that no dependence was found: the link is indirect, or too weak to see here. "

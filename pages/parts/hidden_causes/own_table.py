@@ -1,5 +1,7 @@
 """PC, FCI and the sound procedure on an uploaded table."""
 
+from functools import partial
+
 import streamlit as st
 
 from cchains_core.analysis.second_opinion import review_table
@@ -8,11 +10,10 @@ from cchains_core.constraint.model import CausalModel
 from cchains_core.constraint.sampling import sample_experiments, with_binary_tables
 from cchains_core.errors import InputError
 from cchains_core.formats.tables import table_bytes
-from pages.parts.background import background
-from pages.parts.hidden_causes.inputs import kept, search_settings, uploaded_design
+from pages.parts.hidden_causes.inputs import search_settings, uploaded_design
 from pages.parts.hidden_causes.opinion import show_opinion
 from pages.parts.state import session
-from pages.parts.widgets import download
+from pages.parts.widgets import download, kept
 
 MAX_VARIABLES = 60
 
@@ -36,16 +37,8 @@ def show() -> None:
             "leave some out, or use cchains intervene."
         )
     settings = session().settings
-    run = background(
-        "table",
-        (identity, settings, clamp, alpha, depth),
-        lambda job: review_table(
-            design, settings, clamp=clamp, alpha=alpha, depth=depth, progress=job.progress
-        ),
-        label="Testing independence",
-    )
-    if run.result:
-        show_opinion(run.result, "table")
+    review = partial(review_table, design, settings, clamp=clamp, alpha=alpha, depth=depth)
+    show_opinion("table", (identity, settings, clamp, alpha, depth), review)
 
 
 def _example() -> Design:

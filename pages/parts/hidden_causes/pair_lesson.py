@@ -11,8 +11,9 @@ from cchains_core.constraint.sampling import Simulation
 from cchains_core.constraint.study import intervene
 from cchains_core.figures.causal_drawing import draw_findings, draw_marks, draw_model, model_nodes
 from cchains_core.figures.theme import ACCENT, faded
-from pages.parts.hidden_causes.inputs import ROWS, kept
+from pages.parts.hidden_causes.inputs import ROWS
 from pages.parts.hidden_causes.results import show_pictures
+from pages.parts.widgets import kept
 
 PLACES = {"A": (0.0, 1.0), "B": (1.6, 1.0), "L": (0.8, 0.0)}
 QUESTIONS = (

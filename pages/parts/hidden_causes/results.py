@@ -60,7 +60,7 @@ def show_experiment(findings: Findings, step: int, key: str) -> None:
             tests = findings.test_table().query(f"step == {step}").drop(columns=["step", "variable"])
             if tests.p_value.isin([0, 1]).all():  # an oracle's
                 tests = tests.drop(columns="p_value")
-            outcome = st.column_config.TextColumn("the intervention against")
+            outcome = "Tested against"
             table(tests, f"{key}-experiment", column_config={"p_value": _P_VALUE, "outcome": outcome})
 
 

@@ -49,7 +49,7 @@ def show_arcs(network: Network) -> None:
     with columns[0]:
         gene = optional_gene("Only at this gene", vertices, st.session_state.get("arcs.at"), key="arcs.gene")
     st.session_state["arcs.at"] = gene
-    least = columns[1].number_input("Least samples with the cause", 0, value=0, key="arcs.least", **keep)
+    least = columns[1].number_input("Min. samples with the cause", 0, value=0, key="arcs.least", **keep)
     between = columns[2].slider(f"{metric} from and to", threshold, 1.0, (threshold, 1.0), 0.01)
     results, below = st.container(), st.container()
     with below:

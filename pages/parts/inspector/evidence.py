@@ -134,7 +134,7 @@ def _common_parents(explanation: Explanation, i: int, j: int, key: str, table_ke
     choice_table(
         pd.DataFrame(rows, columns=["Common parent", "Samples altered", *values, "Outcome"]),
         table_key,
-        rule="any that screen first, then the commonest. Click one to draw it",
+        rule="any that account for the link first, then the commonest. Click one to draw it",
         column_config=dict.fromkeys(values, st.column_config.NumberColumn(format="%.3f")),
         alt="The common parents that were tried",
     )
@@ -143,9 +143,9 @@ def _common_parents(explanation: Explanation, i: int, j: int, key: str, table_ke
 def _parent_outcome(test: ParentTest) -> str:
     if test.screens:
         return (
-            "screens the link"
+            "accounts for the link"
             if test.standing
-            else "would screen it, but had lost one of its own arcs by then"
+            else "would account for it, but had lost one of its own arcs by then"
         )
     holding = [
         way for way, part in (("with", test.with_parent), ("without", test.without_parent)) if part.holds

@@ -51,7 +51,7 @@ def show_paths(network: Network, *, closed: bool) -> None:
     order = columns[3].selectbox(
         "Sort by", list(orders), format_func=orders.__getitem__, key=f"{name}.order", **keep
     )
-    least = columns[4].number_input("Least samples each", 0, value=0, key=f"{name}.least", **keep)
+    least = columns[4].number_input("Min. samples each", 0, value=0, key=f"{name}.least", **keep)
     graph = network.graphs[stage]
     if gene is None and graph.n_arcs > _SEARCHED_WHOLE:
         st.info(f"Pick a gene: with {graph.n_arcs:,} arcs, this graph is searched one gene at a time.")

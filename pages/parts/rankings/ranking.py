@@ -128,6 +128,7 @@ def _warn_of_single_samples(network: Network, top: pd.DataFrame) -> None:
         st.warning(
             f"{len(single)} of the top {len(top)} {'is' if len(single) == 1 else 'are each'} altered in "
             f"**one sample** ({plain(names)}{', …' * (len(single) > 3)}). Such a vertex points at much "
-            "of what else is altered there, so its rank tells more of that sample than of the disease.",
+            "of what else is altered there, so its rank tells more of that sample than of the disease. "
+            "Hide rare vertices above, or exclude outliers under **Samples** on the Data page.",
             icon=":material/warning:",
         )

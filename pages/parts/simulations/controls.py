@@ -6,6 +6,7 @@ import streamlit as st
 
 from cchains_core.constraint.columns import MIN_ROWS
 from cchains_core.simulation.scenario import Model, Scenario
+from pages.parts.widgets import kept
 
 MAX_GENES, MAX_SAMPLES = 40, 5_000
 
@@ -43,16 +44,13 @@ _SLIDERS = {
 def scenario_controls() -> Scenario:
     """Draw the controls that the chosen model reads, and return the scenario."""
 
-    def kept(name: str) -> dict[str, Any]:
-        return {"key": f"simulations.{name}", "persist_state": "session"}
-
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="bottom"):
             model = st.selectbox(
-                "Model", _MODELS, 0, lambda name: _MODELS[name][0], width=240, **kept("model")
+                "Model", _MODELS, 0, lambda name: _MODELS[name][0], width=240, **kept("simulations.model")
             )
             fields: dict[str, Any] = {
-                name: st.number_input(name.capitalize(), *bounds, width=130, **kept(name))
+                name: st.number_input(name.capitalize(), *bounds, width=130, **kept(f"simulations.{name}"))
                 for name, bounds in (
                     ("genes", (3, MAX_GENES, 10, 1)),
                     ("samples", (MIN_ROWS, MAX_SAMPLES, Scenario.samples, 100)),
@@ -64,5 +62,7 @@ def scenario_controls() -> Scenario:
         for name, column in zip(names, st.columns(5, gap="medium") if names else (), strict=False):
             label, low, high, step, meaning = _SLIDERS[name]
             default = getattr(Scenario, name)
-            fields[name] = column.slider(label, low, high, default, step, help=meaning, **kept(name))
+            fields[name] = column.slider(
+                label, low, high, default, step, help=meaning, **kept(f"simulations.{name}")
+            )
     return Scenario(model, **fields)

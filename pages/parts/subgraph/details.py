@@ -66,7 +66,7 @@ def show_tables(subgraph: Subgraph, drawing: Drawing) -> None:
             headings = {
                 "ring": "Ring",
                 "contrast": st.column_config.ProgressColumn(
-                    "Contrast", format="percent", min_value=0, max_value=1
+                    "Contrast", width=110, format="percent", min_value=0, max_value=1
                 ),
                 "inward": count_column("Inward", f"Its {relatives} that count towards the contrast."),
                 "members": None,
@@ -74,7 +74,7 @@ def show_tables(subgraph: Subgraph, drawing: Drawing) -> None:
             table(
                 subgraph.to_frame(),
                 "subgraph-vertices",
-                rule="highest contrast first",
+                rule="the centre and then the highest contrast first",
                 opens=("vertex",),
                 column_config=vertex_columns(network) | headings,
                 alt="The vertices of the subgraph",
