@@ -1,16 +1,26 @@
 """What leads to a vertex, and what it leads to. An undirected edge leads both ways."""
 
+from collections.abc import Iterator
 from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cchains_core.bits import Words, lowest, ones, pack
+from cchains_core.method.adjacency import Ends
 from cchains_core.method.graph import Graph
 from cchains_core.method.vertices import Numbers
 from cchains_core.parallel import kernel
 
 Side = Literal["causes", "effects"]
+
+PIECE = 1 << 21  # arcs; a dense graph has too many to list at once
+
+
+def arc_pieces(graph: Graph) -> Iterator[tuple[Ends, Ends]]:
+    """Yield the causes and effects of the arcs, by effect, about `PIECE` at a time."""
+    piece = graph.in_degree.cumsum() // PIECE
+    return (graph.arcs(into=piece == number) for number in np.unique(piece))
 
 
 def links_with(graph: Graph, marked: NDArray[np.bool_], side: Side) -> Numbers:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cchains_core.analysis.reach import arc_pieces
 from cchains_core.method.graph import Graph
 from cchains_core.method.network import Network
 from cchains_core.settings import STAGES, Stage
@@ -82,17 +83,24 @@ def shape(graph: Graph) -> Shape:
     from scipy.sparse.csgraph import connected_components
 
     n = len(graph.vertices)
-    pieces, piece_of = connected_components(graph.sparse, connection="weak")
+
+    def matrix(rows: np.ndarray, columns: np.ndarray) -> csr_array:
+        return csr_array((np.ones(len(rows)), (rows, columns)), (n, n))
+
+    component = np.arange(n)
+    for cause, effect in arc_pieces(graph):
+        a, b = component[cause], component[effect]
+        component = connected_components(matrix(a[a != b], b[a != b]), connection="weak")[1][component]
     # No arc leads to a rarer vertex, so a cycle could only lie among vertices of equal count.
     i, j = graph.ties()
     directed = ~graph.has(j, i)
-    level = csr_array((np.ones(directed.sum()), (i[directed], j[directed])), (n, n))
+    level = matrix(i[directed], j[directed])
     orphan, childless = graph.in_degree == 0, graph.out_degree == 0
     return Shape(
         orphans=int(orphan.sum()),
         childless=int(childless.sum()),
         isolated=int((orphan & childless).sum()),
-        components=int(pieces),
-        largest_component=int(np.bincount(piece_of).max()),
+        components=len(np.unique(component)),
+        largest_component=int(np.bincount(component).max()),
         acyclic=bool(connected_components(level, connection="strong")[0] == n),
     )

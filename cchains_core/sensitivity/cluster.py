@@ -24,9 +24,7 @@ def cluster(address: str, shared: Any) -> Iterator[Workers]:
     try:
         import distributed
     except ImportError as error:
-        raise InputError(
-            "A scheduler needs Dask: pip install 'dask[distributed]'"
-        ) from error
+        raise InputError("A scheduler needs Dask: pip install 'dask[distributed]'") from error
     if not address.strip():
         raise InputError("The scheduler's address is empty; give one such as tcp://127.0.0.1:8786.")
     try:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from cchains_core.analysis.fates import labelled_arcs
 from cchains_core.analysis.rankings import RANKINGS, Ranking
+from cchains_core.analysis.reach import arc_pieces
 from cchains_core.method.adjacency import Ends
 from cchains_core.method.network import Network
 from cchains_core.sensitivity.following import anchors, follow, leaders, present, rank_array
@@ -70,6 +71,9 @@ def compare(first: Network, second: Network) -> Comparison:
 
 
 def _missing(network: Network, other: Network) -> tuple[Ends, Ends]:
-    cause, effect = network.graph.arcs()
-    gone = ~present(other.graph, follow(anchors(network.vertex_set), other.vertex_set.of_id), cause, effect)
-    return cause[gone], effect[gone]
+    places, causes, effects = follow(anchors(network.vertex_set), other.vertex_set.of_id), [], []
+    for cause, effect in arc_pieces(network.graph):
+        gone = ~present(other.graph, places, cause, effect)
+        causes.append(cause[gone])
+        effects.append(effect[gone])
+    return np.concatenate(causes), np.concatenate(effects)

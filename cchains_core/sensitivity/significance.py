@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from cchains_core.analysis.reach import arc_pieces
+from cchains_core.bits import zeros
 from cchains_core.errors import InputError
 from cchains_core.method.graph import Graph
 from cchains_core.method.metrics import Rule, Test, holds
@@ -63,9 +65,11 @@ class Significance:
         """Return the arcs of `graph` whose q-value is at most `max_q`."""
         if not 0 < max_q <= 1:
             raise InputError(f"The limit on q must be above 0 and at most 1, not {max_q:g}.")
-        cause, effect = graph.arcs()
-        passed = self.columns(cause, effect)["q"] <= max_q
-        return Graph.from_arcs(self.vertices, cause[passed], effect[passed])
+        words = zeros(len(graph.words))
+        for cause, effect in arc_pieces(graph):
+            passed = self.columns(cause, effect)["q"] <= max_q
+            words |= Graph.from_arcs(self.vertices, cause[passed], effect[passed]).words
+        return Graph(self.vertices, words, graph.start)
 
 
 def significance(

@@ -1,0 +1,27 @@
+"""Work that goes through the arcs a piece at a time gives what one piece gives."""
+
+import numpy as np
+import pytest
+
+from cchains_core import Cohort, discover, discretize
+from cchains_core.analysis import reach
+from cchains_core.analysis.structure import shape
+from cchains_core.sensitivity.comparison import compare
+from cchains_core.sensitivity.significance import significance
+
+
+@pytest.mark.parametrize("threshold", [0.3, 0.7, 0.95])
+def test_the_size_of_the_pieces_changes_nothing(threshold, monkeypatch):
+    rng = np.random.default_rng(0)
+    data = discretize(Cohort.from_array(rng.random((150, 40)) < rng.uniform(0.1, 0.6, (150, 1)), binary=True))
+    network, other = discover(data, threshold=threshold), discover(data)
+    tested = significance(network, shuffles=2)
+
+    def results():
+        passing = tested.passing(network.graph, 0.99)
+        return shape(network.graph), np.array(compare(network, other).lost).tolist(), passing.words.tolist()
+
+    whole = results()
+    monkeypatch.setattr(reach, "PIECE", 7)
+    assert len(list(reach.arc_pieces(network.graph))) > 1
+    assert results() == whole
