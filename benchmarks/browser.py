@@ -123,6 +123,8 @@ class Tab:
         self.context.set_default_timeout(TIMEOUT * 1000)
         self.context.on("request", self._note)
         self.page = self.context.new_page()
+        self._crashes: list[str] = []
+        self.page.on("pageerror", lambda error: self._crashes.append(error.message))
         self.page.goto(f"{url}/{'' if page == 'data' else page}")
 
     @property
@@ -136,8 +138,8 @@ class Tab:
 
     @property
     def exceptions(self) -> list[str]:
-        """The tracebacks on the page."""
-        return self.page.get_by_test_id("stException").all_inner_texts()
+        """The tracebacks on the page, and the errors that its scripts have not caught."""
+        return self._crashes + self.page.get_by_test_id("stException").all_inner_texts()
 
     @property
     def slider(self) -> Locator:

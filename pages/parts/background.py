@@ -66,7 +66,10 @@ def background(
         False leaves the `error` to the caller.
     """
     on_network = any(isinstance(part, Network) for part in (key if isinstance(key, tuple) else (key,)))
-    state, key, box = session(), job_key(slot, key), st.container()
+    state, key = session(), job_key(slot, key)
+    # Nothing may follow the progress in its box. A poll drops the progress from the messages not yet sent,
+    # and a browser that is then given the box's second item without its first goes blank.
+    box, notice = st.container(), st.container()
     held = state.slots.get(slot)
     last = held.previous if held and stale else None
     if not held or held.ticket.job.key != key or (held.ticket.job.abandoned and not held.cancelled):
@@ -84,7 +87,7 @@ def background(
         if not ticket:
             if not last:
                 state.drop(slot)
-            return Run(stale=_mark_stale(box, last))
+            return Run(stale=_mark_stale(notice, last))
         held = state.slots[slot] = Slot(ticket, on_network, previous=last)
         ticket.job.ended.wait(state.patience / 6 if brief else state.patience)
 
@@ -112,7 +115,7 @@ def background(
                 )
         else:
             _watch(slot, held, label, partial, time.monotonic())
-    return Run(None, partial, _mark_stale(box, last), error)
+    return Run(None, partial, _mark_stale(notice, last), error)
 
 
 def job_key(slot: str, key: Hashable) -> Hashable:

@@ -2,6 +2,7 @@
 
 import threading
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from driving import labelled, open_page, shown_text, state
 
 from cchains_core import Cohort
 from cchains_core.method import discovery
-from pages.parts import network
+from pages.parts import network, widgets
 from pages.parts.background import fingerprint
 
 
@@ -91,6 +92,25 @@ def test_a_run_too_large_for_memory_is_a_message(at, monkeypatch):
     labelled(at.button, "Try again").click().run()
     assert not at.error
     assert not at.exception
+
+
+def test_the_stale_mark_does_not_share_a_box_with_the_progress(at, gate):
+    move(at, 0.3)
+    box = next(block for block in at.main if at.warning[0] in getattr(block, "children", {}).values())
+    assert len(box.children) == 1
+
+
+def test_a_late_message_from_a_replaced_widget_does_not_bring_its_value_back(monkeypatch):
+    values, changes = {}, []
+    monkeypatch.setattr(widgets, "st", SimpleNamespace(session_state=values))
+    old = widgets.follow("threshold", 0.5, changes.append)
+    values[old["key"]] = 0.5
+    new = widgets.follow("threshold", 0.3, changes.append)
+    old["on_change"]()
+    for value in (0.4, 0.3):
+        values[new["key"]] = value
+        new["on_change"]()
+    assert changes == [0.4, 0.3]
 
 
 def test_the_key_sees_one_cell_and_the_name():
