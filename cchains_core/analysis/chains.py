@@ -14,6 +14,7 @@ from cchains_core.method.metrics import metric_values
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import VertexSet
 from cchains_core.parallel import Progress, silent
+from cchains_core.wording import counted
 
 MAX_CHAINS = 1000
 MAX_LENGTH = 100
@@ -44,7 +45,7 @@ class Chains:
             if self.proved:
                 return "There is no such chain; ask for fewer genes or carriers, or lower the threshold."
             return "The search reached its limit of work and found no chain, though one may exist."
-        listed = f"{len(self):,} chain{'s' * (len(self) > 1)}"
+        listed = counted(len(self), "chain")
         if self.proved:
             return f"{listed}, proved best: any chain that ranks higher is part of one of these."
         return f"{listed}, not proved best: the search reached its limit of work, so better ones may exist."

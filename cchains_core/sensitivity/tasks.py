@@ -62,7 +62,7 @@ def run_tasks(
             for future in wait(running, timeout=0.2, return_when=FIRST_COMPLETED).done:
                 fold(running.pop(future), future.result())
                 done += 1
-            progress(step, done / len(items))
+            progress(f"{step}, {done:,} of {len(items):,} done", done / len(items))
 
 
 @contextmanager
