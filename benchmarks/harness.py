@@ -85,7 +85,10 @@ def process(*arguments: str | Path) -> tuple[float, float]:
         "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
         "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
-    spent, peak = subprocess.check_output([sys.executable, "-c", launcher, *arguments]).split()
+    result = subprocess.run([sys.executable, "-c", launcher, *arguments], capture_output=True, text=True)
+    if result.returncode:
+        raise RuntimeError(result.stderr)
+    spent, peak = result.stdout.split()
     return float(spent), int(peak) * (1 if sys.platform == "darwin" else 1024) / 1e9
 
 
