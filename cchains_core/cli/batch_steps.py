@@ -21,8 +21,9 @@ from cchains_core.formats.thesis_files import (
     write_nodes,
 )
 from cchains_core.formats.zero_one import read_zero_one
+from cchains_core.memory import require_memory
 from cchains_core.method.build import build
-from cchains_core.method.discovery import SIMPLIFIERS, memory_needed, require_memory
+from cchains_core.method.discovery import SIMPLIFIERS, memory_needed
 from cchains_core.method.graph import Graph
 from cchains_core.method.metrics import Rule
 from cchains_core.method.vertices import VertexSet, compress

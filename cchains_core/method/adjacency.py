@@ -78,6 +78,18 @@ def count_links(parents: Words, start: Numbers, low: Numbers, high: Numbers, fou
 
 
 @kernel
+def count_children(parents: Words, start: Numbers, among: Numbers, found: Numbers) -> None:
+    """Add to `found` the number of children that each vertex has `among` the given ones."""
+    for j in among:
+        for word in range(start[j + 1] - start[j]):
+            rest = parents[start[j] + word]
+            while rest:
+                bit = lowest(rest)
+                rest ^= ONE << bit
+                found[64 * word + bit] += 1
+
+
+@kernel
 def list_links(parents: Words, start: Numbers, low: Numbers, high: Numbers, found: Any) -> None:
     """Fill `found` with the parents that `count_links` counts, vertex by vertex."""
     place = 0

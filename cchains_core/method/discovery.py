@@ -3,10 +3,8 @@
 from collections.abc import Callable
 from typing import Unpack
 
-import psutil
-
 from cchains_core.cohort.alterations import Alterations
-from cchains_core.errors import InputError
+from cchains_core.memory import require_memory
 from cchains_core.method.adjacency import parent_layout
 from cchains_core.method.build import build
 from cchains_core.method.graph import Graph
@@ -82,13 +80,3 @@ def discover(
 def memory_needed(vertices: VertexSet) -> int:
     """Return the bytes that a run takes: a graph for each stage, and one to work in."""
     return 8 * int(parent_layout(vertices)[-1]) * (len(STAGES) + 1)
-
-
-def require_memory(needed: int, what: str) -> None:
-    """Refuse work that would not fit in the free memory."""
-    free = psutil.virtual_memory().available
-    if needed > free:
-        raise InputError(
-            f"{what} needs {needed / 1e9:.1f} GB of memory and {free / 1e9:.1f} GB is free; "
-            "use a gene subset, or drop rarely altered genes."
-        )

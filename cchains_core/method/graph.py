@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from cchains_core.bits import ONE, Words, unpack, zeros
 from cchains_core.errors import InputError
-from cchains_core.method.adjacency import Ends, count_links, list_links, parent_layout
+from cchains_core.memory import require_memory
+from cchains_core.method.adjacency import Ends, count_children, count_links, list_links, parent_layout
 from cchains_core.method.metrics import Rule
 from cchains_core.method.vertices import Numbers, VertexSet
 from cchains_core.parallel import slices, spread
@@ -114,7 +115,13 @@ class Graph:
     @cached_property
     def out_degree(self) -> Numbers:
         """The number of children of each vertex."""
-        return np.bincount(self.arcs()[0], minlength=len(self.vertices))
+        return self.children_among(np.arange(len(self.vertices)))
+
+    def children_among(self, vertices: Numbers) -> Numbers:
+        """Return how many of these vertices each vertex is a parent of."""
+        found = np.zeros(len(self.vertices), np.int64)
+        count_children(self.words, self.start, vertices, found)
+        return found
 
     @property
     def n_undirected(self) -> int:
@@ -143,7 +150,10 @@ class Graph:
         return found
 
     def _list(self, low: Numbers, high: Numbers) -> tuple[Ends, Ends]:
-        effect = np.arange(len(low), dtype=np.int32).repeat(self._count(low, high))
+        counts = self._count(low, high)
+        if (size := int(counts.sum())) > 4_000_000:  # the tables made from a list take about 64 bytes an arc
+            require_memory(64 * size, f"A list of {size:,} arcs", "raise the threshold, or use a gene subset")
+        effect = np.arange(len(low), dtype=np.int32).repeat(counts)
         cause = np.empty_like(effect)
         list_links(self.words, self.start, low, high, cause)
         return cause, effect

@@ -69,6 +69,7 @@ def remove_spurious(
     )
 
     def screen(span: tuple[int, int, int, int]) -> None:
+        # The scratch rows hold the effects in hand, their errors, and places among them.
         _screen_counts(work, np.empty((3, span[3] - span[2]), np.int64), *span)
 
     for low, high in pairwise([*np.unique(vertices.first_with[vertices.counts[::_BAND]]).tolist(), size]):
@@ -87,9 +88,11 @@ def _least_errors(work: _Work, k: int, left: int) -> tuple[float, float]:
     """Return `u` and `v`: a parent screens only if ``u * (n - b) - v`` errors or more lie outside it.
 
     The parent has count `k`, and `left` of the cause's samples lie outside it. Since it holds with the
-    effect, a share of at least ``z = (n - b) * (n - (1 - t) * k) / (n * (n - k))`` of the samples outside
-    lack the effect. There H is thus at least ``1 - errors / (z * left)``, and pc1 and pc2 at least ``z -
-    errors / left``.
+    effect, a share `z` of the samples outside lack the effect, and among those samples::
+
+        z >= (n - b) * (n - (1 - t) * k) / (n * (n - k))
+        H >= 1 - errors / (z * left)
+        pc2 >= pc1 >= z - errors / left
     """
     n, t = len(work.first_with) - 2, work.threshold
     u = left * (n - (1 - t) * k) / (n * (n - k)) if t >= 0 else 0.0
@@ -118,17 +121,13 @@ def _screen_cause(work: _Work, i: int, low: int, high: int, scratch: Numbers, si
             still_open = shared = 0
             for place in range(size):
                 j, e = effects[place], errors[place]
-                effects[uint64(still_open)], errors[uint64(still_open)], picked[uint64(shared)] = (
-                    j,
-                    e,
-                    still_open,
-                )
+                effects[uint64(still_open)], errors[uint64(still_open)] = j, e
+                picked[uint64(shared)] = still_open
                 lacking = n - counts[uint64(j)]
                 possible = e >= u_rarer * lacking - v_rarer
                 still_open += possible
-                shared += (
-                    possible & (e >= u * lacking - v) & work.children[uint64(theirs + (j >> 6))] >> (j & 63)
-                )
+                common = work.children[uint64(theirs + (j >> 6))] >> (j & 63)
+                shared += possible & common & (e >= u * lacking - v)
             size, close = still_open, 0
             for place in range(shared):
                 at = picked[uint64(close)] = picked[place]
