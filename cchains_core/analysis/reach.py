@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cchains_core.bits import Words, lowest, ones, pack
+from cchains_core.bits import Words, ones, pack
 from cchains_core.method.adjacency import Ends
 from cchains_core.method.graph import Graph
 from cchains_core.method.vertices import Numbers
@@ -25,12 +25,10 @@ def arc_pieces(graph: Graph) -> Iterator[tuple[Ends, Ends]]:
 
 def links_with(graph: Graph, marked: NDArray[np.bool_], side: Side) -> Numbers:
     """Return how many of the `marked` vertices each vertex is a direct cause of, or a direct effect of."""
-    found = np.zeros(len(marked), np.int64)
     if side == "causes":
-        _count_children(graph.words, graph.start, np.flatnonzero(marked), found)
-    else:
-        words = pack(marked[None])[0]
-        _count_parents(graph.words, graph.start, words, np.flatnonzero(words), found)
+        return graph.children_among(np.flatnonzero(marked))
+    words, found = pack(marked[None])[0], np.empty(len(marked), np.int64)
+    _count_parents(graph.words, graph.start, words, np.flatnonzero(words), found)
     return found
 
 
@@ -59,16 +57,6 @@ def distances(
         frontier = (links_with(graph, frontier, side) > 0) & (distance < 0) & allowed
         step += 1
     return distance
-
-
-@kernel
-def _count_children(parents: Words, start: Numbers, marked: Numbers, found: Numbers) -> None:
-    for j in marked:
-        for word in range(start[j + 1] - start[j]):
-            rest = parents[start[j] + word]
-            while rest:
-                found[64 * word + lowest(rest)] += 1
-                rest &= rest - 1
 
 
 @kernel
