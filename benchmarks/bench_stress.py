@@ -1,16 +1,21 @@
-"""The dashboard with five visitors at their worst."""
+"""The dashboard with five visitors on the whole prostate cohort and one on their own data."""
 
 import random
+import threading
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 from playwright.sync_api import Browser
 
-from benchmarks.browser import Tab, chromium, serve
+from benchmarks.browser import Server, Tab, chromium, serve
 from benchmarks.harness import Figure, prad, prad_arguments, prad_cohort
 from cchains_core import compress, discover, discretize
 from cchains_core.method.vertices import VertexSet
+
+# Each visitor has every Nth gene, and ends at this threshold.
+VISITORS = (1, 0.52), (1, 0.55), (1, 0.58), (1, 0.61), (1, 0.64), (25, 0.07)
 
 _CANCEL = """async () => {
     for (let tries = 0; tries < 20; tries++) {
@@ -31,17 +36,16 @@ def measure() -> Iterator[Figure]:
 
 
 def stress(browser: Browser) -> Iterator[Figure]:
-    """Five visitors on two cohorts drag, cancel and reload; then each must see their own true counts."""
-    choose, everies = random.Random(0), (2, 2, 2, 25, 25)
-    with serve(*prad_arguments(everies[0])) as server:
-        tabs = [Tab(browser, server.url, "threshold") for _ in everies]
-        for tab, every in zip(tabs, everies, strict=True):
-            if every != everies[0]:
-                tab.settle().upload(prad(every) / "fpkm.tsv", samples=prad(every) / "samples.tsv").go(
-                    "Threshold"
-                )
-        peak, cancels = 0.0, 0
-        for _ in range(5):
+    """The visitors drag, cancel and reload; then all move at once, and must see their own true counts."""
+    choose = random.Random(0)
+    with serve(*prad_arguments(1)) as server, _watching(server) as gigabytes:
+        tabs = [Tab(browser, server.url, "threshold") for _ in VISITORS]
+        for tab, (every, _) in zip(tabs, VISITORS, strict=True):
+            if every != 1:
+                tab.settle().upload(prad(every) / "fpkm.tsv", samples=prad(every) / "samples.tsv")
+                tab.go("Threshold")
+        cancels = 0
+        for _ in range(3):
             for tab in tabs:
                 tab.drag([choose.uniform(0.1, 0.9) for _ in range(4)])
                 act = choose.random()
@@ -49,22 +53,43 @@ def stress(browser: Browser) -> Iterator[Figure]:
                     tab.page.reload()
                 elif act < 0.6:
                     cancels += tab.page.evaluate(_CANCEL)
-                peak = max(peak, server.gigabytes)
-        wrong, start = 0, time.perf_counter()
-        for tab, every, threshold in zip(tabs, everies, (0.52, 0.52, 0.93, 0.52, 0.07), strict=True):
-            tab.release(threshold)
-            shown = tab.stage_arcs
-            wrong += shown != discover(_vertices(every), threshold=threshold).stages["arcs"].tolist()
-            wrong += len(tab.exceptions + tab.outside)
-        yield Figure(
-            "Stress: time until all five visitors have new counts", "page", time.perf_counter() - start
-        )
+        # The second move is made while every visitor's first network is still on screen.
+        for shift in (0.01, 0):
+            start = time.perf_counter()
+            for tab, (_, threshold) in zip(tabs, VISITORS, strict=True):
+                tab.release(round(threshold + shift, 2), stages=0)
+            for tab in tabs:
+                tab.settle()
+        yield Figure("Stress: time until all visitors have new counts", "page", time.perf_counter() - start)
+        shown = [tab.stage_arcs for tab in tabs]
+        wrong = sum(len(tab.exceptions + tab.outside) for tab in tabs)
         wrong += server.log.read_text().count("Traceback")
-        yield Figure("Stress: wrong counts and errors", "page", wrong, "faults", 0)
-        yield Figure("Stress: runs cancelled by hand", "page", cancels, "runs")
-        yield Figure("Stress: peak server memory", "page", peak, "GB", 6)
         for tab in tabs:
             tab.close()
+    for arcs, (every, threshold) in zip(shown, VISITORS, strict=True):
+        wrong += arcs != discover(_vertices(every), threshold=threshold).stages["arcs"].tolist()
+    yield Figure("Stress: wrong counts and errors", "page", wrong, "faults", 0)
+    yield Figure("Stress: runs cancelled by hand", "page", cancels, "runs")
+    yield Figure("Stress: peak server memory", "page", max(gigabytes), "GB", 6)
+
+
+@contextmanager
+def _watching(server: Server) -> Iterator[list[float]]:
+    """Note the server's memory twenty times a second."""
+    gigabytes: list[float] = []
+    done = threading.Event()
+
+    def watch() -> None:
+        while not done.wait(0.05):
+            gigabytes.append(server.gigabytes)
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    try:
+        yield gigabytes
+    finally:
+        done.set()
+        watcher.join()
 
 
 @cache
