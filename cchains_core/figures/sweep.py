@@ -93,7 +93,8 @@ def overlap_chart(overlap: pd.DataFrame) -> go.Figure:
         xgap=1,
         ygap=1,
     )
-    figure = go.Figure(heatmap).update_xaxes(type="category").update_yaxes(type="category", showgrid=False)
+    figure = go.Figure(heatmap).update_xaxes(type="category", dtick=1 + len(names) // 8)
+    figure.update_yaxes(type="category", showgrid=False)
     return styled(figure, height=420, x="…that are also there at", y="Share of the final arcs at…")
 
 

@@ -29,7 +29,7 @@ def vertex_columns(network: Network) -> dict[str, Any]:
     cohort = network.alterations.cohort
     return {
         "vertex": TextColumn("Vertex", help="A vertex is named after the smallest id among its genes."),
-        "symbol": "Symbol" if any(cohort.symbols) else None,
+        "symbol": TextColumn("Symbol", width=115) if any(cohort.symbols) else None,
         "genes": count_column(
             "Genes", "Genes altered in exactly the same samples are merged into one vertex."
         ),

@@ -82,7 +82,7 @@ def test_table_1_is_live(cohort):
 
 def test_genes_of_the_subgraph(cohort):
     at = opened(cohort, "Your genes")
-    assert "could be due to a hidden cause" in shown_text(at)
+    assert "may have a hidden cause" in shown_text(at)
     assert any(r"Perturb **\*\*Y\*\*** next" in message.value for message in at.success)
     assert set(at.dataframe[2].value.variable) == {"X", "**Y**"}
     labelled(at.slider, "Genes from").set_value(1).run()

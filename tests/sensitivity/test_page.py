@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -48,7 +49,7 @@ def test_the_sweep_tab_says_how_many_top_genes_hold(cohort, network):
     at = open_page("sensitivity", cohort)
     ranks = sweep(network.vertex_set).ranks(network, 10).query("ranking == 'driver'")
     steady = sum(all(rank <= 10 for rank in rows["rank"]) for _, rows in ranks.groupby("vertex"))
-    assert f"**{steady} of the top 10** stay in the top 10 from 0.05 to 0.95" in shown_text(at)
+    assert re.search(rf"\*{steady} of the top 10\*\* stays? in the top 10 from 0.05 to 0.95", shown_text(at))
     rare = Cohort.from_array(np.tri(6, 8), binary=True)
     assert "3 of the 6 are altered in 3 samples or fewer" in shown_text(open_page("sensitivity", rare))
     common = Cohort.from_array(np.tri(6, 12, 3), binary=True)

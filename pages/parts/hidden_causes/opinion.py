@@ -38,7 +38,7 @@ def _show(opinion: SecondOpinion, key: str) -> None:
     ]
     if arcs is not None:
         doubtful = arcs.verdict.isin(["hidden cause", "could be a hidden cause"]).sum()
-        caption = f"{doubtful} of {counted(len(arcs), 'arc')} could be due to a hidden cause"
+        caption = f"{doubtful} of {counted(len(arcs), 'arc')} may have a hidden cause"
         pictures.insert(0, (draw_review(arcs, nodes), caption))
     if findings.experiments:
         counts = f"{len(findings.having('present'))} present, {len(findings.having('unknown'))} unknown"

@@ -34,7 +34,7 @@ def show_pictures(pictures: Sequence[tuple[Drawing, str]], key: str) -> None:
         narrow = len(set(layers)) * len(pictures) <= 9
         height = max(300, 45 * max(map(layers.count, layers)))
         beside = st.toggle("Side by side", narrow, key=f"{key}.beside.{narrow}")
-    places = st.columns(len(pictures)) if beside else [st.container() for _ in pictures]
+    places = st.columns(len(pictures), border=True) if beside else [st.container() for _ in pictures]
     for number, (place, (drawing, caption)) in enumerate(zip(places, pictures, strict=True)):
         with place:
             st.markdown(f"**{drawing.title}**  \n:gray[:small[{caption}]]")

@@ -58,19 +58,22 @@ def show_sweep(network: Network) -> None:
         button=start_button(network, f"Run the sweep at {len(values)} values"),
     )
     result: Sweep | None = run.result or run.partial
+    with st.container():  # always there, so that the curve below keeps its place as results arrive
+        if result:
+            for value, reason in result.left_out.items():
+                st.warning(f"Left out {value:g}: {plain(reason)}")
+            _show_graphs(network, result, now[over])
     stages, curve = (result.stages, result.summary) if result else (None, None)
     if over == "threshold":
         curve = _curve(network)
     if curve is not None:
+        st.subheader("Arcs, against chance", anchor=False)
         figure = arc_curve_chart(curve, now[over], stages=stages, height=380)
         chart(figure, key="sweep-arcs", alt="Arcs after each stage, and arcs built by chance")
         st.caption(
             "The nearer the built arcs lie to the burden-aware line, the more of them chance explains."
         )
     if result:
-        for value, reason in result.left_out.items():
-            st.warning(f"Left out {value:g}: {plain(reason)}")
-        _show_graphs(network, result, now[over])
         _show_arc(network, result, now[over])
         with st.expander("The counts"):
             table(result.stages.merge(result.summary), "sweep")

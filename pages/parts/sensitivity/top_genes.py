@@ -22,8 +22,8 @@ def show_top_genes(network: Network, result: Sweep, now: float) -> None:
     steady = ranks["rank"].le(TOP).groupby(ranks["vertex"]).all()
     values = ranks[result.over]
     st.markdown(
-        f"**{steady.sum()} of the top {len(steady)}** stay in the top {TOP} "
-        f"from {values.min():g} to {values.max():g}."
+        f"**{steady.sum()} of the top {len(steady)}** {'stays' if steady.sum() == 1 else 'stay'} in the "
+        f"top {TOP} from {values.min():g} to {values.max():g}."
     )
     if rare := ranks.loc[ranks["altered"] <= FEW, "vertex"].nunique():
         st.warning(
