@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from functools import cache
 
 from playwright.sync_api import Browser
+from playwright.sync_api import TimeoutError as BrowserTimeout
 
 from benchmarks.browser import Server, Tab, chromium, serve
 from benchmarks.harness import Figure, prad, prad_arguments, prad_cohort
@@ -58,10 +59,8 @@ def stress(browser: Browser) -> Iterator[Figure]:
             start = time.perf_counter()
             for tab, (_, threshold) in zip(tabs, VISITORS, strict=True):
                 tab.release(round(threshold + shift, 2), stages=0)
-            for tab in tabs:
-                tab.settle()
+            shown = [_counts(tab) for tab in tabs]
         yield Figure("Stress: time until all visitors have new counts", "page", time.perf_counter() - start)
-        shown = [tab.stage_arcs for tab in tabs]
         wrong = sum(len(tab.exceptions + tab.outside) for tab in tabs)
         wrong += server.log.read_text().count("Traceback")
         for tab in tabs:
@@ -71,6 +70,14 @@ def stress(browser: Browser) -> Iterator[Figure]:
     yield Figure("Stress: wrong counts and errors", "page", wrong, "faults", 0)
     yield Figure("Stress: runs cancelled by hand", "page", cancels, "runs")
     yield Figure("Stress: peak server memory", "page", max(gigabytes), "GB", 6)
+
+
+def _counts(tab: Tab) -> list[int] | None:
+    """Return the arcs after each stage, or None if the page never finishes, which is a fault."""
+    try:
+        return tab.settle().stage_arcs
+    except BrowserTimeout:
+        return None
 
 
 @contextmanager
