@@ -10,8 +10,7 @@ from .analysis.pca import compare_with_pca as compare_with_pca
 from .analysis.pca import principal_components as principal_components
 from .analysis.rankings import pageranks as pageranks
 from .analysis.rankings import ranking_table as ranking_table
-from .analysis.reach import ancestors as ancestors
-from .analysis.reach import descendants as descendants
+from .analysis.reach import distances as distances
 from .analysis.targets import read_targets as read_targets
 from .cohort.alterations import Alterations as Alterations
 from .cohort.alterations import discretize as discretize

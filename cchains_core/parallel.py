@@ -4,8 +4,11 @@ Kernels are serial and release the GIL, and a thread pool spreads them over the 
 mode is never used, since its fallback threading layer aborts the process when two threads enter it at once.
 """
 
+import zlib
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -25,7 +28,16 @@ def silent(step: str, done: float) -> None:
 
 def kernel(function: Function) -> Function:
     """Compile `function` on its first call, and keep the machine code on disk."""
+    # Numba notices edits to the kernel's own file alone, so after an update it could run old copies of
+    # functions from other files. The name is part of its cache's file name.
+    function.__qualname__ += f"_{_shared_code_checksum():08x}"
     return cast(Function, numba.njit(nogil=True, cache=True, error_model="numpy")(function))
+
+
+@cache
+def _shared_code_checksum() -> int:
+    sources = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
+    return zlib.crc32(b"".join(text for text in sources if b"@inner" in text or b"@_compiled_as" in text))
 
 
 def inner(function: Function) -> Function:

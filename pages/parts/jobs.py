@@ -148,8 +148,9 @@ class Pool:
                     kept += size
                     continue
                 del self._jobs[job.key]
-                job.abandoned = not job.error
-                job.result = job.partial = None
+                if job.result is not None:  # a cancelled job keeps its partial result for its page
+                    job.abandoned = True
+                    job.result = job.partial = None
                 freed += size
                 while len(seen) > before:  # an older result that shares these objects now pays for them
                     seen.popitem()

@@ -118,5 +118,5 @@ def test_an_unreachable_scheduler_is_named(network, listening):
 
 def test_without_dask_the_remedy_is_given(network, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(InputError, match=r"cchains\[dask\]"):
+    with pytest.raises(InputError, match=r"pip install 'dask\[distributed\]'"):
         bootstrap(network, 2, scheduler="unused")
