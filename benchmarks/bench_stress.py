@@ -75,6 +75,7 @@ def stress(browser: Browser) -> Iterator[Figure]:
 def _counts(tab: Tab) -> list[int] | None:
     """Return the arcs after each stage, or None if the page never finishes, which is a fault."""
     try:
+        tab.settle().page.locator('.funnel[data-stages="4"]').wait_for()
         return tab.settle().stage_arcs
     except BrowserTimeout:
         return None

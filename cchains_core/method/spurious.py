@@ -5,6 +5,7 @@ the finished parents of rarer vertices. So the result is the same if the causes 
 each with all its effects at once, and different effects on different threads.
 """
 
+from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -73,14 +74,21 @@ def remove_spurious(
         _screen_counts(work, np.empty((3, span[3] - span[2]), np.int64), *span)
 
     for low, high in pairwise([*np.unique(vertices.first_with[vertices.counts[::_BAND]]).tolist(), size]):
-        progress("spurious", 1 - (1 - low / size) ** 4)  # rare causes have most of the arcs
+        done = 1 - (1 - low / size) ** 4  # rare causes have most of the arcs
+        progress("spurious", done)
         screen((low, high, low, high))
         # Tasks meet at whole blocks, so that no two write to one cache line of a cause's children.
         width = min(_SPAN, 512 * (1 + (size - high) // (1024 * thread_count(threads))))
         cuts = [high, *range(high - high % 512 + width, size, width), size] if high < size else []
-        spread(screen, [(low, high, *effects) for effects in pairwise(cuts)][::-1], threads=threads)
+        spans = [(low, high, *effects) for effects in pairwise(cuts)]
+        # A band can take seconds at a low threshold, so each task is a chance to cancel.
+        spread(screen, spans[::-1], progress=partial(_hold_at, progress, done), threads=threads)
     progress("spurious", 1.0)
     return Graph(vertices, work.parents, graph.start, graph.rule)
+
+
+def _hold_at(progress: Progress, done: float, _step: str, _share: float) -> None:
+    progress("spurious", done)
 
 
 @inner
