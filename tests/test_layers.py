@@ -6,7 +6,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 LAYERS = [
     {"errors", "wording"},
-    {"memory", "parallel", "settings"},
+    {"memory", "parallel", "seeds", "settings"},
     {"bits"},
     {"cohort", "constraint"},
     {"method"},

@@ -14,6 +14,7 @@ from cchains_core.cohort.cohort import Cohort
 from cchains_core.cohort.fold_change import Indices, log_reference, usable_samples
 from cchains_core.errors import InputError
 from cchains_core.parallel import Progress, silent, spread
+from cchains_core.seeds import check_seed
 from cchains_core.settings import DEFAULTS, Settings
 
 MIN_PATIENTS = 3
@@ -165,8 +166,7 @@ def find_panels(
         raise InputError(f"A panel can have 1 to {MAX_PANEL} genes, not {max_genes:,}.")
     if not MIN_PATIENTS <= folds <= MAX_FOLDS:
         raise InputError(f"The number of folds must be from {MIN_PATIENTS} to {MAX_FOLDS}, not {folds:,}.")
-    if seed < 0:
-        raise InputError(f"The seed must be 0 or more, not {seed}.")
+    check_seed(seed)
     if cohort.binary and settings.direction != "either":
         raise InputError("A 0/1 matrix does not say up from down; leave the direction at 'either'.")
     used = usable_samples(cohort, settings)

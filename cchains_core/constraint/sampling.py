@@ -13,6 +13,7 @@ from cchains_core.constraint.samples import Samples
 from cchains_core.constraint.source import ALPHA
 from cchains_core.constraint.statistics import Floats
 from cchains_core.errors import InputError
+from cchains_core.seeds import check_seed
 
 PUSH = 0.8
 """The share of an experiment's rows in which a soft intervention takes hold."""
@@ -100,8 +101,7 @@ def _draw(
         raise InputError(f"Node {min(lacking)!r} has no probabilities, so the network cannot be sampled.")
     if not 1 <= rows <= (most := MAX_CELLS // len(model.parents)):
         raise InputError(f"This network can be sampled for 1 to {most:,} rows, not {rows:,}.")
-    if seed < 0:
-        raise InputError(f"The seed must be 0 or more, not {seed}.")
+    check_seed(seed)
     random = np.random.default_rng(
         [seed, *((node in pushed) + 2 * (node in clamped) for node in model.order)]
     )

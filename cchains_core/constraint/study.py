@@ -16,6 +16,7 @@ from cchains_core.constraint.sound import Sound
 from cchains_core.constraint.source import Source
 from cchains_core.errors import InputError
 from cchains_core.parallel import Progress, silent
+from cchains_core.seeds import check_seed
 from cchains_core.wording import quoted
 
 Procedure = typing.Literal["sound", "literal"]
@@ -83,8 +84,7 @@ def intervene(
         )
     if isinstance(choose, str) and choose not in ("best", "random"):
         raise InputError(f"Choose 'best', 'random' or a list of variables, not {choose!r}.")
-    if seed < 0:
-        raise InputError(f"The seed must be 0 or more, not {seed}.")
+    check_seed(seed)
     permitted = ~source.set_named(forbid, "forbid")
     allowed = source.intervenable & permitted
     interest = None if pairs is None else [_pair(source, names) for names in pairs]

@@ -7,7 +7,7 @@ import numpy as np
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.cohort.fold_change import Indices, usable_samples
 from cchains_core.errors import InputError
-from cchains_core.sensitivity.seeds import generator
+from cchains_core.seeds import generator
 from cchains_core.settings import Settings
 
 Strata = list[list[list[int]]]

@@ -17,7 +17,7 @@ from cchains_core.method.metrics import Rule
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import Numbers, VertexSet, compress
 from cchains_core.parallel import Progress, silent
-from cchains_core.sensitivity.seeds import generator
+from cchains_core.seeds import generator
 from cchains_core.sensitivity.shuffles import by_name
 from cchains_core.sensitivity.significance import fisher_tests, q_values
 from cchains_core.sensitivity.tally import STRENGTHS

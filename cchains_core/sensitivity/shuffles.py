@@ -12,7 +12,7 @@ from cchains_core.bits import ONE, Words, lowest, ones, pack
 from cchains_core.errors import InputError
 from cchains_core.method.vertices import Numbers, VertexSet
 from cchains_core.parallel import Progress, kernel, silent, spread
-from cchains_core.sensitivity.seeds import generator
+from cchains_core.seeds import generator
 
 ROUNDS = 20
 """How many times each row trades. On the prostate cohort the arc counts stop falling after about 16."""

@@ -14,7 +14,7 @@ from cchains_core.bits import unpack
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.cohort.fold_change import Indices, beyond_cutoff
 from cchains_core.method.vertices import VertexSet
-from cchains_core.sensitivity.seeds import generator
+from cchains_core.seeds import generator
 from cchains_core.sensitivity.shuffles import by_name, shuffled_rows
 from cchains_core.settings import Settings
 
