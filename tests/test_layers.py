@@ -1,11 +1,12 @@
 """Imports run one way: a package may import only itself and those in earlier layers."""
 
 import ast
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
-    {"errors", "wording"},
+    {"errors", "folders", "wording"},
     {"memory", "parallel", "seeds", "settings"},
     {"bits"},
     {"cohort", "constraint"},
@@ -19,6 +20,11 @@ LAYERS = [
 ]
 LAYER_OF = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
 LAUNCHER = Path("cchains_core/cli/app.py")  # it starts Streamlit, and only when it runs
+NOTEBOOK_HOOK = "cchains_core.figures.drawing", "cchains_core.figures.drawing_files"  # in `_repr_svg_`
+
+
+def module_at(path):
+    return ".".join(path.with_suffix("").parts)
 
 
 def part_of(module):
@@ -39,7 +45,7 @@ def test_imports_run_one_way():
     assert len(paths) > 100
     wrong = []
     for path in set(paths) - {Path("cchains_core/__init__.py")}:
-        own = part_of(".".join(path.with_suffix("").parts))
+        own = part_of(module_at(path))
         for module in imported_by(path):
             part = part_of(module)
             ours = module.startswith("cchains_core") or part in LAYERS[-1]
@@ -47,3 +53,14 @@ def test_imports_run_one_way():
             if ours and not allowed and LAYER_OF[part] >= LAYER_OF[own]:
                 wrong.append(f"{path} imports {module}")
     assert not wrong
+
+
+def test_no_module_imports_itself_by_way_of_others():
+    files = [*(ROOT / "cchains_core").rglob("*.py"), *(ROOT / "pages").rglob("*.py")]
+    paths = {module_at(file.relative_to(ROOT)): file for file in files}
+    imports = {
+        module: {name if name in paths else name.rpartition(".")[0] for name in imported_by(path)}
+        for module, path in paths.items()
+    }
+    imports[NOTEBOOK_HOOK[0]].remove(NOTEBOOK_HOOK[1])
+    assert set(TopologicalSorter(imports).static_order()) >= set(paths)  # a cycle raises, and is named

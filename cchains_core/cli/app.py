@@ -13,11 +13,8 @@ import click
 from cchains_core.cli.data_options import DataOptions, data_options, read_data
 from cchains_core.cli.setting_options import setting_options
 from cchains_core.errors import InputError
+from cchains_core.folders import DASHBOARD
 from cchains_core.settings import Settings
-
-_PACKAGE = Path(__file__).resolve().parents[1]
-DASHBOARD = _PACKAGE / "dashboard" if (_PACKAGE / "dashboard").is_dir() else _PACKAGE.parent
-"""The folder of ``app.py``: inside the package once installed, and beside it in a checkout."""
 
 
 @click.command()

@@ -12,6 +12,7 @@ from cchains_core.cohort.cohort import SCALES, Cohort
 from cchains_core.cohort.gene_ids import find_genes
 from cchains_core.formats.numbers import DECIMALS
 from cchains_core.formats.orientation import ORIENTATIONS
+from cchains_core.formats.reading import read_cohort
 from cchains_core.formats.reading_options import DataOptions
 from cchains_core.settings import Settings
 from cchains_core.wording import counted, quoted
@@ -67,7 +68,7 @@ def data_options(required: bool = True) -> Callable[[Command], Command]:
 def read_data(data: DataOptions, settings: Settings) -> Cohort:
     """Read the cohort, and print what was taken, left out or not found to standard error."""
     with progress_bar() as progress:
-        cohort = data.read(progress)
+        cohort = read_cohort(**vars(data), progress=progress)
     sizes = f"{counted(len(cohort.genes), 'gene')} and {counted(len(cohort.samples), 'sample')}"
     groups = f" ({cohort.groups.count('normal'):,} normal, {cohort.groups.count('tumour'):,} tumour)"
     click.echo(f"Read {sizes}{groups * any(cohort.groups)} from {cohort.name}.", err=True)

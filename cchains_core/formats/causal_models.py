@@ -4,9 +4,9 @@ import re
 
 from cchains_core.constraint.model import CausalModel
 from cchains_core.errors import InputError
+from cchains_core.folders import SAMPLE_DATA
 from cchains_core.formats.bif import bif_model
 from cchains_core.formats.blocks import parse_blocks
-from cchains_core.formats.examples import SAMPLE_DATA
 from cchains_core.formats.netica import netica_model
 from cchains_core.formats.sources import File, open_one
 

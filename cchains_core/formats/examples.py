@@ -1,15 +1,12 @@
 """The data sets that come with CChains."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.errors import InputError
+from cchains_core.folders import SAMPLE_DATA
+from cchains_core.formats.reading import read_cohort
 from cchains_core.formats.reading_options import DataOptions
-
-_PACKAGE = Path(__file__).resolve().parents[1]
-_INSTALLED = _PACKAGE / "dashboard" / "sample_data"
-SAMPLE_DATA = _INSTALLED if _INSTALLED.is_dir() else _PACKAGE.parent / "sample_data"
 
 _THESIS = "From the CChains thesis. The values are made up for teaching."
 
@@ -84,4 +81,4 @@ def load_example(name: str = "bladder") -> Cohort:
     """
     if name not in EXAMPLES:
         raise InputError(f"There is no example called {name!r}; choose one of {', '.join(EXAMPLES)}.")
-    return replace(EXAMPLES[name].located().read(), name=EXAMPLES[name].title)
+    return replace(read_cohort(**vars(EXAMPLES[name].located())), name=EXAMPLES[name].title)

@@ -4,11 +4,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
-from cchains_core.cohort.cohort import SCALES, Cohort, Scale
+from cchains_core.cohort.cohort import SCALES, Scale
 from cchains_core.errors import InputError
 from cchains_core.formats.numbers import DECIMALS, Decimal
 from cchains_core.formats.orientation import ORIENTATIONS, GenesIn
-from cchains_core.parallel import Progress, silent
 
 
 @dataclass(frozen=True)
@@ -45,12 +44,6 @@ class DataOptions:
                 raise InputError(f"The {name} must be a number of 0 or more, not {number:g}.")
         if self.log_offset is not None and self.scale != "log2":
             raise InputError("--log-offset goes with --scale log2; give both or neither.")
-
-    def read(self, progress: Progress = silent) -> Cohort:
-        """Read the cohort."""
-        from cchains_core.formats.reading import read_cohort
-
-        return read_cohort(**vars(self), progress=progress)
 
     def arguments(self) -> list[str]:
         """Return the command-line arguments that give these options.

@@ -11,7 +11,7 @@ from typing import Any
 
 from cchains_core.errors import InputError
 from cchains_core.parallel import silent
-from cchains_core.sensitivity.tasks import Workers
+from cchains_core.sensitivity.workers import Workers
 
 CONNECT_SECONDS = 3
 WORKER_SECONDS = 60

@@ -1,6 +1,6 @@
 from cchains_core.constraint.model import CausalModel
 from cchains_core.constraint.sampling import sample_experiments, with_binary_tables
-from cchains_core.formats.examples import SAMPLE_DATA
+from cchains_core.folders import SAMPLE_DATA
 
 
 def upload(tab, path):

@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from cchains_core.cli.main import main
-from cchains_core.formats.examples import SAMPLE_DATA
+from cchains_core.folders import SAMPLE_DATA
 from cchains_core.formats.reading import read_cohort
 from cchains_core.simulation import comparison
 from cchains_core.simulation.scenario import Scenario, simulate
