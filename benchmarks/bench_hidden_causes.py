@@ -17,8 +17,8 @@ from cchains_core.constraint.samples import Samples
 from cchains_core.constraint.sampling import Simulation, sample
 from cchains_core.constraint.search import Algorithm, observe
 from cchains_core.constraint.study import intervene
-from cchains_core.formats.causal_models import example_model
-from cchains_core.formats.tables import write_table
+from cchains_core.formats.causal.causal_models import example_model
+from cchains_core.formats.exports.tables import write_table
 
 ALPHA = 0.05
 LEAD = {"causal-learn": 10, "andrey-core": 2}

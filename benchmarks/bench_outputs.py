@@ -8,11 +8,11 @@ from pathlib import Path
 from benchmarks.harness import CCHAINS, Figure, command, prad, prad_arguments, prad_cohort, process, seconds
 from cchains_core import discover, discretize
 from cchains_core.figures.report import write_report
-from cchains_core.formats.arcs import write_arcs
-from cchains_core.formats.graphml import write_graphml
+from cchains_core.formats.exports.arcs import write_arcs
+from cchains_core.formats.exports.graphml import write_graphml
+from cchains_core.formats.exports.tables import write_table
+from cchains_core.formats.exports.vertex_tables import matrix_table
 from cchains_core.formats.saved import open_analysis, save_analysis
-from cchains_core.formats.tables import write_table
-from cchains_core.formats.vertex_tables import matrix_table
 
 EXTRAS = ("--chance", "--graphml", "--matrix", "--save", "--report")
 

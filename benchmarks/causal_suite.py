@@ -8,7 +8,7 @@ import networkx as nx
 import numpy as np
 
 from cchains_core.constraint.model import CausalModel, Edge
-from cchains_core.formats.causal_models import EXAMPLE_MODELS, example_model, read_model
+from cchains_core.formats.causal.causal_models import EXAMPLE_MODELS, example_model, read_model
 
 LETTERS = "ABCDEFGH"
 NAMED = (

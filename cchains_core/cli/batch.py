@@ -9,7 +9,7 @@ from tqdm import tqdm
 from cchains_core.cli.batch_files import files_of, staged
 from cchains_core.cli.batch_steps import Batch
 from cchains_core.cli.output import progress_bar
-from cchains_core.formats.parameters import read_parameters
+from cchains_core.formats.original.parameters import read_parameters
 
 
 @click.command()

@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from cchains_core.errors import InputError
-from cchains_core.formats.parameters import SIMPLIFYING, Parameters
+from cchains_core.formats.original.parameters import SIMPLIFYING, Parameters
 
 _SIMPLIFIER_INPUTS = ("graph_simplifier_in", "graph_simplifier_sample_in", "graph_simplifier_frequencies_in")
 _READS = {

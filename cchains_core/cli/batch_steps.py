@@ -10,17 +10,17 @@ import numpy as np
 from cchains_core.cli.batch_files import same_file
 from cchains_core.cli.setting_options import exact_decimal
 from cchains_core.errors import InputError
-from cchains_core.formats.graph_file import count_lines, read_graph_file, write_graph_file
-from cchains_core.formats.parameters import SIMPLIFYING, Parameters
-from cchains_core.formats.tables import write_table
-from cchains_core.formats.thesis_files import (
+from cchains_core.formats.exports.tables import write_table
+from cchains_core.formats.expression.zero_one import read_zero_one
+from cchains_core.formats.original.graph_file import count_lines, read_graph_file, write_graph_file
+from cchains_core.formats.original.parameters import SIMPLIFYING, Parameters
+from cchains_core.formats.original.thesis_files import (
     file_order,
     vertices_of,
     write_frequencies,
     write_matrix,
     write_nodes,
 )
-from cchains_core.formats.zero_one import read_zero_one
 from cchains_core.memory import require_memory
 from cchains_core.method.build import build
 from cchains_core.method.discovery import SIMPLIFIERS, memory_needed

@@ -9,8 +9,8 @@ from cchains_core.cli.output import out_option, output_folder, progress_bar
 from cchains_core.cli.setting_options import setting_options
 from cchains_core.cli.task_options import task_options
 from cchains_core.cohort.alterations import discretize
-from cchains_core.formats.recipe import write_recipe
-from cchains_core.formats.tables import write_table
+from cchains_core.formats.exports.recipe import write_recipe
+from cchains_core.formats.exports.tables import write_table
 from cchains_core.method.discovery import discover
 from cchains_core.sensitivity.bootstrap import MAX_REPLICATES, bootstrap
 from cchains_core.settings import Settings

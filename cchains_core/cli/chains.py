@@ -11,8 +11,8 @@ from cchains_core.cli.data_options import DataOptions, data_options, read_data
 from cchains_core.cli.output import out_option, output_folder, progress_bar
 from cchains_core.cli.setting_options import setting_options
 from cchains_core.cohort.alterations import discretize
-from cchains_core.formats.recipe import write_recipe
-from cchains_core.formats.tables import write_table
+from cchains_core.formats.exports.recipe import write_recipe
+from cchains_core.formats.exports.tables import write_table
 from cchains_core.method.discovery import discover
 from cchains_core.method.vertices import compress
 from cchains_core.settings import Settings

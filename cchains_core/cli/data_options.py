@@ -10,10 +10,10 @@ import click
 from cchains_core.cli.output import progress_bar
 from cchains_core.cohort.cohort import SCALES, Cohort
 from cchains_core.cohort.gene_ids import find_genes
-from cchains_core.formats.numbers import DECIMALS
-from cchains_core.formats.orientation import ORIENTATIONS
+from cchains_core.formats.expression.orientation import ORIENTATIONS
+from cchains_core.formats.expression.reading_options import DataOptions
+from cchains_core.formats.grids.numbers import DECIMALS
 from cchains_core.formats.reading import read_cohort
-from cchains_core.formats.reading_options import DataOptions
 from cchains_core.settings import Settings
 from cchains_core.wording import counted, quoted
 

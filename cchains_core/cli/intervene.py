@@ -18,11 +18,11 @@ from cchains_core.constraint.sampling import Simulation
 from cchains_core.constraint.source import ALPHA, Source
 from cchains_core.constraint.statistics import Statistic
 from cchains_core.constraint.study import PROCEDURES, Procedure, intervene
-from cchains_core.formats.causal_models import EXAMPLE_MODELS, example_model, is_model, read_model
-from cchains_core.formats.numbers import DECIMALS, Decimal
-from cchains_core.formats.recipe import write_recipe
-from cchains_core.formats.tables import write_table
-from cchains_core.formats.variables import read_variables
+from cchains_core.formats.causal.causal_models import EXAMPLE_MODELS, example_model, is_model, read_model
+from cchains_core.formats.causal.variables import read_variables
+from cchains_core.formats.exports.recipe import write_recipe
+from cchains_core.formats.exports.tables import write_table
+from cchains_core.formats.grids.numbers import DECIMALS, Decimal
 
 SHOWN = 5
 

@@ -14,7 +14,7 @@ from typing import Any
 import click
 
 from cchains_core.errors import InputError
-from cchains_core.formats.recipe import RECIPE, recipe_text
+from cchains_core.formats.exports.recipe import RECIPE, recipe_text
 
 
 def earlier_results(out: Path) -> list[Path]:

@@ -10,8 +10,8 @@ from cchains_core.analysis.panels import MAX_FOLDS, MIN_PATIENTS, find_panels
 from cchains_core.cli.data_options import DataOptions, data_options, read_data
 from cchains_core.cli.output import out_option, output_folder, progress_bar
 from cchains_core.cli.setting_options import setting_options
-from cchains_core.formats.recipe import write_recipe
-from cchains_core.formats.tables import write_table
+from cchains_core.formats.exports.recipe import write_recipe
+from cchains_core.formats.exports.tables import write_table
 from cchains_core.settings import Settings
 
 

@@ -15,13 +15,13 @@ from cchains_core.cli.output import out_option, output_folder, progress_bar
 from cchains_core.cli.setting_options import ExactDecimal, setting_arguments, setting_options
 from cchains_core.cohort.alterations import discretize
 from cchains_core.errors import InputError
-from cchains_core.formats.arcs import write_arcs
-from cchains_core.formats.graphml import write_graphml
-from cchains_core.formats.reading_options import DataOptions
-from cchains_core.formats.recipe import write_recipe
+from cchains_core.formats.exports.arcs import write_arcs
+from cchains_core.formats.exports.graphml import write_graphml
+from cchains_core.formats.exports.recipe import write_recipe
+from cchains_core.formats.exports.tables import TABLE_FORMATS, TableFormat, write_table
+from cchains_core.formats.exports.vertex_tables import matrix_table, vertex_table
+from cchains_core.formats.expression.reading_options import DataOptions
 from cchains_core.formats.saved import SUFFIX, is_saved, save_analysis
-from cchains_core.formats.tables import TABLE_FORMATS, TableFormat, write_table
-from cchains_core.formats.vertex_tables import matrix_table, vertex_table
 from cchains_core.method.discovery import discover
 from cchains_core.method.graph import Graph
 from cchains_core.method.network import Network

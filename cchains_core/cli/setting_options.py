@@ -12,8 +12,8 @@ import click
 from click.core import ParameterSource
 
 from cchains_core.errors import InputError
+from cchains_core.formats.grids.sources import open_one
 from cchains_core.formats.saved import is_saved, saved_settings
-from cchains_core.formats.sources import open_one
 from cchains_core.settings import DEFAULTS, DIRECTIONS, METRICS, STAGES, SUBSETS, Settings
 
 Command = Callable[..., Any]

@@ -10,8 +10,8 @@ from click.core import ParameterSource
 from cchains_core.cli.output import out_option, output_folder, progress_bar
 from cchains_core.cli.setting_options import ExactDecimal
 from cchains_core.errors import InputError
-from cchains_core.formats.recipe import write_recipe
-from cchains_core.formats.tables import write_table
+from cchains_core.formats.exports.recipe import write_recipe
+from cchains_core.formats.exports.tables import write_table
 from cchains_core.method.discovery import discover
 from cchains_core.parallel import Progress
 from cchains_core.settings import DEFAULTS

@@ -10,8 +10,8 @@ from cchains_core.cli.setting_options import exact_decimal, setting_options
 from cchains_core.cli.task_options import task_options
 from cchains_core.cohort.alterations import discretize
 from cchains_core.errors import InputError
-from cchains_core.formats.recipe import write_recipe
-from cchains_core.formats.tables import write_table
+from cchains_core.formats.exports.recipe import write_recipe
+from cchains_core.formats.exports.tables import write_table
 from cchains_core.method.discovery import discover
 from cchains_core.method.vertices import compress
 from cchains_core.sensitivity.points import AXES

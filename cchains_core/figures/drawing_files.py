@@ -14,7 +14,7 @@ import pandas as pd
 from cchains_core.figures.drawing import Drawing
 from cchains_core.figures.routes import text_width
 from cchains_core.figures.scene import SWATCH, Shape, compose, curve, text
-from cchains_core.formats.graphml import graphml_of_tables
+from cchains_core.formats.exports.graphml import graphml_of_tables
 
 _LIGHT = {"ink": "#1d2330", "muted": "#5b6472", "paper": "#ffffff"}
 _DARK = {"ink": "#f2f4f8", "muted": "#a9b1be", "paper": "#0e1117"}

@@ -14,7 +14,7 @@ from cchains_core.figures import theme
 from cchains_core.figures.drawing_files import to_svg
 from cchains_core.figures.network_drawing import draw_subgraph
 from cchains_core.figures.report_methods import METRIC_NAMES, methods_paragraph
-from cchains_core.formats.recipe import recipe
+from cchains_core.formats.exports.recipe import recipe
 from cchains_core.method.network import Network
 from cchains_core.parallel import Progress, silent
 from cchains_core.sensitivity.chance import burden_chance, plain_chance

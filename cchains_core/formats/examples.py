@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.errors import InputError
 from cchains_core.folders import SAMPLE_DATA
+from cchains_core.formats.expression.reading_options import DataOptions
 from cchains_core.formats.reading import read_cohort
-from cchains_core.formats.reading_options import DataOptions
 
 _THESIS = "From the CChains thesis. The values are made up for teaching."
 

@@ -8,17 +8,17 @@ import pandas as pd
 
 from cchains_core.cohort.cohort import Cohort, Scale
 from cchains_core.errors import InputError
-from cchains_core.formats.annotation import with_names, with_symbols
-from cchains_core.formats.assembly import assemble
-from cchains_core.formats.cells import Tabular, choose_grid, open_grids
-from cchains_core.formats.data_files import read_files
-from cchains_core.formats.expression_table import read_table
-from cchains_core.formats.numbers import Decimal
-from cchains_core.formats.orientation import GenesIn
-from cchains_core.formats.reading_options import DataOptions
-from cchains_core.formats.sample_sheet import read_sheet
+from cchains_core.formats.expression.annotation import with_names, with_symbols
+from cchains_core.formats.expression.assembly import assemble
+from cchains_core.formats.expression.data_files import read_files
+from cchains_core.formats.expression.expression_table import read_table
+from cchains_core.formats.expression.orientation import GenesIn
+from cchains_core.formats.expression.reading_options import DataOptions
+from cchains_core.formats.expression.sample_sheet import read_sheet
+from cchains_core.formats.grids.cells import Tabular, choose_grid, open_grids
+from cchains_core.formats.grids.numbers import Decimal
+from cchains_core.formats.grids.sources import File, file_name, open_all
 from cchains_core.formats.saved import is_saved, open_analysis
-from cchains_core.formats.sources import File, file_name, open_all
 from cchains_core.parallel import Progress, silent
 
 

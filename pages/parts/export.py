@@ -9,11 +9,11 @@ import streamlit as st
 
 from cchains_core.cli.run import judge_arcs, subgraph_arguments
 from cchains_core.figures.report import report_html
-from cchains_core.formats.arcs import write_arcs
-from cchains_core.formats.graphml import write_graphml
-from cchains_core.formats.recipe import RECIPE, recipe, recipe_text
-from cchains_core.formats.tables import TABLE_FORMATS, TableFormat, table_bytes
-from cchains_core.formats.vertex_tables import matrix_table, vertex_table
+from cchains_core.formats.exports.arcs import write_arcs
+from cchains_core.formats.exports.graphml import write_graphml
+from cchains_core.formats.exports.recipe import RECIPE, recipe, recipe_text
+from cchains_core.formats.exports.tables import TABLE_FORMATS, TableFormat, table_bytes
+from cchains_core.formats.exports.vertex_tables import matrix_table, vertex_table
 from cchains_core.method.network import Network
 from cchains_core.wording import counted
 from pages.parts.background import background

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import streamlit as st
 
 from cchains_core.cohort.cohort import Cohort
-from cchains_core.formats.reading_options import DataOptions
+from cchains_core.formats.expression.reading_options import DataOptions
 from cchains_core.settings import DEFAULTS, Settings
 from pages.parts.jobs import POOL
 from pages.parts.network import prepare

@@ -10,7 +10,7 @@ from streamlit.typing import UploadedFile
 
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.formats.examples import EXAMPLES, load_example
-from cchains_core.formats.reading_options import DataOptions
+from cchains_core.formats.expression.reading_options import DataOptions
 from cchains_core.settings import DEFAULTS, MethodOptions, Settings
 from pages.parts.jobs import Job, Ticket
 

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from cchains_core.formats.tables import table_bytes
+from cchains_core.formats.exports.tables import table_bytes
 from pages.parts.state import inspect
 from pages.parts.widgets import download
 

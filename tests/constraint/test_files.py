@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from cchains_core.cli.main import main
 from cchains_core.constraint.sampling import sample, sample_experiments
 from cchains_core.errors import InputError
-from cchains_core.formats.causal_models import example_model, read_model
+from cchains_core.formats.causal.causal_models import example_model, read_model
 
 BIF = """network demo { property author = "a { b"; }
 variable A { type discrete [ 2 ] { on, off }; }

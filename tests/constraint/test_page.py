@@ -12,7 +12,7 @@ from cchains_core.constraint.oracle import Oracle
 from cchains_core.constraint.sampling import sample, sample_experiments, with_binary_tables
 from cchains_core.constraint.study import intervene
 from cchains_core.figures.causal_drawing import WRONG, draw_findings, draw_marks, model_nodes
-from cchains_core.formats.causal_models import example_model
+from cchains_core.formats.causal.causal_models import example_model
 from cchains_core.method.discovery import discover
 from cchains_core.settings import Settings
 

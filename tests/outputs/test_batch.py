@@ -7,8 +7,9 @@ from click.testing import CliRunner
 
 from cchains_core import Cohort, InputError, discover, discretize
 from cchains_core.cli.main import main
-from cchains_core.formats import graph_file, pieces
-from cchains_core.formats.thesis_files import vertices_of
+from cchains_core.formats.exports import pieces
+from cchains_core.formats.original import graph_file
+from cchains_core.formats.original.thesis_files import vertices_of
 
 EXAMPLE = ["01100000", "01111111", "00011111", "01011111", "00010110", "11111110"]
 PRINTED = "1 0.25\t5 0.25\n\n1 0.625\t3 0.625\n1 0.75\n1 0.375\t2 0.375\t3 0.375\t5 0.375\n\n"

@@ -10,7 +10,7 @@ from driving import labelled, open_page, shown_text, state
 from cchains_core import Cohort, Settings, discover, discretize
 from cchains_core.cli.main import main
 from cchains_core.formats.examples import EXAMPLES, load_example
-from cchains_core.formats.tables import table_bytes
+from cchains_core.formats.exports.tables import table_bytes
 from pages.parts import export
 
 VERSION_1 = Path(__file__).with_name("version-1.cchains")

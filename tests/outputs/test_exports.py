@@ -9,11 +9,11 @@ import pytest
 
 from cchains_core import Cancelled, Cohort, discover, discretize
 from cchains_core.figures.report import report_html
-from cchains_core.formats import pieces
-from cchains_core.formats.arcs import write_arcs
-from cchains_core.formats.graphml import graphml_of_tables, write_graphml
-from cchains_core.formats.tables import table_bytes
-from cchains_core.formats.vertex_tables import vertex_table
+from cchains_core.formats.exports import pieces
+from cchains_core.formats.exports.arcs import write_arcs
+from cchains_core.formats.exports.graphml import graphml_of_tables, write_graphml
+from cchains_core.formats.exports.tables import table_bytes
+from cchains_core.formats.exports.vertex_tables import vertex_table
 from cchains_core.sensitivity.chance import plain_chance
 from cchains_core.sensitivity.significance import significance
 

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from cchains_core import InputError
-from cchains_core.formats import tables
-from cchains_core.formats.tables import table_bytes, write_table
+from cchains_core.formats.exports import tables
+from cchains_core.formats.exports.tables import table_bytes, write_table
 
 
 def cells(table, form):

@@ -3,7 +3,7 @@ from click.testing import CliRunner
 from layouts import LAYOUTS
 
 from cchains_core.cli.data_options import data_options, read_data
-from cchains_core.formats.reading_options import DataOptions
+from cchains_core.formats.expression.reading_options import DataOptions
 from cchains_core.settings import DEFAULTS
 
 

@@ -10,11 +10,11 @@ import pytest
 from layouts import LAYOUTS, upload
 
 from cchains_core import InputError
-from cchains_core.formats.cells import choose_grid, grid_cells, open_grids
-from cchains_core.formats.numbers import parse_numbers
+from cchains_core.formats.expression.zero_one import read_zero_one
+from cchains_core.formats.grids.cells import choose_grid, grid_cells, open_grids
+from cchains_core.formats.grids.numbers import parse_numbers
+from cchains_core.formats.grids.sources import Source
 from cchains_core.formats.reading import read_cohort
-from cchains_core.formats.sources import Source
-from cchains_core.formats.zero_one import read_zero_one
 
 PIECES = ["A", "b", "7", "0", "é", "基", "-", ".", "_", " x", ",x", ";x", '"', "'", "|", "#", "=", "NA"]
 

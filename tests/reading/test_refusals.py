@@ -13,7 +13,7 @@ import pytest
 from layouts import FPKM, TSV, upload
 
 from cchains_core import Cancelled, InputError
-from cchains_core.formats import sources
+from cchains_core.formats.grids import sources
 from cchains_core.formats.reading import read_cohort
 
 TABLE = "gene,a,b,c\nG1,1.5,2.5,300.5\nG2,4.5,5.5,6.5\nG3,7.5,8.5,9.5\n"

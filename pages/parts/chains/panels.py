@@ -7,7 +7,7 @@ import streamlit as st
 from cchains_core.analysis.panel_fitting import MAX_PANEL, PanelKind
 from cchains_core.analysis.panels import MAX_FOLDS, MIN_PATIENTS, Panels, find_panels
 from cchains_core.figures.panels import PANEL_NAMES, coverage_chart, validation_chart
-from cchains_core.formats.tables import table_bytes
+from cchains_core.formats.exports.tables import table_bytes
 from pages.parts.background import background
 from pages.parts.chains.widgets import titled_table
 from pages.parts.state import session

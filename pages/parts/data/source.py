@@ -4,7 +4,7 @@ import streamlit as st
 
 from cchains_core.cohort.cohort import SCALES
 from cchains_core.formats.examples import EXAMPLES
-from cchains_core.formats.reading_options import DataOptions
+from cchains_core.formats.expression.reading_options import DataOptions
 from cchains_core.wording import counted
 from pages.parts.data.reading import PANEL, SCALE_NAMES, finish_reading
 from pages.parts.export_saved import reopen_panel

@@ -10,7 +10,7 @@ import streamlit as st
 from cchains_core.cohort.questions import Question
 from cchains_core.constraint.design import Design, split_design
 from cchains_core.constraint.source import ALPHA
-from cchains_core.formats.variables import read_variables
+from cchains_core.formats.causal.variables import read_variables
 from pages.parts.background import background
 from pages.parts.widgets import kept, plain
 

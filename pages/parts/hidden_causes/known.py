@@ -13,7 +13,7 @@ from cchains_core.constraint.sampling import Simulation
 from cchains_core.constraint.study import intervene
 from cchains_core.errors import InputError
 from cchains_core.figures.causal_drawing import draw_findings, draw_marks, draw_model, model_nodes
-from cchains_core.formats.causal_models import EXAMPLE_MODELS, example_model, read_model
+from cchains_core.formats.causal.causal_models import EXAMPLE_MODELS, example_model, read_model
 from cchains_core.wording import counted
 from pages.parts.background import background
 from pages.parts.hidden_causes.inputs import ROWS, search_settings

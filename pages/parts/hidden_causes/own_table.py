@@ -9,7 +9,7 @@ from cchains_core.constraint.design import Design, split_design
 from cchains_core.constraint.model import CausalModel
 from cchains_core.constraint.sampling import sample_experiments, with_binary_tables
 from cchains_core.errors import InputError
-from cchains_core.formats.tables import table_bytes
+from cchains_core.formats.exports.tables import table_bytes
 from pages.parts.hidden_causes.inputs import search_settings, uploaded_design
 from pages.parts.hidden_causes.opinion import show_opinion
 from pages.parts.state import session

@@ -6,7 +6,7 @@ import streamlit as st
 
 from cchains_core.figures.simulation import draw_truth_and_result, stage_scores_chart
 from cchains_core.figures.theme import STAGE_NAMES
-from cchains_core.formats.tables import table_bytes
+from cchains_core.formats.exports.tables import table_bytes
 from cchains_core.method.discovery import discover
 from cchains_core.settings import STAGES
 from cchains_core.simulation.magnitudes import magnitudes

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cchains_core.errors import InputError
-from cchains_core.formats.sources import open_one
+from cchains_core.formats.grids.sources import open_one
 from cchains_core.settings import Stage
 
 SIMPLIFYING: dict[str, Stage] = {"Reichenbach": "spurious", "Mokken": "redundant", "Robustness": "robustness"}

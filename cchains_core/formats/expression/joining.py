@@ -11,7 +11,7 @@ from cchains_core.cohort.cohort import Note
 from cchains_core.cohort.gene_ids import search_key
 from cchains_core.cohort.scale import MAX_LOG2
 from cchains_core.errors import InputError
-from cchains_core.formats.table import Table
+from cchains_core.formats.expression.table import Table
 from cchains_core.wording import counted, quoted
 
 

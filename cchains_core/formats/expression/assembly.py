@@ -14,10 +14,10 @@ from cchains_core.cohort.groups import barcode_group, group_notes, groups_from_l
 from cchains_core.cohort.sample_names import patient_of
 from cchains_core.cohort.scale import looks_standardised, to_linear
 from cchains_core.errors import InputError
-from cchains_core.formats.numbers import MISSING
-from cchains_core.formats.reading_options import DataOptions
-from cchains_core.formats.sample_sheet import Entries, Sheet, join_sheet
-from cchains_core.formats.table import Table
+from cchains_core.formats.expression.reading_options import DataOptions
+from cchains_core.formats.expression.sample_sheet import Entries, Sheet, join_sheet
+from cchains_core.formats.expression.table import Table
+from cchains_core.formats.grids.numbers import MISSING
 from cchains_core.wording import counted
 
 Mask = NDArray[np.bool_]

@@ -7,9 +7,9 @@ import zlib
 from functools import partial
 
 from cchains_core.errors import InputError
-from cchains_core.formats.grid import Grid, cell_blocks, take_head
-from cchains_core.formats.limits import check_memory
-from cchains_core.formats.sources import Source
+from cchains_core.formats.grids.grid import Grid, cell_blocks, take_head
+from cchains_core.formats.grids.limits import check_memory
+from cchains_core.formats.grids.sources import Source
 
 MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 

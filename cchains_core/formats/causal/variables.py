@@ -4,9 +4,16 @@ import pandas as pd
 import pyarrow as pa
 
 from cchains_core.errors import InputError
-from cchains_core.formats.cells import Tabular, choose_grid, grid_cells, open_grids
-from cchains_core.formats.grid import heading
-from cchains_core.formats.numbers import MISSING, Decimal, NotANumber, decimal_mark, parse_numbers, to_number
+from cchains_core.formats.grids.cells import Tabular, choose_grid, grid_cells, open_grids
+from cchains_core.formats.grids.grid import heading
+from cchains_core.formats.grids.numbers import (
+    MISSING,
+    Decimal,
+    NotANumber,
+    decimal_mark,
+    parse_numbers,
+    to_number,
+)
 
 MAX_COLUMNS = 1_000
 _GENE_HEADINGS = ("gene", "genes", "geneid", "genename", "genesymbol", "symbol", "hugosymbol")

@@ -3,9 +3,9 @@
 import re
 
 from cchains_core.errors import InputError
-from cchains_core.formats.grid import Grid
-from cchains_core.formats.layout import Layout
-from cchains_core.formats.sources import Source
+from cchains_core.formats.expression.layout import Layout
+from cchains_core.formats.grids.grid import Grid
+from cchains_core.formats.grids.sources import Source
 
 _CLS_START = re.compile(rb"(\xef\xbb\xbf)?\s*\d+[ \t]+\d+[ \t]+1\s+#")
 

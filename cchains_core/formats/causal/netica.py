@@ -2,7 +2,7 @@
 
 from cchains_core.constraint.model import CausalModel
 from cchains_core.errors import InputError
-from cchains_core.formats.blocks import Statement, items, probabilities, table_shape
+from cchains_core.formats.causal.blocks import Statement, items, probabilities, table_shape
 
 MAX_NUMBERED_STATES = 1_000
 

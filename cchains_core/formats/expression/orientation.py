@@ -7,8 +7,8 @@ from typing import Literal
 from cchains_core.cohort.cohort import MAX_SAMPLES
 from cchains_core.cohort.questions import Question
 from cchains_core.cohort.sample_names import barcode, file_key
-from cchains_core.formats import headings
-from cchains_core.formats.grid import heading
+from cchains_core.formats.expression import headings
+from cchains_core.formats.grids.grid import heading
 from cchains_core.wording import quoted
 
 GenesIn = Literal["rows", "columns"]

@@ -8,18 +8,18 @@ from cchains_core.cohort.cohort import MAX_SAMPLES, Note
 from cchains_core.cohort.groups import usual_group
 from cchains_core.cohort.sample_names import file_key
 from cchains_core.errors import InputError
-from cchains_core.formats.annotation import with_names
-from cchains_core.formats.body import STEP
-from cchains_core.formats.cells import choose_grid, open_grids
-from cchains_core.formats.expression_table import read_table
-from cchains_core.formats.gct import is_cls
-from cchains_core.formats.joining import join_tables
-from cchains_core.formats.limits import check_memory
-from cchains_core.formats.reading_options import DataOptions
-from cchains_core.formats.sample_sheet import Sheet, read_sheet
-from cchains_core.formats.sources import Source
-from cchains_core.formats.table import Table, numbering
-from cchains_core.formats.zero_one import is_zero_one, read_zero_one
+from cchains_core.formats.expression.annotation import with_names
+from cchains_core.formats.expression.body import STEP
+from cchains_core.formats.expression.expression_table import read_table
+from cchains_core.formats.expression.gct import is_cls
+from cchains_core.formats.expression.joining import join_tables
+from cchains_core.formats.expression.reading_options import DataOptions
+from cchains_core.formats.expression.sample_sheet import Sheet, read_sheet
+from cchains_core.formats.expression.table import Table, numbering
+from cchains_core.formats.expression.zero_one import is_zero_one, read_zero_one
+from cchains_core.formats.grids.cells import choose_grid, open_grids
+from cchains_core.formats.grids.limits import check_memory
+from cchains_core.formats.grids.sources import Source
 from cchains_core.parallel import Progress, silent, spread
 from cchains_core.wording import counted, quoted
 

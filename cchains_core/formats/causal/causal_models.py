@@ -5,10 +5,10 @@ import re
 from cchains_core.constraint.model import CausalModel
 from cchains_core.errors import InputError
 from cchains_core.folders import SAMPLE_DATA
-from cchains_core.formats.bif import bif_model
-from cchains_core.formats.blocks import parse_blocks
-from cchains_core.formats.netica import netica_model
-from cchains_core.formats.sources import File, open_one
+from cchains_core.formats.causal.bif import bif_model
+from cchains_core.formats.causal.blocks import parse_blocks
+from cchains_core.formats.causal.netica import netica_model
+from cchains_core.formats.grids.sources import File, open_one
 
 MODEL_SUFFIXES = (".bif", ".dne", ".dnet")
 EXAMPLE_MODELS = {

@@ -11,13 +11,13 @@ import pyarrow.compute as pc
 from cchains_core.cohort.cohort import Note, Scale
 from cchains_core.cohort.groups import usual_group
 from cchains_core.errors import InputError
-from cchains_core.formats import gct, gdc, geo, headings
-from cchains_core.formats.body import Body, read_body
-from cchains_core.formats.grid import Grid, heading
-from cchains_core.formats.layout import Layout, find_column, find_layout
-from cchains_core.formats.orientation import find_orientation
-from cchains_core.formats.reading_options import DataOptions
-from cchains_core.formats.table import Table, numbering
+from cchains_core.formats.expression import gct, gdc, geo, headings
+from cchains_core.formats.expression.body import Body, read_body
+from cchains_core.formats.expression.layout import Layout, find_column, find_layout
+from cchains_core.formats.expression.orientation import find_orientation
+from cchains_core.formats.expression.reading_options import DataOptions
+from cchains_core.formats.expression.table import Table, numbering
+from cchains_core.formats.grids.grid import Grid, heading
 from cchains_core.parallel import Progress
 from cchains_core.wording import counted
 

@@ -11,11 +11,11 @@ from cchains_core.cohort.groups import usual_group
 from cchains_core.cohort.questions import Question
 from cchains_core.cohort.sample_names import barcode, file_key, match_names, patient_of
 from cchains_core.errors import InputError
-from cchains_core.formats import gct, headings
-from cchains_core.formats.cells import Tabular, grid_cells, open_grids
-from cchains_core.formats.grid import heading
-from cchains_core.formats.layout import find_column
-from cchains_core.formats.sources import Source, open_one
+from cchains_core.formats.expression import gct, headings
+from cchains_core.formats.expression.layout import find_column
+from cchains_core.formats.grids.cells import Tabular, grid_cells, open_grids
+from cchains_core.formats.grids.grid import heading
+from cchains_core.formats.grids.sources import Source, open_one
 from cchains_core.wording import counted, quoted
 
 _NAMING = (*headings.FILE, *headings.SAMPLE, "id", "name")

@@ -8,11 +8,11 @@ import pandas as pd
 
 from cchains_core.cohort.questions import Question
 from cchains_core.errors import InputError
-from cchains_core.formats import workbook
-from cchains_core.formats.delimited import text_grid
-from cchains_core.formats.frames import PARQUET_MAGIC, frame_grid, parquet_grid
-from cchains_core.formats.grid import Grid, Row, heading
-from cchains_core.formats.sources import File, Source, open_one
+from cchains_core.formats.grids import workbook
+from cchains_core.formats.grids.delimited import text_grid
+from cchains_core.formats.grids.frames import PARQUET_MAGIC, frame_grid, parquet_grid
+from cchains_core.formats.grids.grid import Grid, Row, heading
+from cchains_core.formats.grids.sources import File, Source, open_one
 from cchains_core.wording import counted, quoted
 
 Tabular = File | pd.DataFrame

@@ -12,11 +12,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from cchains_core.errors import InputError
-from cchains_core.formats.cells import ragged
-from cchains_core.formats.grid import COMMENT_MARKS, Block, Grid, cell_text
-from cchains_core.formats.layout import Layout
-from cchains_core.formats.limits import check_memory, check_shape
-from cchains_core.formats.numbers import (
+from cchains_core.formats.expression.layout import Layout
+from cchains_core.formats.grids.cells import ragged
+from cchains_core.formats.grids.grid import COMMENT_MARKS, Block, Grid, cell_text
+from cchains_core.formats.grids.limits import check_memory, check_shape
+from cchains_core.formats.grids.numbers import (
     Decimal,
     NotANumber,
     decimal_mark,

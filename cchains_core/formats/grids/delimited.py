@@ -14,8 +14,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cchains_core.errors import InputError
-from cchains_core.formats.grid import COMMENT_MARKS, Block, Grid, take_head
-from cchains_core.formats.sources import Source
+from cchains_core.formats.grids.grid import COMMENT_MARKS, Block, Grid, take_head
+from cchains_core.formats.grids.sources import Source
 
 _GLANCE = 2**12
 

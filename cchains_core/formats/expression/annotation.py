@@ -8,13 +8,13 @@ import pyarrow as pa
 from cchains_core.cohort.cohort import Note
 from cchains_core.cohort.gene_ids import search_key
 from cchains_core.errors import InputError
-from cchains_core.formats import headings
-from cchains_core.formats.cells import Tabular, choose_grid, grid_cells, open_grids
-from cchains_core.formats.grid import heading
-from cchains_core.formats.layout import find_column
-from cchains_core.formats.numbers import MISSING
-from cchains_core.formats.sources import Source
-from cchains_core.formats.table import Table
+from cchains_core.formats.expression import headings
+from cchains_core.formats.expression.layout import find_column
+from cchains_core.formats.expression.table import Table
+from cchains_core.formats.grids.cells import Tabular, choose_grid, grid_cells, open_grids
+from cchains_core.formats.grids.grid import heading
+from cchains_core.formats.grids.numbers import MISSING
+from cchains_core.formats.grids.sources import Source
 from cchains_core.wording import counted, quoted
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, fields
 
 from cchains_core.cohort.cohort import SCALES, Scale
 from cchains_core.errors import InputError
-from cchains_core.formats.numbers import DECIMALS, Decimal
-from cchains_core.formats.orientation import ORIENTATIONS, GenesIn
+from cchains_core.formats.expression.orientation import ORIENTATIONS, GenesIn
+from cchains_core.formats.grids.numbers import DECIMALS, Decimal
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 
 from cchains_core.errors import InputError
-from cchains_core.formats import headings
-from cchains_core.formats.grid import heading
-from cchains_core.formats.layout import Layout, find_column
+from cchains_core.formats.expression import headings
+from cchains_core.formats.expression.layout import Layout, find_column
+from cchains_core.formats.grids.grid import heading
 
 _STAR_MEASURE = "fpkm_unstranded"
 _OLD_FPKM = re.compile(r"\.(FPKM(-UQ)?)\.txt")

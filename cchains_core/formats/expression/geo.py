@@ -3,8 +3,8 @@
 from collections import deque
 
 from cchains_core.errors import InputError
-from cchains_core.formats.grid import Grid
-from cchains_core.formats.layout import Layout
+from cchains_core.formats.expression.layout import Layout
+from cchains_core.formats.grids.grid import Grid
 
 
 def is_series_matrix(grid: Grid) -> bool:

@@ -7,9 +7,9 @@ import pandas as pd
 import pyarrow as pa
 
 from cchains_core.errors import InputError
-from cchains_core.formats.grid import Block, Grid, cell_blocks, take_head
-from cchains_core.formats.limits import check_memory, check_shape
-from cchains_core.formats.sources import Source
+from cchains_core.formats.grids.grid import Block, Grid, cell_blocks, take_head
+from cchains_core.formats.grids.limits import check_memory, check_shape
+from cchains_core.formats.grids.sources import Source
 
 PARQUET_MAGIC = b"PAR1"
 

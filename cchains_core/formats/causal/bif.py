@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from cchains_core.constraint.model import CausalModel
 from cchains_core.errors import InputError
-from cchains_core.formats.blocks import Statement, items, probabilities, table_shape
+from cchains_core.formats.causal.blocks import Statement, items, probabilities, table_shape
 
 
 def bif_model(statements: list[Statement]) -> CausalModel:

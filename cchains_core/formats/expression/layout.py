@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from cchains_core.errors import InputError
-from cchains_core.formats import headings
-from cchains_core.formats.cells import usual
-from cchains_core.formats.grid import Grid, Row, heading
-from cchains_core.formats.numbers import DECIMALS, MISSING, to_number
+from cchains_core.formats.expression import headings
+from cchains_core.formats.grids.cells import usual
+from cchains_core.formats.grids.grid import Grid, Row, heading
+from cchains_core.formats.grids.numbers import DECIMALS, MISSING, to_number
 from cchains_core.wording import quoted
 
 _ABOUT_COLUMNS = ("group", "class", "patient", "batch")

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from cchains_core.cohort.cohort import MAX_GENES
 from cchains_core.errors import InputError
-from cchains_core.formats.limits import check_shape
-from cchains_core.formats.sources import File, Source, open_one
+from cchains_core.formats.grids.limits import check_shape
+from cchains_core.formats.grids.sources import File, Source, open_one
 from cchains_core.wording import counted, quoted
 
 _FIRST_ROW = re.compile(rb"(\s*\n)? *[01]([ \t,;]+[01])+[ \t,;]*([\r\n]|$)")

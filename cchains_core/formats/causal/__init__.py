@@ -1,0 +1,1 @@
+"""What the search for hidden causes reads: known networks, and tables of variables."""

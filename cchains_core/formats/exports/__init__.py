@@ -1,0 +1,1 @@
+"""Results, for spreadsheets and graph tools."""

@@ -1,0 +1,1 @@
+"""From files of any kind to grids of cells, and from cells to numbers."""
