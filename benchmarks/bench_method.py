@@ -18,7 +18,7 @@ def measure() -> Iterator[Figure]:
     yield _stages("prad/25", small)
     for threshold in (0.1, 0.2, 0.3, 0.5, 0.7, 0.9):
         yield _stages("prad/5", fifth, threshold=threshold)
-    for threshold in (0.3, 0.5, 0.7, 0.9):
+    for threshold in (0.1, 0.2, 0.3, 0.5, 0.7, 0.9):
         yield _stages("prad/1", whole, threshold=threshold)
     for metric in ("r", "pc1", "pc2"):
         yield _stages("prad/1", whole, metric=metric)

@@ -116,7 +116,7 @@ def _screen_cause(work: _Work, i: int, low: int, high: int, scratch: Numbers, si
     thin the lists without branches, which the processor could not predict.
     """
     rows, counts, parents, start = work.rows, work.counts, work.parents, work.start
-    n, a, removed = len(work.first_with) - 2, counts[i], 0
+    n, a, removed, tried = len(work.first_with) - 2, counts[i], 0, -1
     effects, errors, picked = scratch[0], scratch[1], scratch[2]
     for word in range((high - 1) >> 6, (low >> 6) - 1, -1):
         rest = parents[start[i] + word] & within(word, low, high)
@@ -125,18 +125,20 @@ def _screen_cause(work: _Work, i: int, low: int, high: int, scratch: Numbers, si
             rest ^= ONE << (k & 63)
             ka, theirs = together(rows, k, i, i), work.child_start[k]
             u, v = _least_errors(work, counts[k], a - ka)
-            u_rarer, v_rarer = _least_errors(work, counts[k], a - counts[k])  # binds every later parent too
-            still_open = shared = 0
+            if counts[k] != tried:
+                tried, still_open = counts[k], 0
+                u_rarer, v_rarer = _least_errors(work, tried, a - tried)  # binds every later parent too
+                for place in range(size):
+                    j, e = effects[place], errors[place]
+                    effects[uint64(still_open)], errors[uint64(still_open)] = j, e
+                    still_open += e >= u_rarer * (n - counts[uint64(j)]) - v_rarer
+                size = still_open
+            shared = close = 0
             for place in range(size):
-                j, e = effects[place], errors[place]
-                effects[uint64(still_open)], errors[uint64(still_open)] = j, e
-                picked[uint64(shared)] = still_open
-                lacking = n - counts[uint64(j)]
-                possible = e >= u_rarer * lacking - v_rarer
-                still_open += possible
+                j = effects[place]
+                picked[uint64(shared)] = place
                 common = work.children[uint64(theirs + (j >> 6))] >> (j & 63)
-                shared += possible & common & (e >= u * lacking - v)
-            size, close = still_open, 0
+                shared += common & (errors[place] >= u * (n - counts[uint64(j)]) - v)
             for place in range(shared):
                 at = picked[uint64(close)] = picked[place]
                 j = effects[uint64(at)]
@@ -146,7 +148,7 @@ def _screen_cause(work: _Work, i: int, low: int, high: int, scratch: Numbers, si
                 j, ab = effects[at], a - errors[at]
                 kb, kab = together(rows, k, j, j), together(rows, k, i, j)
                 inside, outside = split(n, a, counts[j], ab, counts[k], ka, kb, kab)
-                if not (holds(work.test, *inside) | holds(work.test, *outside)):
+                if not (holds(work.test, *outside) or holds(work.test, *inside)):
                     unlink(parents, start, j, i)
                     if not late:
                         unlink(work.children, work.child_start, i, j)
