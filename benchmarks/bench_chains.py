@@ -8,14 +8,14 @@ from functools import partial
 import cchains_core
 from benchmarks.browser import Tab, chromium, serve
 from benchmarks.harness import Figure, command, prad_arguments, prad_cohort, seconds
-from cchains_core.analysis.chains import find_chains
-from cchains_core.analysis.contrast import subgraph
-from cchains_core.analysis.influence import influence_table
-from cchains_core.analysis.one_sample import trace_sample
-from cchains_core.analysis.panels import find_panels
-from cchains_core.analysis.targets import read_targets
+from cchains_core.analysis.chains.finding import find_chains
+from cchains_core.analysis.panels.validation import find_panels
+from cchains_core.analysis.rankings.influence import influence_table
+from cchains_core.analysis.tracing.one_sample import trace_sample
+from cchains_core.analysis.tracing.subgraph import subgraph
+from cchains_core.analysis.tracing.targets import read_targets
 from cchains_core.figures.chains import colour_by_sample, draw_targets
-from cchains_core.figures.network_drawing import draw_subgraph
+from cchains_core.figures.graphs.network import draw_subgraph
 from cchains_core.method.network import Network
 
 CHAINS, PANEL, REST = 3, 15, 1.5

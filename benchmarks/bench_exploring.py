@@ -10,13 +10,13 @@ from benchmarks.browser import TIMEOUT, Tab, chromium, serve
 from benchmarks.harness import Figure, prad_arguments, prad_cohort, seconds
 from benchmarks.pictures import places
 from cchains_core import discover, discretize, explain
-from cchains_core.analysis.browsing import find_arcs, find_paths, removed_by
-from cchains_core.analysis.contrast import subgraph
-from cchains_core.analysis.influence import influence_table
-from cchains_core.analysis.pca import principal_components
-from cchains_core.analysis.rankings import pageranks
-from cchains_core.figures.drawing_files import to_svg
-from cchains_core.figures.network_drawing import draw_subgraph
+from cchains_core.analysis.arcs.browsing import find_arcs, find_paths, removed_by
+from cchains_core.analysis.rankings.influence import influence_table
+from cchains_core.analysis.rankings.pagerank import pageranks
+from cchains_core.analysis.rankings.pca import principal_components
+from cchains_core.analysis.tracing.subgraph import subgraph
+from cchains_core.figures.graphs.files import to_svg
+from cchains_core.figures.graphs.network import draw_subgraph
 from cchains_core.method.network import Network
 
 TARGET = 1.5

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.harness import CCHAINS, Figure, command, prad, prad_arguments, prad_cohort, process, seconds
 from cchains_core import discover, discretize
-from cchains_core.figures.report import write_report
+from cchains_core.figures.report.document import write_report
 from cchains_core.formats.exports.arcs import write_arcs
 from cchains_core.formats.exports.graphml import write_graphml
 from cchains_core.formats.exports.tables import write_table

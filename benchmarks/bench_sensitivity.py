@@ -10,12 +10,12 @@ from functools import partial
 from benchmarks.browser import Tab, chromium, serve
 from benchmarks.harness import CCHAINS, Figure, command, prad_arguments, prad_cohort, seconds
 from cchains_core import compress, discover, discretize
-from cchains_core.sensitivity.bootstrap import bootstrap
-from cchains_core.sensitivity.chance import arc_curve
-from cchains_core.sensitivity.comparison import compare
-from cchains_core.sensitivity.permutation import permute_labels
-from cchains_core.sensitivity.significance import significance
-from cchains_core.sensitivity.sweep import sweep
+from cchains_core.sensitivity.null_models.chance import arc_curve
+from cchains_core.sensitivity.null_models.permutation import permute_labels
+from cchains_core.sensitivity.null_models.significance import significance
+from cchains_core.sensitivity.resampling.bootstrap import bootstrap
+from cchains_core.sensitivity.sweeps.comparison import compare
+from cchains_core.sensitivity.sweeps.sweep import sweep
 
 
 def measure() -> Iterator[Figure]:

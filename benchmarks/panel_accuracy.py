@@ -4,7 +4,7 @@ import click
 import pandas as pd
 
 from benchmarks.harness import prad_cohort
-from cchains_core.analysis.panels import find_panels
+from cchains_core.analysis.panels.validation import find_panels
 from cchains_core.settings import DIRECTIONS, Direction, Settings
 
 

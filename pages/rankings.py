@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from cchains_core.analysis.rankings import Ranking
+from cchains_core.analysis.rankings.pagerank import Ranking
 from pages.parts.network import current_network
 from pages.parts.rankings.pca import show_pca
 from pages.parts.rankings.ranking import show_influence, show_pagerank

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from cchains_core.analysis.contrast import subgraph
-from cchains_core.figures.network_drawing import draw_subgraph
+from cchains_core.analysis.tracing.subgraph import subgraph
+from cchains_core.figures.graphs.network import draw_subgraph
 from pages.parts.graph_view import as_dragged, drawing_downloads, show_drawing
 from pages.parts.memory import derived
 from pages.parts.network import current_network

@@ -3,8 +3,8 @@
 import pandas as pd
 import streamlit as st
 
-from cchains_core.analysis.structure import stage_counts
-from cchains_core.figures.sweep import arc_curve_chart
+from cchains_core.analysis.arcs.structure import stage_counts
+from cchains_core.figures.charts.sweep import arc_curve_chart
 from pages.parts.network import current_vertices
 from pages.parts.state import session
 from pages.parts.tables import table

@@ -1,10 +1,14 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pytest
+
+from cchains_core import Cohort, discover, discretize, read_cohort
 
 
 @pytest.fixture(scope="session")
@@ -28,3 +32,31 @@ def prad(shared, tmp_path_factory):
         return folder
 
     return write
+
+
+@pytest.fixture(scope="session")
+def cohort():
+    """Simulated expression: 12 patients with a normal and a tumour, and 36 with a tumour alone."""
+    random = np.random.default_rng(3)
+    tumour = np.arange(60) >= 12
+    stage = random.random(60) * tumour
+    altered = stage > random.uniform(0.1, 1.05, (90, 1))
+    altered ^= random.random(altered.shape) < random.choice([0, 0.03, 0.15], (90, 1))
+    logs = 5 + random.normal(0, 0.3, altered.shape) + altered * random.choice([-1.8, 1.8], (90, 1))
+    made = Cohort.from_array(
+        2**logs,
+        genes=[f"G{gene:02}" for gene in range(90)],
+        samples=[f"S{sample:02}" for sample in range(60)],
+        groups=np.where(tumour, "tumour", "normal").tolist(),
+    )
+    return replace(made, patients=tuple(f"P{sample - 12 * (sample >= 12)}" for sample in range(60)))
+
+
+@pytest.fixture(scope="session")
+def network(cohort):
+    return discover(discretize(cohort))
+
+
+@pytest.fixture(scope="session")
+def prad25(prad):
+    return discover(discretize(read_cohort(prad(25) / "fpkm.tsv", samples=prad(25) / "samples.tsv")))

@@ -20,7 +20,7 @@ LAYERS = [
 ]
 LAYER_OF = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
 LAUNCHER = Path("cchains_core/cli/app.py")  # it starts Streamlit, and only when it runs
-NOTEBOOK_HOOK = "cchains_core.figures.drawing", "cchains_core.figures.drawing_files"  # in `_repr_svg_`
+NOTEBOOK_HOOK = "cchains_core.figures.graphs.drawing", "cchains_core.figures.graphs.files"  # in `_repr_svg_`
 
 
 def module_at(path):

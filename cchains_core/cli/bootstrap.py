@@ -12,7 +12,7 @@ from cchains_core.cohort.alterations import discretize
 from cchains_core.formats.exports.recipe import write_recipe
 from cchains_core.formats.exports.tables import write_table
 from cchains_core.method.discovery import discover
-from cchains_core.sensitivity.bootstrap import MAX_REPLICATES, bootstrap
+from cchains_core.sensitivity.resampling.bootstrap import MAX_REPLICATES, bootstrap
 from cchains_core.settings import Settings
 
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from cchains_core.analysis.chain_steps import CHAIN_KINDS
-from cchains_core.analysis.chains import MAX_CHAINS, MAX_LENGTH, chain_ends, find_chains
+from cchains_core.analysis.chains.finding import MAX_CHAINS, MAX_LENGTH, chain_ends, find_chains
+from cchains_core.analysis.chains.steps import CHAIN_KINDS
 from cchains_core.cli.data_options import DataOptions, data_options, read_data
 from cchains_core.cli.output import out_option, output_folder, progress_bar
 from cchains_core.cli.setting_options import setting_options

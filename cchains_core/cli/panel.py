@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from cchains_core.analysis.panel_fitting import MAX_PANEL
-from cchains_core.analysis.panels import MAX_FOLDS, MIN_PATIENTS, find_panels
+from cchains_core.analysis.panels.fitting import MAX_PANEL
+from cchains_core.analysis.panels.validation import MAX_FOLDS, MIN_PATIENTS, find_panels
 from cchains_core.cli.data_options import DataOptions, data_options, read_data
 from cchains_core.cli.output import out_option, output_folder, progress_bar
 from cchains_core.cli.setting_options import setting_options

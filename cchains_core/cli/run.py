@@ -85,7 +85,7 @@ def command(data: DataOptions, settings: Settings, out: Path, form: TableFormat,
             if wanted["save"]:
                 save_analysis(folder / f"analysis{SUFFIX}", cohort, settings)
             if wanted["report"]:
-                from cchains_core.figures.report import write_report
+                from cchains_core.figures.report.document import write_report
 
                 repeat = command_line(data, settings, "--report", *subgraph_arguments(view))
                 write_report(network, folder / "report.html", command=repeat, progress=progress, **view)
@@ -117,7 +117,7 @@ def judge_arcs(
     network: Network, max_q: float | None, progress: Progress
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """Return the writers' keywords for p, q and the filter on q, and the recipe's entries for them."""
-    from cchains_core.sensitivity.significance import significance
+    from cchains_core.sensitivity.null_models.significance import significance
 
     seed = 0
     found = significance(network, seed=seed, progress=progress)

@@ -14,8 +14,8 @@ from cchains_core.formats.exports.recipe import write_recipe
 from cchains_core.formats.exports.tables import write_table
 from cchains_core.method.discovery import discover
 from cchains_core.method.vertices import compress
-from cchains_core.sensitivity.points import AXES
-from cchains_core.sensitivity.sweep import USUAL_VALUES, default_values, sweep
+from cchains_core.sensitivity.sweeps.results import AXES
+from cchains_core.sensitivity.sweeps.sweep import USUAL_VALUES, default_values, sweep
 from cchains_core.settings import STAGES, Settings
 
 

@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from cchains_core.analysis.chains import Chains
-from cchains_core.analysis.one_sample import State
-from cchains_core.analysis.targets import Targets
-from cchains_core.figures.drawing import Drawing, Key
-from cchains_core.figures.network_drawing import (
+from cchains_core.analysis.chains.finding import Chains
+from cchains_core.analysis.tracing.one_sample import State
+from cchains_core.analysis.tracing.targets import Targets
+from cchains_core.figures.charts.strips import sample_strips
+from cchains_core.figures.graphs.drawing import Drawing, Key
+from cchains_core.figures.graphs.network import (
     ARC,
     SIDE_ARC,
     arc_edges,
@@ -21,7 +22,6 @@ from cchains_core.figures.network_drawing import (
     gene_keys,
     gene_node,
 )
-from cchains_core.figures.strips import sample_strips
 from cchains_core.figures.theme import ACCENT, NEUTRAL, SERIES
 from cchains_core.method.network import Network
 

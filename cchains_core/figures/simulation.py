@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from cchains_core.cohort.alterations import CANCER
-from cchains_core.figures.drawing import Drawing, Edge, Key, Node
+from cchains_core.figures.graphs.drawing import Drawing, Edge, Key, Node
 from cchains_core.figures.teaching import on_circle
 from cchains_core.figures.theme import (
     ACCENT,

@@ -9,8 +9,9 @@ import plotly.graph_objects as go
 
 from cchains_core.cohort.alterations import Alterations
 from cchains_core.cohort.fold_change import fold_changes
-from cchains_core.figures.drawing import Drawing, Edge, Key, Node
-from cchains_core.figures.network_drawing import ARC, arc_edges, gene_node
+from cchains_core.figures.graphs.drawing import Drawing, Edge, Key, Node
+from cchains_core.figures.graphs.network import ARC, arc_edges, gene_node
+from cchains_core.figures.graphs.triangle import draw_triangle
 from cchains_core.figures.theme import (
     ACCENT,
     GROUP_COLOURS,
@@ -20,7 +21,6 @@ from cchains_core.figures.theme import (
     faded,
     styled,
 )
-from cchains_core.figures.triangle import draw_triangle
 from cchains_core.method.network import Network
 from cchains_core.method.replay import Arc, Step
 from cchains_core.settings import STAGES, Stage

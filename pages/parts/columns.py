@@ -7,9 +7,9 @@ import streamlit as st
 from numpy.typing import ArrayLike
 from streamlit.column_config import NumberColumn, TextColumn
 
-from cchains_core.analysis.fates import labelled_arcs
+from cchains_core.analysis.arcs.fates import labelled_arcs
 from cchains_core.method.network import Network
-from cchains_core.sensitivity.significance import Significance, p_values, significance
+from cchains_core.sensitivity.null_models.significance import Significance, p_values, significance
 from cchains_core.settings import Stage
 from pages.parts.background import background
 

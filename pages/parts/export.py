@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from cchains_core.cli.run import judge_arcs, subgraph_arguments
-from cchains_core.figures.report import report_html
+from cchains_core.figures.report.document import report_html
 from cchains_core.formats.exports.arcs import write_arcs
 from cchains_core.formats.exports.graphml import write_graphml
 from cchains_core.formats.exports.recipe import RECIPE, recipe, recipe_text

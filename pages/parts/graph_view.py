@@ -7,9 +7,9 @@ from functools import partial
 
 import streamlit as st
 
-from cchains_core.figures.drawing import Drawing, Edge, Node
-from cchains_core.figures.drawing_files import to_graphml, to_html, to_svg, viewer_script, web_file
-from cchains_core.figures.scene import compose, edge_id
+from cchains_core.figures.graphs.drawing import Drawing, Edge, Node
+from cchains_core.figures.graphs.files import to_graphml, to_html, to_svg, viewer_script, web_file
+from cchains_core.figures.graphs.scene import compose, edge_id
 from pages.parts.widgets import download
 
 _MOUNT = """

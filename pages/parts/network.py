@@ -6,14 +6,14 @@ from functools import partial
 import psutil
 import streamlit as st
 
-from cchains_core.analysis.structure import StageCount, count_stage
+from cchains_core.analysis.arcs.structure import StageCount, count_stage
 from cchains_core.cohort.alterations import discretize
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.method.discovery import discover, memory_needed
 from cchains_core.method.graph import Graph
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import VertexSet, compress
-from cchains_core.sensitivity.workers import turn
+from cchains_core.sensitivity.running.workers import turn
 from cchains_core.settings import Settings, Stage
 from pages.parts.background import Run, background, fingerprint, job_key
 from pages.parts.jobs import POOL, Job

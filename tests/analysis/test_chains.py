@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from cchains_core import Cancelled, Cohort, InputError, discover, discretize
-from cchains_core.analysis import chain_search
-from cchains_core.analysis.chains import find_chains
+from cchains_core.analysis.chains import search as chain_search
+from cchains_core.analysis.chains.finding import find_chains
 from cchains_core.simulation.planted import CASCADES, planted_cohort
 
 

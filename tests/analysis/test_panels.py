@@ -9,10 +9,10 @@ import pytest
 from scipy.stats import binomtest
 
 from cchains_core import Cohort, InputError, Settings, discretize, read_cohort
-from cchains_core.analysis import panel_search
-from cchains_core.analysis.panel_fitting import hold_out
-from cchains_core.analysis.panel_search import Split, smallest
-from cchains_core.analysis.panels import find_panels
+from cchains_core.analysis.panels import search as panel_search
+from cchains_core.analysis.panels.fitting import hold_out
+from cchains_core.analysis.panels.search import Split, smallest
+from cchains_core.analysis.panels.validation import find_panels
 from cchains_core.bits import pack
 from cchains_core.simulation.planted import CASCADES, planted_cohort
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from cchains_core import Cohort, discover, discretize
-from cchains_core.analysis import reach
-from cchains_core.analysis.structure import shape
-from cchains_core.sensitivity.comparison import compare
-from cchains_core.sensitivity.significance import significance
+from cchains_core.analysis.arcs.structure import shape
+from cchains_core.analysis.tracing import reach
+from cchains_core.sensitivity.null_models.significance import significance
+from cchains_core.sensitivity.sweeps.comparison import compare
 
 
 @pytest.mark.parametrize("threshold", [0.3, 0.7, 0.95])

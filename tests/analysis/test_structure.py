@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from cchains_core import Cohort, compress, discover, discretize
-from cchains_core.analysis.structure import shape, stage_counts
+from cchains_core.analysis.arcs.structure import shape, stage_counts
 from cchains_core.method.graph import Graph
 
 

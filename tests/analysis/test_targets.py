@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from cchains_core import Cohort, InputError, discover, discretize
-from cchains_core.analysis.influence import influence_table
-from cchains_core.analysis.one_sample import trace_sample
-from cchains_core.analysis.targets import read_targets
+from cchains_core.analysis.rankings.influence import influence_table
+from cchains_core.analysis.tracing.one_sample import trace_sample
+from cchains_core.analysis.tracing.targets import read_targets
 from cchains_core.simulation.planted import planted_cohort
 
 

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-VERSION_1 = Path(__file__).parents[1] / "outputs" / "version-1.cchains"
+VERSION_1 = Path(__file__).parents[1] / "formats" / "version-1.cchains"
 
 
 def fetch(tab, label, folder):

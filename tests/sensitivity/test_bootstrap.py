@@ -7,13 +7,13 @@ import pandas as pd
 import pytest
 
 from cchains_core import Cancelled, Cohort, InputError, discover, discretize
-from cchains_core.analysis.rankings import ranking_table
+from cchains_core.analysis.rankings.pagerank import ranking_table
 from cchains_core.parallel import silent
-from cchains_core.sensitivity.bootstrap import bootstrap
-from cchains_core.sensitivity.patients import resample, strata
-from cchains_core.sensitivity.significance import significance
-from cchains_core.sensitivity.tasks import run_tasks
-from cchains_core.sensitivity.twin import shuffled_twin
+from cchains_core.sensitivity.null_models.shuffled_cohort import shuffled_twin
+from cchains_core.sensitivity.null_models.significance import significance
+from cchains_core.sensitivity.resampling.bootstrap import bootstrap
+from cchains_core.sensitivity.resampling.patients import resample, strata
+from cchains_core.sensitivity.running.tasks import run_tasks
 from cchains_core.settings import DEFAULTS
 
 

@@ -9,11 +9,11 @@ from cchains_core import Cohort, InputError, compress, discover, discretize, rea
 from cchains_core.bits import unpack
 from cchains_core.method.build import build
 from cchains_core.method.metrics import Rule
-from cchains_core.sensitivity import shuffles
-from cchains_core.sensitivity.chance import arc_curve, burden_chance, plain_chance
-from cchains_core.sensitivity.permutation import permute_labels
-from cchains_core.sensitivity.significance import fisher_tests, p_values, q_values, significance
-from cchains_core.sensitivity.twin import shuffled_twin
+from cchains_core.sensitivity.null_models import shuffles
+from cchains_core.sensitivity.null_models.chance import arc_curve, burden_chance, plain_chance
+from cchains_core.sensitivity.null_models.permutation import permute_labels
+from cchains_core.sensitivity.null_models.shuffled_cohort import shuffled_twin
+from cchains_core.sensitivity.null_models.significance import fisher_tests, p_values, q_values, significance
 from cchains_core.settings import METRICS
 
 

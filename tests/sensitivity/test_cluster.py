@@ -11,9 +11,9 @@ import pytest
 from distributed import Client
 
 from cchains_core import InputError
-from cchains_core.sensitivity import cluster
-from cchains_core.sensitivity.bootstrap import bootstrap
-from cchains_core.sensitivity.sweep import sweep
+from cchains_core.sensitivity.resampling.bootstrap import bootstrap
+from cchains_core.sensitivity.running import cluster
+from cchains_core.sensitivity.sweeps.sweep import sweep
 
 DASK = Path(sys.executable).with_name("dask")
 LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"

@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 from cchains_core import Cohort, InputError, discover, discretize
-from cchains_core.analysis.rankings import ranking_table
+from cchains_core.analysis.rankings.pagerank import ranking_table
 from cchains_core.method.explanation import explain
-from cchains_core.sensitivity.comparison import compare
-from cchains_core.sensitivity.patients import nested, strata, with_tumour_share
-from cchains_core.sensitivity.sweep import default_values, sweep
+from cchains_core.sensitivity.resampling.patients import nested, strata, with_tumour_share
+from cchains_core.sensitivity.sweeps.comparison import compare
+from cchains_core.sensitivity.sweeps.sweep import default_values, sweep
 from cchains_core.settings import DEFAULTS
 
 
@@ -62,7 +62,7 @@ def test_each_point_equals_a_separate_run(cohort, network, over, values):
 
 def test_a_large_matrix_is_not_swept_at_the_lowest_thresholds_unasked(network, monkeypatch):
     assert default_values("threshold", network.vertex_set)[0] == 0.05
-    monkeypatch.setattr("cchains_core.sensitivity.sweep.LARGE", 1)
+    monkeypatch.setattr("cchains_core.sensitivity.sweeps.sweep.LARGE", 1)
     assert sweep(network.vertex_set).points[0].value == 0.3
     assert default_values("patient_share", network.vertex_set)[0] == 0.1
 

@@ -7,7 +7,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cchains_core.formats.exports.pieces import Columns, arc_table, arc_text, arcs_into, runs, write_in_order
+from cchains_core.formats.exports.arc_streaming import (
+    Columns,
+    arc_table,
+    arc_text,
+    arcs_into,
+    runs,
+    write_in_order,
+)
 from cchains_core.formats.exports.tables import (
     SEPARATORS,
     TableFormat,

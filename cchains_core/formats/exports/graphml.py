@@ -13,7 +13,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import ArrayLike
 
-from cchains_core.formats.exports.pieces import Columns, arc_table, arc_text, arcs_into, runs, write_in_order
+from cchains_core.formats.exports.arc_streaming import (
+    Columns,
+    arc_table,
+    arc_text,
+    arcs_into,
+    runs,
+    write_in_order,
+)
 from cchains_core.formats.exports.tables import Target, arrow_columns, joined, opened
 from cchains_core.method.graph import Graph
 from cchains_core.method.network import Network

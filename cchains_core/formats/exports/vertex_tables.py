@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from cchains_core.analysis.rankings import pageranks
+from cchains_core.analysis.rankings.pagerank import pageranks
 from cchains_core.cohort.alterations import Alterations
 from cchains_core.method.network import Network
 

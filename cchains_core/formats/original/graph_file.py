@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 
 from cchains_core.bits import Words, zeros
 from cchains_core.errors import InputError
-from cchains_core.formats.exports.pieces import interleaved, runs, write_in_order
+from cchains_core.formats.exports.arc_streaming import interleaved, runs, write_in_order
 from cchains_core.formats.original.thesis_files import file_order, frequency_texts
 from cchains_core.method.adjacency import count_links, list_links, parent_layout, transpose
 from cchains_core.method.graph import Graph

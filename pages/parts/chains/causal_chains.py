@@ -4,9 +4,9 @@ from typing import Any
 
 import streamlit as st
 
-from cchains_core.analysis.chain_steps import CHAIN_KINDS
-from cchains_core.analysis.chains import JOIN, MAX_CHAINS, MAX_LENGTH, Chains, find_chains
-from cchains_core.analysis.rankings import pageranks
+from cchains_core.analysis.chains.finding import JOIN, MAX_CHAINS, MAX_LENGTH, Chains, find_chains
+from cchains_core.analysis.chains.steps import CHAIN_KINDS
+from cchains_core.analysis.rankings.pagerank import pageranks
 from cchains_core.cohort.alterations import CANCER
 from cchains_core.figures.chains import draw_chains, staircase
 from cchains_core.method.network import Network

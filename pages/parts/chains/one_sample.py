@@ -3,10 +3,10 @@
 import pandas as pd
 import streamlit as st
 
-from cchains_core.analysis.contrast import subgraph
-from cchains_core.analysis.one_sample import trace_sample
+from cchains_core.analysis.tracing.one_sample import trace_sample
+from cchains_core.analysis.tracing.subgraph import subgraph
 from cchains_core.figures.chains import colour_by_sample
-from cchains_core.figures.network_drawing import draw_subgraph
+from cchains_core.figures.graphs.network import draw_subgraph
 from cchains_core.method.network import Network
 from pages.parts.chains.widgets import titled_table
 from pages.parts.graph_view import drawing_downloads, show_drawing

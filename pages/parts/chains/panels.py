@@ -4,9 +4,9 @@ from typing import Any
 
 import streamlit as st
 
-from cchains_core.analysis.panel_fitting import MAX_PANEL, PanelKind
-from cchains_core.analysis.panels import MAX_FOLDS, MIN_PATIENTS, Panels, find_panels
-from cchains_core.figures.panels import PANEL_NAMES, coverage_chart, validation_chart
+from cchains_core.analysis.panels.fitting import MAX_PANEL, PanelKind
+from cchains_core.analysis.panels.validation import MAX_FOLDS, MIN_PATIENTS, Panels, find_panels
+from cchains_core.figures.charts.panels import PANEL_NAMES, coverage_chart, validation_chart
 from cchains_core.formats.exports.tables import table_bytes
 from pages.parts.background import background
 from pages.parts.chains.widgets import titled_table

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from cchains_core.analysis.influence import cuts_off, influence_table
-from cchains_core.analysis.targets import Targets, read_targets
+from cchains_core.analysis.rankings.influence import cuts_off, influence_table
+from cchains_core.analysis.tracing.targets import Targets, read_targets
 from cchains_core.figures.chains import draw_targets
 from cchains_core.method.network import Network
 from pages.parts.background import background

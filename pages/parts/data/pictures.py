@@ -5,8 +5,13 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from cchains_core.analysis.overview import fold_change_histogram, gene_profile, matrix_excerpt, sample_burden
-from cchains_core.figures.data_charts import burden_chart, fold_change_chart, gene_chart, matrix_chart
+from cchains_core.analysis.data_summary import (
+    fold_change_histogram,
+    gene_profile,
+    matrix_excerpt,
+    sample_burden,
+)
+from cchains_core.figures.charts.data import burden_chart, fold_change_chart, gene_chart, matrix_chart
 from cchains_core.formats.exports.tables import table_bytes
 from cchains_core.method.vertices import VertexSet
 from cchains_core.wording import counted

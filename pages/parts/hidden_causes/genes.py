@@ -4,8 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from cchains_core.analysis.contrast import subgraph
 from cchains_core.analysis.second_opinion import gene_table, review_genes
+from cchains_core.analysis.tracing.subgraph import subgraph
 from cchains_core.formats.exports.tables import table_bytes
 from cchains_core.method.network import Network
 from pages.parts.hidden_causes.inputs import search_settings, uploaded_design

@@ -12,7 +12,7 @@ from cchains_core.constraint.oracle import Oracle
 from cchains_core.constraint.sampling import Simulation
 from cchains_core.constraint.study import intervene
 from cchains_core.errors import InputError
-from cchains_core.figures.causal_drawing import draw_findings, draw_marks, draw_model, model_nodes
+from cchains_core.figures.graphs.causal import draw_findings, draw_marks, draw_model, model_nodes
 from cchains_core.formats.causal.causal_models import EXAMPLE_MODELS, example_model, read_model
 from cchains_core.wording import counted
 from pages.parts.background import background

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from cchains_core.analysis.second_opinion import SecondOpinion
-from cchains_core.figures.causal_drawing import draw_findings, draw_marks, draw_review, opinion_nodes
+from cchains_core.figures.graphs.causal import draw_findings, draw_marks, draw_review, opinion_nodes
 from cchains_core.wording import counted
 from pages.parts.background import background
 from pages.parts.hidden_causes.results import show_downloads, show_experiment, show_pictures, show_remarks

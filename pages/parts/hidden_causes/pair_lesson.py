@@ -9,7 +9,7 @@ from cchains_core.constraint.oracle import Oracle
 from cchains_core.constraint.pair_table import PAIR_MODELS, pair_model, pair_tests
 from cchains_core.constraint.sampling import Simulation
 from cchains_core.constraint.study import intervene
-from cchains_core.figures.causal_drawing import draw_findings, draw_marks, draw_model, model_nodes
+from cchains_core.figures.graphs.causal import draw_findings, draw_marks, draw_model, model_nodes
 from cchains_core.figures.theme import ACCENT, faded
 from pages.parts.hidden_causes.inputs import ROWS
 from pages.parts.hidden_causes.results import show_pictures

@@ -6,8 +6,8 @@ import streamlit as st
 
 from cchains_core.constraint.findings import Findings
 from cchains_core.constraint.model import Edge
-from cchains_core.figures.causal_drawing import aligned
-from cchains_core.figures.drawing import Drawing
+from cchains_core.figures.graphs.causal import aligned
+from cchains_core.figures.graphs.drawing import Drawing
 from cchains_core.wording import counted
 from pages.parts.graph_view import drawing_downloads, show_drawing
 from pages.parts.tables import table

@@ -5,11 +5,11 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from cchains_core.analysis.browsing import ArcOrder, find_arcs, removed_by
-from cchains_core.analysis.fates import blamed
+from cchains_core.analysis.arcs.browsing import ArcOrder, find_arcs, removed_by
+from cchains_core.analysis.arcs.fates import blamed
 from cchains_core.method.graph import Graph
 from cchains_core.method.network import Network
-from cchains_core.sensitivity.significance import Significance
+from cchains_core.sensitivity.null_models.significance import Significance
 from cchains_core.settings import STAGES
 from pages.parts.background import background
 from pages.parts.columns import Q_HELP, arc_columns, arc_table, current_significance

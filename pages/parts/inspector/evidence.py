@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from cchains_core.figures.strips import sample_strips
-from cchains_core.figures.triangle import draw_triangle
+from cchains_core.figures.charts.strips import sample_strips
+from cchains_core.figures.graphs.triangle import draw_triangle
 from cchains_core.method.evidence import ParentTest, WitnessTest
 from cchains_core.method.explanation import Explanation, Fate
 from cchains_core.method.network import Network

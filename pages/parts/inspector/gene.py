@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from cchains_core.analysis.rankings import pageranks, ranks
+from cchains_core.analysis.rankings.pagerank import pageranks, ranks
 from cchains_core.method.explanation import explain
 from cchains_core.method.network import Network
-from cchains_core.sensitivity.significance import Significance
+from cchains_core.sensitivity.null_models.significance import Significance
 from pages.parts.columns import arc_columns, arc_table, current_significance
 from pages.parts.inspector.evidence import show_strips, show_verdict
 from pages.parts.state import page_path, session

@@ -4,8 +4,8 @@ from typing import Any
 
 import streamlit as st
 
-from cchains_core.analysis.browsing import ROLES, PathOrder, describe_paths, find_paths
-from cchains_core.analysis.fates import fates, telling_pair
+from cchains_core.analysis.arcs.browsing import ROLES, PathOrder, describe_paths, find_paths
+from cchains_core.analysis.arcs.fates import fates, telling_pair
 from cchains_core.method.network import Network
 from cchains_core.settings import Stage
 from pages.parts.background import background

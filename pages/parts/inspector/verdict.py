@@ -4,7 +4,7 @@ import math
 
 import streamlit as st
 
-from cchains_core.analysis.fates import telling_pair
+from cchains_core.analysis.arcs.fates import telling_pair
 from cchains_core.method.explanation import explain
 from cchains_core.method.network import Network
 from pages.parts.columns import P_HELP, Q_HELP, STABILITY_HELP, arc_table, current_significance

@@ -6,7 +6,7 @@ from typing import Any
 
 from plotly.graph_objects import Figure
 
-from cchains_core.figures.drawing import Drawing
+from cchains_core.figures.graphs.drawing import Drawing
 from cchains_core.method.explanation import explain
 from cchains_core.method.metrics import Table
 from cchains_core.method.network import Network

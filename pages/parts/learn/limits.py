@@ -1,7 +1,7 @@
 """Lessons on what the method cannot tell."""
 
 from cchains_core.figures.teaching import draw_step
-from cchains_core.sensitivity.chance import plain_chance
+from cchains_core.sensitivity.null_models.chance import plain_chance
 from cchains_core.simulation import cases
 from pages.parts.learn.lesson import Lesson, table_of
 

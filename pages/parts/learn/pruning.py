@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Unpack
 
-from cchains_core.figures.drawing import Drawing
+from cchains_core.figures.graphs.drawing import Drawing
 from cchains_core.figures.teaching import draw_run
 from cchains_core.formats.examples import load_example
 from cchains_core.method.explanation import explain

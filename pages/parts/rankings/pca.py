@@ -3,8 +3,8 @@
 import streamlit as st
 from streamlit.column_config import NumberColumn
 
-from cchains_core.analysis.pca import compare_with_pca, principal_components
-from cchains_core.figures.rankings import components_chart, rank_comparison_chart
+from cchains_core.analysis.rankings.pca import compare_with_pca, principal_components
+from cchains_core.figures.charts.rankings import components_chart, rank_comparison_chart
 from cchains_core.method.network import Network
 from pages.parts.background import background
 from pages.parts.columns import count_column, vertex_columns

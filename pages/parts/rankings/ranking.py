@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from cchains_core.analysis.influence import Influence, influence_table
-from cchains_core.analysis.rankings import Ranking, ranking_table
-from cchains_core.figures.rankings import ranking_chart
+from cchains_core.analysis.rankings.influence import Influence, influence_table
+from cchains_core.analysis.rankings.pagerank import Ranking, ranking_table
+from cchains_core.figures.charts.rankings import ranking_chart
 from cchains_core.method.network import Network
 from pages.parts.background import background
 from pages.parts.columns import count_column, vertex_columns

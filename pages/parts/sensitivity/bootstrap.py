@@ -6,11 +6,11 @@ import numpy as np
 import streamlit as st
 from streamlit.column_config import NumberColumn, ProgressColumn
 
-from cchains_core.analysis.fates import labelled_arcs
-from cchains_core.figures.stability import rank_interval_chart, support_chart
+from cchains_core.analysis.arcs.fates import labelled_arcs
+from cchains_core.figures.charts.stability import rank_interval_chart, support_chart
 from cchains_core.method.network import Network
-from cchains_core.sensitivity.bootstrap import MAX_REPLICATES, bootstrap
-from cchains_core.sensitivity.stability import Bootstrap
+from cchains_core.sensitivity.resampling.bootstrap import MAX_REPLICATES, bootstrap
+from cchains_core.sensitivity.resampling.stability import Bootstrap
 from pages.parts.background import background
 from pages.parts.columns import arc_columns, vertex_columns
 from pages.parts.sensitivity.controls import ranking_choice, seed_input, start_button

@@ -4,10 +4,10 @@ import numpy as np
 import streamlit as st
 from streamlit.column_config import NumberColumn
 
-from cchains_core.figures.stability import labels_chart, strength_chart
+from cchains_core.figures.charts.stability import labels_chart, strength_chart
 from cchains_core.method.network import Network
-from cchains_core.sensitivity.permutation import LabelBaseline, permute_labels
-from cchains_core.sensitivity.significance import Significance
+from cchains_core.sensitivity.null_models.permutation import LabelBaseline, permute_labels
+from cchains_core.sensitivity.null_models.significance import Significance
 from pages.parts.background import background
 from pages.parts.columns import arc_columns, arc_table, current_significance
 from pages.parts.memory import derived

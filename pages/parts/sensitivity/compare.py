@@ -6,12 +6,12 @@ import streamlit as st
 from streamlit.column_config import NumberColumn
 
 from cchains_core.cohort.alterations import discretize
-from cchains_core.figures.difference import draw_difference
-from cchains_core.figures.drawing import Edge
+from cchains_core.figures.graphs.difference import draw_difference
+from cchains_core.figures.graphs.drawing import Edge
 from cchains_core.figures.theme import STAGE_NAMES
 from cchains_core.method.discovery import discover
 from cchains_core.method.network import Network
-from cchains_core.sensitivity.comparison import Comparison, compare
+from cchains_core.sensitivity.sweeps.comparison import Comparison, compare
 from cchains_core.settings import DIRECTIONS, METRICS, STAGES, Settings
 from pages.parts.background import background
 from pages.parts.columns import arc_columns, count_column, vertex_columns

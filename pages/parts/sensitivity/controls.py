@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from cchains_core.analysis.rankings import Ranking
+from cchains_core.analysis.rankings.pagerank import Ranking
 from cchains_core.method.network import Network
 
 _UNASKED = 3_000  # vertices; on more, a job of many runs waits for a click

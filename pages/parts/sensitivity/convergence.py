@@ -3,10 +3,10 @@
 import streamlit as st
 from streamlit.column_config import NumberColumn
 
-from cchains_core.figures.sweep import convergence_chart
+from cchains_core.figures.charts.sweep import convergence_chart
 from cchains_core.method.network import Network
-from cchains_core.sensitivity.points import Sweep
-from cchains_core.sensitivity.sweep import sweep
+from cchains_core.sensitivity.sweeps.results import Sweep
+from cchains_core.sensitivity.sweeps.sweep import sweep
 from pages.parts.background import background
 from pages.parts.columns import count_column
 from pages.parts.sensitivity.controls import seed_input, start_button

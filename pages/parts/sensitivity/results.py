@@ -1,7 +1,7 @@
 """The bootstrap's result, for other pages."""
 
 from cchains_core.method.network import Network
-from cchains_core.sensitivity.stability import Bootstrap
+from cchains_core.sensitivity.resampling.stability import Bootstrap
 from pages.parts.background import fingerprint
 from pages.parts.state import session
 

@@ -3,8 +3,8 @@
 import pandas as pd
 import streamlit as st
 
-from cchains_core.analysis.fates import telling_pair
-from cchains_core.figures.sweep import (
+from cchains_core.analysis.arcs.fates import telling_pair
+from cchains_core.figures.charts.sweep import (
     AXIS_NAMES,
     arc_curve_chart,
     cancer_arcs_chart,
@@ -12,9 +12,9 @@ from cchains_core.figures.sweep import (
     overlap_chart,
 )
 from cchains_core.method.network import Network
-from cchains_core.sensitivity.chance import EVERY_HUNDREDTH, arc_curve
-from cchains_core.sensitivity.points import Axis, Sweep
-from cchains_core.sensitivity.sweep import USUAL_VALUES, default_values, sweep
+from cchains_core.sensitivity.null_models.chance import EVERY_HUNDREDTH, arc_curve
+from cchains_core.sensitivity.sweeps.results import Axis, Sweep
+from cchains_core.sensitivity.sweeps.sweep import USUAL_VALUES, default_values, sweep
 from cchains_core.settings import DEFAULTS
 from pages.parts.background import background
 from pages.parts.gene_picker import gene_picker

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from cchains_core.figures.sweep import rank_chart
+from cchains_core.figures.charts.sweep import rank_chart
 from cchains_core.method.network import Network
-from cchains_core.sensitivity.points import Sweep
+from cchains_core.sensitivity.sweeps.results import Sweep
 from pages.parts.sensitivity.controls import ranking_choice
 from pages.parts.tables import table
 from pages.parts.widgets import chart

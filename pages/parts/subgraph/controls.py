@@ -4,10 +4,10 @@ from typing import Any
 
 import streamlit as st
 
-from cchains_core.analysis.rankings import pageranks
+from cchains_core.analysis.rankings.pagerank import pageranks
 from cchains_core.cohort.alterations import CANCER
-from cchains_core.figures.drawing import Drawing
-from cchains_core.figures.network_drawing import edge_ends, weighted
+from cchains_core.figures.graphs.drawing import Drawing
+from cchains_core.figures.graphs.network import edge_ends, weighted
 from cchains_core.figures.theme import STAGE_NAMES
 from cchains_core.method.network import Network
 from cchains_core.settings import STAGES, Stage

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from cchains_core.analysis.contrast import Subgraph
-from cchains_core.figures.drawing import Drawing, Edge, Node
-from cchains_core.figures.network_drawing import edge_ends
+from cchains_core.analysis.tracing.subgraph import Subgraph
+from cchains_core.figures.graphs.drawing import Drawing, Edge, Node
+from cchains_core.figures.graphs.network import edge_ends
 from cchains_core.method.explanation import explain
 from cchains_core.method.network import Network
 from pages.parts.columns import (

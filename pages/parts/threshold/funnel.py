@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
-from cchains_core.analysis.structure import StageCount
+from cchains_core.analysis.arcs.structure import StageCount
 from cchains_core.figures.theme import CHANCE, STAGE_COLOURS, STAGE_NAMES, faded
 from cchains_core.settings import STAGES, Settings, Stage
 from cchains_core.wording import counted

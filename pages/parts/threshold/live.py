@@ -6,7 +6,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import VertexSet
-from cchains_core.sensitivity.chance import EVERY_HUNDREDTH, arc_curve
+from cchains_core.sensitivity.null_models.chance import EVERY_HUNDREDTH, arc_curve
 from pages.parts.background import background
 from pages.parts.network import known_counts, network_run
 from pages.parts.state import session

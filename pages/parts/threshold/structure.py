@@ -4,8 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from cchains_core.analysis.structure import shape
-from cchains_core.figures.degree_charts import degree_chart, degree_frequency_chart
+from cchains_core.analysis.arcs.structure import shape
+from cchains_core.figures.charts.degrees import degree_chart, degree_frequency_chart
 from cchains_core.method.network import Network
 from pages.parts.background import background
 from pages.parts.memory import derived

@@ -1,0 +1,1 @@
+"""Browsing and counting the arcs of each stage."""

@@ -1,0 +1,1 @@
+"""The best routes from one alteration to another."""

@@ -1,0 +1,1 @@
+"""A few genes that tell tumour from normal."""

@@ -1,0 +1,1 @@
+"""Genes and vertices, best first."""

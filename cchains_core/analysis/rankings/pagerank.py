@@ -1,0 +1,147 @@
+"""The three PageRank rankings (thesis 4.0.6, tables 4.3, 4.4 and 4.7).
+
+Dangling mass is spread evenly, as the random jump is, so the scores are proportional to the solution of
+``score = 1 + DAMPING * (what flows in)``. No arc leads to a lower count, so one sweep through the counts
+solves it. Only the arcs between vertices of one count need repeating.
+"""
+
+from typing import Literal, get_args
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from cchains_core.analysis.tracing.reach import distances
+from cchains_core.bits import ONE, Words, lowest
+from cchains_core.errors import InputError
+from cchains_core.method.adjacency import within
+from cchains_core.method.graph import Graph
+from cchains_core.method.network import Network
+from cchains_core.method.vertices import Numbers
+from cchains_core.parallel import kernel, spread
+
+Ranking = Literal["driver", "cancer_driver", "indicator"]
+Scores = NDArray[np.float64]
+
+RANKINGS: tuple[Ranking, ...] = get_args(Ranking)
+DAMPING = 0.85
+
+# Equal scores can be summed in different orders. Rounding then parts them by far less than this share.
+_TIE = 1e-12
+_known: WeakKeyDictionary[Network, pd.DataFrame] = WeakKeyDictionary()
+
+
+def pagerank(graph: Graph, ranking: Ranking = "driver") -> Scores:
+    """Return each vertex's unweighted PageRank. The scores sum to 1, and ties are exactly equal.
+
+    Parameters
+    ----------
+    graph
+        Usually ``network.graph``.
+    ranking
+        An ``indicator`` has many important causes: this is PageRank on the graph as it is. A ``driver`` has
+        many important effects: the arcs are turned round. ``cancer_driver`` does that on the cancer vertex
+        and its ancestors alone, and gives NaN to the rest.
+    """
+    _require_known(ranking)
+    vertices, forward = graph.vertices, ranking == "indicator"
+    score: Scores = np.ones(len(vertices))
+    if ranking == "cancer_driver":
+        if vertices.cancer is None:
+            return np.full(len(vertices), np.nan, np.float64)
+        # An ancestor's parents are all ancestors, so nothing flows out of this set.
+        score *= distances(graph, vertices.cancer) >= 0
+    share = DAMPING / np.maximum(graph.out_degree if forward else graph.in_degree, 1)
+    bounds = np.unique(vertices.first_with)
+    _sweep(
+        graph.words, graph.start, bounds, forward, share, score, np.zeros(len(score)), np.zeros(len(score))
+    )
+    return _level_ties(np.where(score > 0, score / score.sum(), np.nan))
+
+
+def ranks(scores: Scores) -> Scores:
+    """Return each score's place from the top. Equal scores share the best of their places, and NaN has none.
+
+    >>> ranks(np.array([0.2, 0.5, 0.2, np.nan, 0.1])).tolist()
+    [2.0, 1.0, 2.0, nan, 4.0]
+    """
+    return np.array(pd.Series(scores).rank(method="min", ascending=False), np.float64)
+
+
+def pageranks(network: Network, threads: int | None = None) -> pd.DataFrame:
+    """Return the three scores of each vertex, indexed by its number."""
+    if network not in _known:
+        graph = network.graph
+        scores = spread(lambda ranking: pagerank(graph, ranking), RANKINGS, threads=threads)
+        _known[network] = pd.DataFrame(dict(zip(RANKINGS, scores, strict=True)))
+    return _known[network].copy(deep=False)
+
+
+def ranking_table(network: Network, ranking: Ranking = "driver") -> pd.DataFrame:
+    """Return the ranked vertices, best first, indexed by number. The degrees are those in the whole graph."""
+    _require_known(ranking)
+    scores = pageranks(network)[ranking]
+    table = network.vertices.assign(score=scores, rank=ranks(scores.to_numpy()))[scores.notna()]
+    columns = ["rank", "vertex", "symbol", "genes", "altered", "out_degree", "in_degree", "score", "members"]
+    return table[columns].astype({"rank": int}).sort_values("rank", kind="stable")
+
+
+def _require_known(ranking: str) -> None:
+    if ranking not in RANKINGS:
+        raise InputError(f"The ranking must be one of {', '.join(RANKINGS)}, not {ranking!r}.")
+
+
+def _level_ties(scores: Scores) -> Scores:
+    order = np.argsort(scores)
+    rising = scores[order]
+    first = np.append(True, ~(np.diff(rising) <= _TIE * rising[1:]))
+    scores[order] = rising[first][first.cumsum() - 1]
+    return scores
+
+
+@kernel
+def _flow(
+    parents: Words, start: Numbers, low: int, high: int, first: int, last: int,
+    forward: bool, share: Scores, source: Scores, sink: Scores,
+) -> None:  # fmt: skip
+    """Pass `source` to `sink` along, or against, arcs from ``range(first, last)`` to ``range(low, high)``."""
+    for j in range(low, high):
+        given, gathered = source[j] * share[j], 0.0
+        for word in range(first >> 6, (last + 63) >> 6 if forward or given else 0):
+            rest = parents[start[j] + word]
+            if rest:
+                rest &= within(word, first, last)
+            while rest:
+                i = 64 * word + lowest(rest)
+                rest ^= ONE << (i & 63)
+                if forward:
+                    gathered += source[i] * share[i]
+                else:
+                    sink[i] += given
+        sink[j] += gathered
+
+
+@kernel
+def _sweep(
+    parents: Words, start: Numbers, bounds: Numbers, forward: bool, share: Scores, score: Scores,
+    moving: Scores, arrived: Scores,
+) -> None:  # fmt: skip
+    """Turn each vertex's own mass in `score` into its total. `bounds` parts the vertices by count."""
+    for step in range(len(bounds) - 1):
+        level = step if forward else len(bounds) - 2 - step
+        low, high, bottom = bounds[level], bounds[level + 1], bounds[0]
+        if forward:
+            _flow(parents, start, low, high, bottom, low, forward, share, score, score)
+        for v in range(low, high):
+            moving[v] = score[v]
+        left = 1.0
+        while left > 1e-16:
+            _flow(parents, start, low, high, low, high, forward, share, moving, arrived)
+            left = 0.0
+            for v in range(low, high):
+                score[v] += arrived[v]
+                left += arrived[v]
+                moving[v], arrived[v] = arrived[v], 0.0
+        if not forward:
+            _flow(parents, start, low, high, bottom, low, forward, share, score, score)

@@ -1,0 +1,1 @@
+"""What leads to a vertex, and what follows from it."""

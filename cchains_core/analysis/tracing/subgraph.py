@@ -1,0 +1,166 @@
+"""The vertices that point mostly at cancer, or at any other centre (thesis 4.0.6, figure 4.2)."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal, get_args
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from cchains_core.analysis.tracing.reach import Side, distances, links_with
+from cchains_core.errors import InputError
+from cchains_core.method.network import Network
+from cchains_core.method.vertices import Numbers
+
+Reading = Literal["rings", "literal"]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Subgraph:
+    """The vertices of high contrast around a centre.
+
+    Attributes
+    ----------
+    cutoff, radius, reading, side
+        What `subgraph` was asked for; `cutoff` is its `contrast`.
+    vertices
+        By number: the centre, then the highest contrast first. Ties go to the nearer, then to the commoner.
+    ring
+        For every vertex of the network, its steps from the centre, or -1. In the literal reading a vertex
+        may have a ring and too little contrast: it is then not in `vertices`, but paths may pass through it.
+    inward, links
+        For every vertex, the children that count towards its contrast, and all its children. (On the side
+        of the effects, read parents.)
+    """
+
+    network: Network
+    centre: int
+    cutoff: float
+    radius: int
+    reading: Reading
+    side: Side
+    vertices: Numbers
+    ring: Numbers
+    inward: Numbers
+    links: Numbers
+
+    def __len__(self) -> int:
+        return len(self.vertices)
+
+    def __repr__(self) -> str:
+        return f"<Subgraph around {self.network.vertex_set.labels[self.centre]}: rings of {self.ring_sizes}>"
+
+    @property
+    def contrast(self) -> NDArray[np.float64]:
+        """For every vertex of the network, `inward` as a share of `links`."""
+        return self.inward / np.maximum(self.links, 1)
+
+    @property
+    def ring_sizes(self) -> list[int]:
+        """The number of vertices in each ring, from ring 0, which is the centre."""
+        return np.bincount(self.ring[self.vertices]).tolist()
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return one row for each of `vertices`, indexed by its number."""
+        contrast = np.where(self.ring > 0, self.contrast, np.nan)
+        table = self.network.vertices.assign(ring=self.ring, contrast=contrast, inward=self.inward)
+        columns = "vertex symbol ring contrast inward out_degree in_degree altered up down genes members"
+        return table.loc[self.vertices, columns.split()]
+
+    def capped(self, limit: int) -> Numbers:
+        """Return the centre and at most `limit` others: highest contrast first, each with its path there."""
+        graph = self.network.graph
+        onward = graph.children if self.side == "causes" else graph.parents
+        place = np.full(len(self.ring), len(self))
+        place[self.vertices] = np.arange(len(self))
+        shown = np.arange(len(place)) == self.centre
+        chosen = [self.centre]
+        for vertex in self.vertices.tolist():
+            room = limit + 1 - len(chosen)
+            if room <= 0:
+                break
+            path = []
+            while not shown[vertex]:
+                path.append(vertex)
+                steps = onward(vertex)
+                steps = steps[self.ring[steps] == self.ring[vertex] - 1]
+                vertex = int(steps[np.lexsort((place[steps], ~shown[steps]))[0]])
+            path = path[-room:]  # what fits of it, from the centre outwards
+            shown[path] = True
+            chosen += reversed(path)
+        return np.array(chosen)
+
+
+def subgraph(
+    network: Network,
+    centre: str | int | None = None,
+    *,
+    contrast: float = 0.05,
+    radius: int = 2,
+    reading: Reading = "rings",
+    side: Side = "causes",
+) -> Subgraph:
+    """Find the vertices around a centre whose arcs lead mostly towards it.
+
+    Parameters
+    ----------
+    network
+        Its final graph is used.
+    centre
+        A gene's id or symbol, or a vertex number. By default the cancer vertex.
+    contrast
+        A vertex is kept when the share of its children that count is strictly above this, read as a decimal.
+    radius
+        The most steps from the centre.
+    reading
+        Which children count. With ``rings``, ring 0 is the centre and each ring takes the vertices with
+        enough children in the rings before it. ``literal`` follows the thesis's words: the centre and all its
+        ancestors count, which lets nearly every vertex within the radius through.
+    side
+        ``effects`` turns every arc round, to show what follows from the centre.
+    """
+    if not 0 <= contrast < 1:
+        raise InputError(f"The contrast must be a share of at least 0 and below 1, not {contrast:g}.")
+    if radius < 0:
+        raise InputError(f"The radius must be 0 or more, not {radius}.")
+    for given, choices in ((reading, get_args(Reading)), (side, get_args(Side))):
+        if given not in choices:
+            raise InputError(f"Choose {' or '.join(choices)}, not {given!r}.")
+    graph, vertices = network.graph, network.vertex_set
+    middle = (
+        vertices.cancer if centre is None else vertices.find(centre) if isinstance(centre, str) else centre
+    )
+    if middle is None:
+        raise InputError("This network has no cancer vertex; name a gene as the centre.")
+
+    links = graph.out_degree if side == "causes" else graph.in_degree
+    share = Fraction(str(contrast))
+    most_to_fail = np.array([n * share.numerator // share.denominator for n in range(links.max() + 1)])[links]
+    if reading == "literal":
+        distance = distances(graph, middle, side)
+        ring = np.where(distance <= radius, distance, -1)
+        inward = links_with(graph, distance >= 0, side)
+    else:
+        ring = np.where(np.arange(len(vertices)) == middle, 0, -1)
+        inward = np.zeros_like(ring)
+        for step in range(radius):
+            if not (last := ring == step).any():
+                break
+            inward += links_with(graph, last, side) * (ring < 0)
+            ring[(ring < 0) & (inward > most_to_fail)] = step + 1
+
+    kept = np.flatnonzero((ring > 0) & (inward > most_to_fail))
+    order = np.lexsort((-vertices.counts[kept], ring[kept], -inward[kept] / links[kept]))
+    return Subgraph(
+        network=network,
+        centre=int(middle),
+        cutoff=contrast,
+        radius=radius,
+        reading=reading,
+        side=side,
+        vertices=np.append(middle, kept[order]),
+        ring=ring,
+        inward=inward,
+        links=links,
+    )

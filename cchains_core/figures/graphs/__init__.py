@@ -1,0 +1,1 @@
+"""Drawings of graphs: what they hold, their layout and their files."""

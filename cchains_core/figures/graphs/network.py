@@ -1,0 +1,264 @@
+"""Drawings of part of a network: any few vertices, and the cancer subgraph (thesis figures 4.2 and 4.3).
+
+A node's id is its vertex's name.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cchains_core.analysis.arcs.fates import blamed, fates
+from cchains_core.analysis.tracing.subgraph import Subgraph
+from cchains_core.figures.graphs.drawing import Drawing, Edge, Key, Node
+from cchains_core.figures.theme import ACCENT, CANCER, DOWN, NEUTRAL, STAGE_COLOURS, STAGE_NAMES, UP
+from cchains_core.method.explanation import blame
+from cchains_core.method.metrics import metric_values
+from cchains_core.method.network import Network
+from cchains_core.settings import STAGES, Stage
+
+ARC = "#737d8c"
+SIDE_ARC = "#949ba6"
+
+
+def vertex_label(network: Network, vertex: int) -> str:
+    """Return a vertex's label, with the number of other genes that are merged into it."""
+    label, others = network.vertex_set.labels[vertex], network.vertex_set.sizes[vertex] - 1
+    return f"{label} +{others:,}" if others else label
+
+
+def gene_node(network: Network, vertex: int) -> Node:
+    """Return a vertex's box: its label, the samples in which it is altered, and which way."""
+    vertices, alterations = network.vertex_set, network.alterations
+    name, label, row = vertices.names[vertex], vertices.labels[vertex], vertices.naming_rows[vertex]
+    n, count, genes = vertices.n_samples, int(vertices.counts[vertex]), int(vertices.sizes[vertex])
+    up, down = int(alterations.up[row]), int(alterations.down[row])
+    data = {"genes": genes, "altered": count, "up": up, "down": down, "cancer": vertex == vertices.cancer}
+    lines = [label if label == name else f"{label} ({name})"]
+    if genes > 1:
+        lines.append(f"{genes:,} rows of the matrix are identical, and merged here")
+    node = Node(name, vertex_label(network, vertex), data=data)
+    if vertex == vertices.cancer:
+        tooltip = "\n".join([*lines, f"The {count:,} tumours among {n:,} samples"])
+        return replace(node, colour=CANCER, size=1.3, solid=True, note=f"{count:,} tumours", tooltip=tooltip)
+    lines.append(f"Altered in {count:,} of {n:,} samples" + f": {up:,} up, {down:,} down" * (up + down > 0))
+    sign, colour = ("▲ ", UP) if up > 2 * down else ("▼ ", DOWN) if down > 2 * up else ("", NEUTRAL)
+    bars = ((up / n, UP), (down / n, DOWN)) if up + down else ((count / n, NEUTRAL),)
+    return replace(node, colour=colour, note=f"{sign}{count:,}", bars=bars, tooltip="\n".join(lines))
+
+
+def arc_edges(
+    network: Network, cause: ArrayLike, effect: ArrayLike, stage: Stage = "robustness"
+) -> list[Edge]:
+    """Return an edge for each pair of vertex numbers. One that is undirected after `stage` has no arrow."""
+    labels, metric, edges = network.vertex_set.labels, network.settings.metric, []
+    rows = network.describe(cause, effect, stage).to_dict("records")
+    for i, j, row in zip(np.asarray(cause).tolist(), np.asarray(effect).tolist(), rows, strict=True):
+        source, target = row.pop("cause"), row.pop("effect")
+        tooltip = (
+            f"{labels[i]} {'→' if row['directed'] else '—'} {labels[j]}\n{metric} = {row[metric]:.2f}\n"
+            f"{row['both_altered']:,} of the {row['cause_altered']:,} samples with {labels[i]} "
+            f"have {labels[j]}"
+        )
+        data = {str(column): value for column, value in row.items()}
+        edge = Edge(source, target, ARC, tooltip=tooltip, data=data)
+        edges.append(edge if row["directed"] else replace(edge, target_mark="tail"))
+    return edges
+
+
+def gene_keys(network: Network, nodes: Sequence[Node]) -> list[Key]:
+    """Return the legend for those kinds of `gene_node` that are among `nodes`."""
+    expression = not network.alterations.cohort.binary
+    kinds = {UP: "▲ mostly over-expressed", DOWN: "▼ mostly under-expressed"}
+    kinds |= {NEUTRAL: "either way"} if expression else {}
+    keys = [
+        Key(words, colour, "box") for colour, words in kinds.items() if any(n.colour == colour for n in nodes)
+    ]
+    keys.append(Key(f"number and bar: samples altered, of {network.vertex_set.n_samples:,}", NEUTRAL, "bar"))
+    if any(node.data["genes"] != 1 for node in nodes):
+        keys.append(Key("+n: genes merged in", kind="words"))
+    return keys
+
+
+def draw_vertices(network: Network, vertices: ArrayLike, stage: Stage = "robustness") -> Drawing:
+    """Draw some vertices, by number, and the arcs among them after `stage`."""
+    return _told_apart(_induced(network, vertices, stage))
+
+
+def _induced(network: Network, vertices: ArrayLike, stage: Stage = "robustness") -> Drawing:
+    chosen = np.asarray(vertices, np.int64)
+    nodes = [gene_node(network, vertex) for vertex in chosen.tolist()]
+    edges = arc_edges(network, *_links_among(network, chosen, stage), stage)
+    undirected = [Key("undirected edge", ARC, target_mark="tail")] * any(
+        e.target_mark == "tail" for e in edges
+    )
+    return Drawing(nodes, edges, [*gene_keys(network, nodes), Key("cause to effect", ARC), *undirected])
+
+
+def draw_subgraph(
+    subgraph: Subgraph,
+    limit: int = 24,
+    overlay: Sequence[Stage] = (),
+    *,
+    most_removed: int = 4,
+    side_arcs: bool = True,
+) -> Drawing:
+    """Draw the vertices of highest contrast, each with its path to the centre. The caption says what is cut.
+
+    Parameters
+    ----------
+    limit
+        The most vertices to draw, apart from the centre and the common parents that the overlay adds.
+    overlay, most_removed
+        The stages whose removed arcs to show among these vertices, and the most for each: the strongest.
+    side_arcs
+        Also draw, as thin lines, the arcs that do not lead one ring nearer to the centre.
+    """
+    network, shown, ring = subgraph.network, subgraph.capped(limit), subgraph.ring
+    drawing, number = _induced(network, shown), network.vertex_set.of_id
+    nodes = [
+        _with_contrast(subgraph, vertex, node) for vertex, node in zip(shown, drawing.nodes, strict=True)
+    ]
+
+    def is_step(edge: Edge) -> bool:
+        nearer = ring[number[edge.source]] - ring[number[edge.target]]
+        return (
+            bool(nearer) if edge.target_mark == "tail" else nearer == (1 if subgraph.side == "causes" else -1)
+        )
+
+    edges = [edge for edge in drawing.edges if is_step(edge)]
+    others = [replace(edge, colour=SIDE_ARC, width=0.7) for edge in drawing.edges if not is_step(edge)]
+    legend, caption = list(drawing.legend), _caption(subgraph, shown)
+    if others and side_arcs:
+        edges += others
+        legend.append(Key("other arcs among them", SIDE_ARC, width=1))
+    elif others:
+        caption += f" Not drawn: {len(others):,} more arc{'s' * (len(others) > 1)} among them."
+    centre = network.vertex_set.labels[subgraph.centre]
+    title = f"What leads to {centre}" if subgraph.side == "causes" else f"What follows from {centre}"
+    drawing = Drawing(nodes, edges, legend, title, caption)
+    for stage in overlay:
+        drawing = _with_removed(drawing, network, shown, stage, most_removed)
+    return _told_apart(drawing)
+
+
+def edge_ends(network: Network, drawing: Drawing) -> tuple[list[int], list[int]]:
+    """Return the vertex numbers of each edge's source and target."""
+    number = network.vertex_set.of_id
+    return [number[edge.source] for edge in drawing.edges], [number[edge.target] for edge in drawing.edges]
+
+
+def weighted(drawing: Drawing, name: str, shares: Sequence[float]) -> Drawing:
+    """Make each edge's width show a share, such as its stability. NaN leaves an edge as it is."""
+    edges = [
+        edge
+        if np.isnan(share)
+        else replace(
+            edge,
+            width=round(0.6 + 3.4 * share, 1),
+            tooltip=f"{edge.tooltip}\n{name.capitalize()} {share:.0%}",
+            data={**edge.data, name: float(share)},
+        )
+        for edge, share in zip(drawing.edges, shares, strict=True)
+    ]
+    return replace(
+        drawing, edges=edges, legend=[*drawing.legend, Key(f"thicker line: higher {name}", kind="words")]
+    )
+
+
+def _told_apart(drawing: Drawing) -> Drawing:
+    """Number the labels that repeat, as those of two probes for one gene do."""
+    repeats, seen, nodes = Counter(node.label for node in drawing.nodes), Counter[str](), []
+    for node in drawing.nodes:
+        seen[node.label] += 1
+        nodes.append(
+            replace(node, label=f"{node.label} ({seen[node.label]})") if repeats[node.label] > 1 else node
+        )
+    key = [Key("(1), (2): ids with one symbol", kind="words")] * (len(repeats) < len(nodes))
+    return replace(drawing, nodes=nodes, legend=[*drawing.legend, *key])
+
+
+def _links_among(network: Network, vertices: np.ndarray, stage: Stage) -> tuple[np.ndarray, np.ndarray]:
+    graph, i, j = network.graphs[stage], vertices[:, None], vertices
+    rows, columns = np.nonzero(graph.has(i, j) & ((i < j) | ~graph.has(j, i)))
+    return vertices[rows], vertices[columns]
+
+
+def _with_contrast(subgraph: Subgraph, vertex: int, node: Node) -> Node:
+    ring, inward, links = (int(column[vertex]) for column in (subgraph.ring, subgraph.inward, subgraph.links))
+    if not ring:
+        node = replace(node, data={**node.data, "ring": 0})
+        return node if node.solid else replace(node, colour=ACCENT, size=1.2, solid=True, bars=())
+    relatives = "children" if subgraph.side == "causes" else "parents"
+    return replace(
+        node,
+        tooltip=f"{node.tooltip}\nRing {ring}; contrast {inward / links:.0%} "
+        f"({inward:,} of {links:,} {relatives})",
+        dashed=vertex not in subgraph.vertices,
+        data={**node.data, "ring": ring, "contrast": inward / links},
+    )
+
+
+def _caption(subgraph: Subgraph, shown: np.ndarray) -> str:
+    settings, members = subgraph.network.settings, int(np.isin(shown[1:], subgraph.vertices).sum())
+    total, passing = len(subgraph) - 1, len(shown) - 1 - members
+    if members < total:
+        count = f"{members:,} of {total:,} vertices shown: "
+        count += "highest contrast first, each with its path to the centre."
+    else:
+        count = f"{total:,} {'vertex' if total == 1 else 'vertices'} around the centre, all shown."
+    if passing:
+        count += f" Dashed boxes ({passing:,}) have less contrast, and only carry a path."
+    reading = "by rings" if subgraph.reading == "rings" else "read literally"
+    return (
+        f"{count} Contrast above {100 * subgraph.cutoff:g}% {reading}, radius {subgraph.radius}, "
+        f"{settings.metric} > {settings.threshold:g}."
+    )
+
+
+def _with_removed(drawing: Drawing, network: Network, shown: np.ndarray, stage: Stage, most: int) -> Drawing:
+    """Add the strongest links that a stage removed among `shown`, and the common parents to blame."""
+    vertices, colour, before = network.vertex_set, STAGE_COLOURS[stage], STAGES[STAGES.index(stage) - 1]
+    i, j = _links_among(network, shown, before)
+    gone = ~(network.graphs[stage].has(i, j) | network.graphs[stage].has(j, i))
+    i, j = i[gone], j[gone]
+    both = vertices.joint(i, j)
+    value = metric_values(
+        network.settings.metric, vertices.n_samples, vertices.counts[i], vertices.counts[j], both
+    )
+    strongest = np.lexsort((-both, -value))[:most]
+    cause, effect = i[strongest].tolist(), j[strongest].tolist()
+    name = STAGE_NAMES[stage].lower()
+    count = (
+        f"{len(cause)} of {len(i):,} shown, strongest first" if len(cause) < len(i) else f"{len(i) or 'none'}"
+    )
+    caption = f"{drawing.caption} Arcs among them removed by the {name} stage: {count}."
+
+    nodes, edges = {node.id: node for node in drawing.nodes}, {(e.source, e.target): e for e in drawing.edges}
+    for edge, why in zip(
+        arc_edges(network, cause, effect, before), blamed(network, cause, effect), strict=True
+    ):
+        tooltip, data = f"{edge.tooltip}\nRemoved: {why}", {**edge.data, "removed_by": stage}
+        edges[edge.source, edge.target] = replace(
+            edge, colour=colour, dashes=True, width=2, tooltip=tooltip, data=data
+        )
+    legend = [*drawing.legend, *[Key(f"removed: {name} stage", colour, "dashes")] * bool(cause)]
+    if stage == "spurious" and cause:
+        legend.append(Key("from the common parent to blame", colour))
+        for ends in zip(cause, effect, strict=True):
+            parent = blame(network, *ends)
+            assert parent is not None
+            node = nodes.get(vertices.names[parent]) or gene_node(network, parent)
+            nodes[node.id] = replace(node, highlight=colour)
+            lost = fates(network, parent, ends)
+            for edge, fate in zip(arc_edges(network, [parent] * 2, ends, "build"), lost, strict=True):
+                if fate != "kept":
+                    tooltip = f"{edge.tooltip}\nLater dropped by the {fate} stage"
+                    edge = replace(edge, tooltip=tooltip, data={**edge.data, "removed_by": fate})
+                drawn = edges.get((edge.source, edge.target)) or edges.get((edge.target, edge.source)) or edge
+                edges[drawn.source, drawn.target] = drawn if drawn.dashes else replace(drawn, colour=colour)
+    return replace(
+        drawing, nodes=list(nodes.values()), edges=list(edges.values()), legend=legend, caption=caption
+    )

@@ -1,0 +1,1 @@
+"""What data with no relation between genes would give."""

@@ -1,0 +1,84 @@
+"""A cohort's shuffled twin: one burden-aware shuffle that can be resampled as the cohort itself is.
+
+Resampling moves each gene's reference, and cells near the cut-off then change. A bare 0/1 shuffle would be
+spared that, and would look more stable than real data for no better reason. So each cell of the twin stands
+for one real cell of the same gene, and changes with it.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cchains_core.bits import unpack
+from cchains_core.cohort.cohort import Cohort
+from cchains_core.cohort.fold_change import Indices, beyond_cutoff
+from cchains_core.method.vertices import VertexSet
+from cchains_core.seeds import generator
+from cchains_core.sensitivity.null_models.shuffles import by_name, shuffled_rows
+from cchains_core.settings import Settings
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Twin:
+    """A shuffle, and where in the `real` cohort each of its cells comes from.
+
+    Attributes
+    ----------
+    cohort
+        The shuffle as a 0/1 cohort: the real samples, and a gene for each vertex but the cancer vertex.
+    rows, sources
+        Each gene's real row, and each cell's real column.
+    up, down
+        Whether over- and under-expression count for each gene, as columns.
+    """
+
+    cohort: Cohort
+    real: Cohort
+    settings: Settings
+    rows: Indices
+    sources: NDArray[np.uint16]
+    up: NDArray[np.bool_]
+    down: NDArray[np.bool_]
+
+    def against(self, columns: Indices) -> Cohort:
+        """Return the shuffle as it is when the normal samples among `columns` are the reference."""
+        if self.real.binary:
+            return self.cohort
+        normals = columns[self.real.in_group("normal")[columns]]
+        up, down = beyond_cutoff(self.real.values, normals, self.settings)
+        altered = up[self.rows] & self.up | down[self.rows] & self.down
+        return replace(self.cohort, values=np.take_along_axis(altered, self.sources, axis=1))
+
+
+def shuffled_twin(vertices: VertexSet, seed: int = 0) -> Twin:
+    """Shuffle the vertices, keeping the total of each and of each sample."""
+    alterations, order = vertices.alterations, by_name(vertices)
+    real, columns = alterations.cohort, alterations.columns[order].astype(np.uint16)
+    genes = np.flatnonzero(np.arange(len(vertices)) != vertices.cancer)
+    before = vertices.matrix(genes).take(order, axis=1)
+    after = unpack(shuffled_rows(vertices, 1, seed)[0][genes], len(columns))
+
+    # Altered cells go to altered cells and the others to the others, in a random order for each gene.
+    mixed = np.tile(np.arange(len(columns), dtype=np.uint16), (len(genes), 1))
+    generator(seed, "twin").permuted(mixed, axis=1, out=mixed)
+    was_altered = np.take_along_axis(before, mixed, axis=1)
+    moved = np.empty_like(mixed)
+    moved[after], moved[~after] = mixed[was_altered], mixed[~was_altered]
+    values = np.zeros((len(genes), len(real.samples)), bool)
+    sources = np.zeros(values.shape, np.uint16)
+    values[:, columns], sources[:, columns] = after, columns[moved]
+
+    named, either = vertices.naming_rows[genes], alterations.settings.direction == "either"
+    names = tuple(vertices.names[gene] for gene in genes)
+    return Twin(
+        cohort=replace(
+            real, values=values, genes=names, symbols=("",) * len(names), scale="binary", numbered=False
+        ),
+        real=real,
+        settings=alterations.settings,
+        rows=alterations.gene_rows[named],
+        sources=sources,
+        up=either | (alterations.up[named, None] > 0),
+        down=either | (alterations.down[named, None] > 0),
+    )

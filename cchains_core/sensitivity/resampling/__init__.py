@@ -1,0 +1,1 @@
+"""The method on other draws of the patients."""

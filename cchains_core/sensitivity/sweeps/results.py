@@ -1,0 +1,119 @@
+"""The result of a sweep, as tables."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
+import pandas as pd
+
+from cchains_core.method.network import Network
+from cchains_core.sensitivity.matching import anchors, follow, leaders, ranking_rows
+from cchains_core.sensitivity.null_models.hypergeometric import Floats
+from cchains_core.sensitivity.sweeps.arc_history import Trail
+from cchains_core.settings import STAGES, Stage
+
+Axis = Literal["threshold", "cutoff", "tumour_share", "patient_share"]
+AXES: tuple[Axis, ...] = get_args(Axis)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Point:
+    """What a sweep keeps of one network. `stages` has the arcs and the undirected edges after each stage."""
+
+    value: float
+    stages: Mapping[Stage, tuple[int, int]]
+    figures: dict[str, float]
+    anchors: list[str]
+    of_id: Mapping[str, int]
+    ranks: Floats
+    trail: Trail
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sweep:
+    """The networks at rising values of one choice. The first column of each table is named after `over`.
+
+    Attributes
+    ----------
+    shared
+        For two values, how many of the first's final arcs the second has. An undirected edge is two arcs.
+    left_out
+        The values at which there is no matrix, and why.
+    """
+
+    over: Axis
+    points: tuple[Point, ...]
+    shared: Mapping[tuple[float, float], int]
+    left_out: Mapping[float, str]
+
+    @property
+    def values(self) -> list[float]:
+        return [point.value for point in self.points]
+
+    @property
+    def stages(self) -> pd.DataFrame:
+        """The ``arcs`` and ``undirected`` edges after each ``stage``."""
+        rows = [(point.value, stage, *point.stages[stage]) for point in self.points for stage in STAGES]
+        return pd.DataFrame(rows, columns=[self.over, "stage", "arcs", "undirected"])
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """Each point's size, its final arcs into and out of the cancer vertex, and its chance arcs."""
+        return pd.DataFrame([{self.over: point.value, **point.figures} for point in self.points])
+
+    @property
+    def overlap(self) -> pd.DataFrame:
+        """For each value, the number and ``share`` of its final ``arcs`` ``shared`` with each ``other``."""
+        rows = [
+            (value, other, self.shared[value, value], self.shared[value, other])
+            for value in self.values
+            for other in self.values
+        ]
+        table = pd.DataFrame(rows, columns=[self.over, "other", "arcs", "shared"])
+        return table.assign(share=table["shared"] / table["arcs"])
+
+    @property
+    def convergence(self) -> pd.DataFrame:
+        """How close each final graph comes to the last.
+
+        ``found`` is the share of the last graph's arcs that a graph has, and ``confirmed`` the share of its
+        own arcs that the last has.
+        """
+        overlap, last = self.overlap, self.values[-1]
+        own = overlap[overlap["other"] == last]
+        return self.summary[[self.over, "samples", "vertices"]].assign(
+            arcs=own["arcs"].to_numpy(),
+            found=overlap.loc[overlap[self.over] == last, "share"].to_numpy(),
+            confirmed=own["share"].to_numpy(),
+        )
+
+    def ranks(self, network: Network, top: int = 15) -> pd.DataFrame:
+        """Return the rank at each value of the `top` genes of each of `network`'s rankings, or NaN."""
+        best, ids = leaders(network, top), anchors(network.vertex_set)
+        followed, rows = [ids[vertex] for vertex in best.index], ranking_rows(best)
+        parts = [
+            best.assign(rank=point.ranks[rows, follow(followed, point.of_id)], **{self.over: point.value})
+            for point in self.points
+        ]
+        return pd.concat(parts, ignore_index=True)[[self.over, "ranking", "vertex", "label", "rank"]]
+
+    def fates(self, cause: str, effect: str) -> pd.DataFrame:
+        """Return the ``fate`` at each value of the arc between two gene ids, with its metric and its counts.
+
+        A fate is named as `explain` names it, but every arc of the final graph is ``kept``. It is not
+        monotone: a higher threshold may bring an arc back, by taking away the parent or the witness that
+        removed it.
+        """
+        rows = []
+        for point in self.points:
+            i, j = follow([cause, effect], point.of_id).tolist()
+            table = point.trail.table(i, j) if min(i, j) >= 0 else None
+            numbers = (table.value, table.a, table.b, table.ab) if table else (np.nan,) * 4
+            rows.append((point.value, point.trail.fate(i, j), *numbers))
+        metric = self.points[0].trail.rule.metric
+        columns = [self.over, "fate", metric, "cause_altered", "effect_altered", "both_altered"]
+        return pd.DataFrame(rows, columns=columns)
+
+    def __repr__(self) -> str:
+        return f"<Sweep over {self.over}: {len(self.points)} points>"

@@ -1,0 +1,216 @@
+"""Running the method at many values of one choice: the threshold, the cut-off, or which samples are used."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from cchains_core.cohort.alterations import Alterations, discretize
+from cchains_core.cohort.fold_change import Indices
+from cchains_core.errors import InputError
+from cchains_core.method.adjacency import Ends
+from cchains_core.method.discovery import discover, memory_needed
+from cchains_core.method.vertices import Numbers, VertexSet, compress
+from cchains_core.parallel import Progress, kernel, silent
+from cchains_core.sensitivity.matching import anchors, follow, rank_array
+from cchains_core.sensitivity.null_models.chance import arc_curve, burden_chance, plain_chance
+from cchains_core.sensitivity.resampling.patients import nested, strata, with_tumour_share
+from cchains_core.sensitivity.running.tasks import run_tasks
+from cchains_core.sensitivity.sweeps.arc_history import Trail
+from cchains_core.sensitivity.sweeps.results import AXES, Axis, Point, Sweep
+from cchains_core.settings import MethodOptions, Settings
+
+MAX_POINTS = 101
+LARGE = 5_000  # vertices; with more, the lowest thresholds take minutes each and are not swept unasked
+USUAL_VALUES: dict[Axis, tuple[float, ...]] = {
+    "threshold": tuple(step / 20 for step in range(1, 20)),
+    "cutoff": (0.5, 0.75, 1.0, 1.25, 1.5, 2.0, 2.5, 3.0),
+    "tumour_share": tuple(step / 10 for step in range(1, 10)),
+    "patient_share": tuple(step / 10 for step in range(1, 11)),
+}
+
+_Parents = tuple[Ends, Numbers]
+"""A final graph as its causes, by effect, and where each effect's start."""
+
+
+@dataclass(frozen=True)
+class _Variant:
+    value: float
+    settings: Settings
+    columns: Indices | None = None
+
+
+def default_values(over: Axis, vertices: VertexSet) -> tuple[float, ...]:
+    """Return the `USUAL_VALUES`, but for thresholds below 0.3 on a large matrix."""
+    slow = over == "threshold" and len(vertices) > LARGE
+    return tuple(value for value in USUAL_VALUES[over] if value >= 0.3 or not slow)
+
+
+def sweep(
+    data: Alterations | VertexSet,
+    settings: Settings | None = None,
+    *,
+    over: Axis = "threshold",
+    values: Iterable[float] | None = None,
+    seed: int = 0,
+    scheduler: str | None = None,
+    on_update: Callable[[Sweep], None] | None = None,
+    progress: Progress = silent,
+    threads: int | None = None,
+) -> Sweep:
+    """Run every stage at each of the `values`, with all else held.
+
+    Parameters
+    ----------
+    data, settings
+        As for `discover`.
+    over
+        ``threshold``; ``cutoff``; ``tumour_share``, reached by leaving out tumours or normals at random; or
+        ``patient_share``, for nested, growing sets of patients, of which the last is the whole cohort.
+    values
+        By default the `default_values`.
+    seed, scheduler, on_update
+        As for `bootstrap`. The seed picks the samples, and the shuffles behind the chance arcs.
+
+    Examples
+    --------
+    >>> from cchains_core import Cohort
+    >>> cohort = Cohort.from_array([[1, 1, 1, 0, 0, 0, 0, 0], [0, 1, 1, 1, 1, 0, 0, 0]], binary=True)
+    >>> sweep(discretize(cohort), values=[0.3, 0.5]).stages.query("stage == 'build'")
+       threshold  stage  arcs  undirected
+    0        0.3  build     1           0
+    4        0.5  build     0           0
+    """
+    vertices = data if isinstance(data, VertexSet) else compress(data)
+    made_with = vertices.alterations.settings
+    method = {name: getattr(settings or made_with, name) for name in MethodOptions.__annotations__}
+    settings = made_with.replace(**method)
+    variants = _variants(vertices, settings, over, values, seed)
+    result = Sweep(over, (), {}, {})
+    finals: dict[float, _Parents] = {}
+    chance: dict[float, dict[str, float]] = {}
+    if over == "threshold":
+        thresholds = [variant.value for variant in variants]
+        curve = arc_curve(
+            vertices, settings.metric, thresholds, seed=seed, progress=progress, threads=threads
+        )
+        for value, plain, aware in curve[["threshold", "plain", "burden_aware"]].to_numpy().tolist():
+            chance[value] = {"plain": plain, "burden_aware": aware}
+
+    def fold(variant: _Variant, outcome: tuple[Point, _Parents] | str) -> None:
+        nonlocal result
+        if isinstance(outcome, str):
+            result = replace(
+                result, left_out=dict(sorted({**result.left_out, variant.value: outcome}.items()))
+            )
+            return
+        point, finals[variant.value] = outcome
+        if chance:
+            point = replace(point, figures=point.figures | chance[point.value])
+        points = tuple(sorted([*result.points, point], key=lambda each: each.value))
+        shared = dict(result.shared)
+        for other in points:
+            for first, second in {(point, other), (other, point)}:
+                shared[first.value, second.value] = _shared(first, second, finals)
+        result = replace(result, points=points, shared=shared)
+        if on_update:
+            on_update(result)
+
+    # Low thresholds and cut-offs are slow: starting them first ends soonest. Someone watching wants the quick
+    # points first, and for convergence the whole cohort.
+    if on_update:
+        variants.reverse()
+    run_tasks(
+        _point,
+        (vertices, over, seed),
+        variants,
+        fold,
+        step="sweep",
+        memory=memory_needed(vertices),
+        scheduler=scheduler,
+        progress=progress,
+        threads=threads,
+    )
+    if not result.points:
+        raise InputError(next(iter(result.left_out.values())))
+    return result
+
+
+def _variants(
+    vertices: VertexSet, settings: Settings, over: Axis, values: Iterable[float] | None, seed: int
+) -> list[_Variant]:
+    if over not in AXES:
+        raise InputError(f"A sweep is over one of {', '.join(AXES)}, not {over!r}.")
+    cohort = vertices.alterations.cohort
+    rising = sorted(
+        {float(str(value)) for value in (default_values(over, vertices) if values is None else values)}
+    )
+    if not 1 <= len(rising) <= MAX_POINTS:
+        raise InputError(f"A sweep takes 1 to {MAX_POINTS} values, not {len(rising):,}.")
+    if over == "cutoff" and cohort.binary:
+        raise InputError("A 0/1 matrix has no cut-off to sweep; this needs expression values.")
+    if over in ("threshold", "cutoff"):
+        return [_Variant(value, settings.replace(**{over: value})) for value in rising]
+    kinds = strata(cohort, settings)
+    if over == "tumour_share":
+        return [_Variant(share, settings, with_tumour_share(cohort, kinds, share, seed)) for share in rising]
+    return [_Variant(share, settings, nested(kinds, share, seed)) for share in sorted({*rising, 1.0})]
+
+
+def _point(
+    shared: tuple[VertexSet, Axis, int], variant: _Variant, progress: Progress
+) -> tuple[Point, _Parents] | str:
+    """Return one point, or the reason why its settings give no matrix."""
+    vertices, over, seed = shared
+    if over != "threshold":
+        try:
+            vertices = compress(
+                discretize(vertices.alterations.cohort, variant.settings, columns=variant.columns)
+            )
+        except InputError as error:
+            return str(error)
+    network = discover(vertices, variant.settings, progress=progress, threads=1)
+    graph, cancer = network.graph, vertices.cancer
+    figures: dict[str, float] = {"samples": vertices.n_samples, "vertices": len(vertices)}
+    if cancer is not None:
+        figures["tumours"] = int(vertices.counts[cancer])
+        figures["into_cancer"] = len(graph.parents(cancer))
+        figures["out_of_cancer"] = len(graph.children(cancer))
+    if over != "threshold":
+        figures["plain"] = plain_chance(vertices, network.rule)
+        figures["burden_aware"] = burden_chance(
+            vertices, network.rule, seed=seed, progress=progress, threads=1
+        )
+    point = Point(
+        value=variant.value,
+        stages={stage: (each.n_arcs, each.n_undirected) for stage, each in network.graphs.items()},
+        figures=figures,
+        anchors=anchors(vertices),
+        of_id=vertices.of_id,
+        ranks=rank_array(network, threads=1),
+        trail=Trail.of(network),
+    )
+    return point, (graph.arcs()[0], np.append(0, graph.in_degree.cumsum()))
+
+
+def _shared(first: Point, second: Point, finals: dict[float, _Parents]) -> int:
+    """Count the final arcs of `first` that `second` has."""
+    same = first.anchors == second.anchors
+    places = np.arange(len(first.anchors)) if same else follow(first.anchors, second.of_id)
+    marks = np.full(len(second.anchors) + 1, -1)
+    return _count_shared(*finals[first.value], places, *finals[second.value], marks)
+
+
+@kernel
+def _count_shared(
+    cause: Ends, start: Numbers, places: Numbers, other_cause: Ends, other_start: Numbers, marks: Numbers
+) -> int:
+    found = 0
+    for effect in range(len(places)):
+        there = places[effect]
+        if there >= 0:
+            for arc in range(other_start[there], other_start[there + 1]):
+                marks[other_cause[arc]] = effect
+            for arc in range(start[effect], start[effect + 1]):
+                found += marks[places[cause[arc]]] == effect
+    return found

@@ -1,0 +1,141 @@
+import io
+from dataclasses import replace
+from itertools import combinations
+from xml.etree import ElementTree
+
+import networkx as nx
+import numpy as np
+import pytest
+from random_matrices import network_of, random_case
+
+from cchains_core import discover, discretize
+from cchains_core.analysis.tracing.subgraph import subgraph
+from cchains_core.figures.graphs.drawing import Drawing, Edge, Key, Node
+from cchains_core.figures.graphs.files import to_graphml, to_html, to_svg
+from cchains_core.figures.graphs.network import draw_subgraph, draw_vertices
+from cchains_core.figures.graphs.routes import lay_out
+from cchains_core.figures.theme import STAGE_COLOURS
+from cchains_core.formats.examples import load_example
+from cchains_core.method.explanation import explain
+
+
+@pytest.fixture(scope="module")
+def example():
+    return subgraph(discover(discretize(load_example())))
+
+
+def random_drawing(seed):
+    rows, options = random_case(seed, most_genes=40)
+    network = network_of(rows, **options)
+    return draw_vertices(network, np.arange(len(network.vertex_set)))
+
+
+def points_along(route):
+    t = np.linspace(0, 1, 9)[:, None]
+    a, b, c, d = (np.array(route[at : len(route) - 3 + at : 3]) for at in range(4))
+    return ((1 - t) ** 3 * a + 3 * t * (1 - t) ** 2 * b + 3 * t**2 * (1 - t) * c + t**3 * d).ravel()
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_arrows_point_right_and_nothing_runs_into_a_box(seed):
+    drawing = random_drawing(seed)
+    boxes, routes = lay_out(drawing)
+    for a, b in combinations(boxes.values(), 2):
+        apart = a.centre - b.centre
+        assert 2 * abs(apart.real) > a.width + b.width or 2 * abs(apart.imag) > a.height + b.height
+    for edge, route in zip(drawing.edges, routes, strict=True):
+        assert edge.target_mark != "arrow" or route[0].real < route[-1].real
+        assert abs((route[0] - boxes[edge.source].centre).real) == pytest.approx(
+            boxes[edge.source].width / 2 + 1
+        )
+        assert abs((route[-1] - boxes[edge.target].centre).real) == pytest.approx(
+            boxes[edge.target].width / 2 + 1
+        )
+    points = np.concatenate([[], *map(points_along, routes)])
+    for box in boxes.values():
+        offsets = points - box.centre
+        assert not ((2 * abs(offsets.real) < box.width) & (2 * abs(offsets.imag) < box.height)).any()
+
+
+def test_a_tree_is_drawn_without_crossings():
+    leaves = [(f"leaf {k}", f"branch {k * 7 % 3}") for k in range(6)]
+    arcs = leaves + [(f"branch {k}", "root") for k in range(3)]
+    boxes, _ = lay_out(
+        Drawing([Node(name) for name in sorted({*np.ravel(arcs)})], [Edge(*arc) for arc in arcs])
+    )
+    heights = [
+        boxes[branch].centre.imag for _, branch in sorted(leaves, key=lambda arc: boxes[arc[0]].centre.imag)
+    ]
+    assert heights == sorted(heights)
+
+
+def test_a_small_layout_holds_still_when_edges_are_recoloured_or_hidden():
+    edges = [
+        Edge("A", "B"),
+        Edge("B", "C"),
+        Edge("A", "C"),
+        Edge("C", "A"),
+        Edge("D", "C", target_mark="circle"),
+    ]
+    drawing = Drawing([Node(name) for name in "ABCD"], edges)
+    changed = [replace(edge, colour="#123456", dashes=True, hidden=k == 2) for k, edge in enumerate(edges)]
+    assert lay_out(replace(drawing, edges=changed)) == lay_out(drawing)
+
+
+def test_a_shifted_node_takes_its_edges_along():
+    drawing = Drawing([Node("A"), Node("B")], [Edge("A", "B")])
+    moved = replace(drawing, nodes=[Node("A"), Node("B", shift=(20, -50))])
+    assert lay_out(moved)[1][0][-1] - lay_out(drawing)[1][0][-1] == pytest.approx(20 - 50j)
+
+
+def test_the_subgraph_says_what_it_cuts_and_ends_in_cancer(example):
+    drawing = draw_subgraph(example, 20)
+    assert len(drawing.nodes) == 21
+    assert f"20 of {len(example) - 1} vertices shown" in drawing.caption
+    boxes, _ = lay_out(drawing)
+    assert all(
+        box.centre.real < boxes["Cancer"].centre.real for name, box in boxes.items() if name != "Cancer"
+    )
+    numbers = [example.network.vertex_set.of_id[node.id] for node in drawing.nodes]
+    assert len(drawing.edges) == len(example.network.graph.among(numbers)[0])
+    assert to_svg(drawing) == to_svg(draw_subgraph(example, 20))
+
+
+def test_the_overlay_shows_removed_arcs_and_each_common_parent_to_blame(example):
+    network, drawing = (
+        example.network,
+        draw_subgraph(example, overlay=["spurious", "redundant"], most_removed=5),
+    )
+    links = {frozenset((edge.source, edge.target)) for edge in drawing.edges}
+    glowing = {node.id for node in drawing.nodes if node.highlight}
+    removed = [(edge, explain(network, edge.source, edge.target)) for edge in drawing.edges if edge.dashes]
+    assert sorted(found.fate for _, found in removed) == ["redundant"] * 5 + ["spurious"] * 5
+    for edge, found in removed:
+        assert edge.colour == STAGE_COLOURS[found.stage]
+        if found.fate == "spurious":
+            parent = network.vertex_set.names[found.culprit]
+            assert parent in glowing
+            assert {frozenset((parent, edge.source)), frozenset((parent, edge.target))} <= links
+
+
+def test_graphml_keeps_the_counts_and_their_types(example):
+    drawing = draw_subgraph(example, overlay=["spurious"])
+    graph = nx.read_graphml(io.StringIO(to_graphml(drawing)))
+    assert set(graph.edges) == {(edge.source, edge.target) for edge in drawing.edges}
+    for item in (*drawing.nodes, *drawing.edges):
+        read = graph.nodes[item.id] if isinstance(item, Node) else graph.edges[item.source, item.target]
+        assert item.data.items() <= read.items()
+    assert not nx.read_graphml(io.StringIO(to_graphml(Drawing([Node("alone")])))).edges
+
+
+def test_names_like_markup_stay_text_in_every_file():
+    name = '</script><b x="&">ink'
+    nodes = [Node(name, tooltip=name), Node("ink"), Node("bell\a")]
+    drawing = Drawing(nodes, [Edge(name, "ink", label=name)], [Key(name)], title=name, caption=name)
+    texts = [element.text for element in ElementTree.fromstring(to_svg(drawing)).iter()]
+    assert texts.count(name) == 6
+    assert "ink" in texts
+    assert name in nx.read_graphml(io.StringIO(to_graphml(drawing)))
+    page = to_html(drawing)
+    assert page.count("</script>") == 1
+    assert "<b x=" not in page

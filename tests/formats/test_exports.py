@@ -1,0 +1,184 @@
+import io
+from html.parser import HTMLParser
+
+import igraph
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+
+from cchains_core import Cancelled, Cohort, discover, discretize
+from cchains_core.figures.report.document import report_html
+from cchains_core.formats.exports import arc_streaming
+from cchains_core.formats.exports.arcs import write_arcs
+from cchains_core.formats.exports.graphml import graphml_of_tables, write_graphml
+from cchains_core.formats.exports.tables import table_bytes
+from cchains_core.formats.exports.vertex_tables import vertex_table
+from cchains_core.sensitivity.null_models.chance import plain_chance
+from cchains_core.sensitivity.null_models.significance import significance
+
+AWKWARD = ["=A1", 'a "b"', "c,d", "<script>x</script>", "e&f", "g\th", "é", "{{ 7 * 7 }}"]
+
+
+def random_network(seed, **settings):
+    random = np.random.default_rng(seed)
+    matrix = random.random((50, 14)) < random.random((50, 1))
+    genes = [*AWKWARD, *(f"G{n}" for n in range(50 - len(AWKWARD)))]
+    groups = ["normal"] * 4 + ["tumour"] * 10
+    cohort = Cohort.from_array(matrix, genes=genes, groups=groups, binary=True, name="<img src=x>")
+    return discover(discretize(cohort), **settings)
+
+
+def written(write, *arguments, **options):
+    write(arguments[0], file := io.BytesIO(), *arguments[1:], **options)
+    return file.getvalue()
+
+
+@pytest.fixture(autouse=True)
+def small_pieces(monkeypatch):
+    monkeypatch.setattr(arc_streaming, "ARCS_AT_ONCE", 60)
+
+
+def graphml_bytes(network, **options):
+    file = io.BytesIO()
+    write_graphml(network, file, **options)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_streamed_arcs_equal_the_whole_table(seed):
+    skip = ["spurious", "redundant", "robustness"][: seed // 2]
+    network = random_network(seed, metric=["H", "r", "pc1", "pc2"][seed % 4], threshold=0.2, skip=skip)
+    for form in ("tsv", "csv"):
+        assert written(write_arcs, network, form) == table_bytes(network.arcs, form)
+    parquet = pd.read_parquet(io.BytesIO(written(write_arcs, network, "parquet")))
+    assert parquet.equals(network.arcs.astype({"cause": "str", "effect": "str"}))
+
+
+def test_arcs_with_p_and_q_and_a_filter():
+    network = random_network(1, skip=["robustness", "redundant"])
+    found = significance(network)
+    whole = network.arcs.assign(**found.columns(*network.links()))
+    assert not whole.directed.all()
+    limit = whole.q.median()
+    assert written(write_arcs, network, "tsv", columns=found.columns) == table_bytes(whole)
+    options = {"columns": found.columns, "graph": found.passing(network.graph, limit)}
+    assert written(write_arcs, network, "tsv", **options) == table_bytes(whole[whole.q <= limit])
+
+
+def test_a_network_with_no_arcs():
+    network = discover(discretize(Cohort.from_array([[1, 0], [0, 1]], binary=True)))
+    assert written(write_arcs, network, "tsv") == table_bytes(network.arcs)
+    assert pd.read_parquet(io.BytesIO(written(write_arcs, network, "parquet"))).shape == (0, 7)
+    assert str(nx.parse_graphml(graphml_bytes(network))) == "DiGraph with 2 nodes and 0 edges"
+    assert "0 arcs" in report_html(network)
+
+
+def test_writing_can_be_cancelled():
+    def cancel(step, done):
+        if done:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        written(write_arcs, random_network(0), "tsv", progress=cancel)
+
+
+def test_networkx_and_igraph_open_the_graphml(tmp_path):
+    network = random_network(1, skip=["redundant", "robustness"])
+    expected, table = network.to_networkx(), vertex_table(network)
+    assert network.graph.n_undirected
+    write_graphml(network, path := tmp_path / "g.graphml", vertices=table)
+
+    graph = nx.read_graphml(path)
+    assert nx.to_dict_of_dicts(graph) == nx.to_dict_of_dicts(expected)
+    for row in table.to_dict("records"):
+        known = {name: value for name, value in row.items() if pd.notna(value) and name != "vertex"}
+        assert known.items() <= graph.nodes[row["vertex"]].items()
+
+    other = igraph.Graph.Read_GraphML(str(path))
+    names = other.vs["name"]
+    assert other.is_directed()
+    assert {(names[e.source], names[e.target]): e["H"] for e in other.es} == nx.get_edge_attributes(
+        expected, "H"
+    )
+    assert other.vs["driver"] == table.driver.tolist()
+    assert other.es["directed"].count(False) == 2 * network.graph.n_undirected
+
+
+def test_graphml_of_a_part():
+    network = random_network(2)
+    names = network.vertex_set.names[10:40]
+    graph = nx.parse_graphml(graphml_bytes(network, among=range(10, 40)))
+    assert tuple(graph) == names
+    assert set(graph.edges) == set(network.to_networkx().subgraph(names).edges)
+
+
+def test_graphml_of_tables():
+    nodes = pd.DataFrame({"id": ["a&", "b\x01"], "size": [1.5, np.nan]})
+    edges = pd.DataFrame({"source": ["a&"], "target": ["b\x01"], "mark": ["<"]})
+    graph = nx.parse_graphml(graphml_of_tables(nodes, edges))
+    assert dict(graph.nodes) == {"a&": {"size": 1.5}, "b\ufffd": {}}
+    assert list(graph.edges(data="mark")) == [("a&", "b\ufffd", "<")]
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.attributes, self.parts = set(), set(), []
+        self.feed(html)
+        self.text = " ".join("".join(self.parts).split())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.attributes.update(name for name, _ in attributes)
+
+    def handle_data(self, data):
+        self.parts.append(data)
+
+
+def test_the_report_has_the_results_and_loads_nothing():
+    network = random_network(3)
+    page = Page(report_html(network, centre="<script>x</script>", command="cchains run '<b>'"))
+    assert "svg" in page.tags
+    assert not page.tags & {"script", "img", "link", "iframe"}
+    assert not page.attributes & {"src", "href"}
+    top = vertex_table(network).sort_values("indicator").iloc[-1]
+    for words in (
+        "<img src=x>",
+        "<script>x</script>",
+        "cchains run '<b>'",
+        f"This built {network.graphs['build'].n_arcs} arcs",
+        f"The final network has {network.graph.n_arcs} arcs",
+        f"By chance, {plain_chance(network.vertex_set, network.rule):.0f} arcs",
+        f"{top.indicator:.5f}",
+        "10 of the 14 samples are tumours",
+        network.alterations.cohort.digest,
+    ):
+        assert words in page.text
+
+
+def test_the_methods_paragraph_follows_the_settings():
+    values = np.random.default_rng(0).lognormal(size=(40, 20))
+    cohort = Cohort.from_array(values, groups=["normal"] * 8 + ["tumour"] * 11 + [""])
+    matrix = discretize(
+        cohort,
+        direction="down",
+        cutoff=0.5,
+        excluded=["0"],
+        tumours_only=True,
+        min_altered=3,
+        subset="variable",
+    )
+    text = Page(report_html(discover(matrix, metric="r", threshold=0.25, skip=["redundant"]))).text
+    for words in (
+        "40 genes in 11 tumour and 7 normal samples, after leaving out 2 samples",
+        "was below −0.5",
+        "the 40 most variable genes",
+        "Only the tumour samples",
+        "fewer than 3 samples",
+        "Pearson's correlation r was strictly above 0.25",
+        "The redundant stage was switched off",
+    ):
+        assert words in text
+    assert "Mokken" not in text
+    assert "cancer state" not in text

@@ -1,0 +1,73 @@
+import re
+
+import pytest
+from driving import labelled, open_page, open_tab, shown_text, state
+
+from cchains_core import Cohort, discover, discretize
+from cchains_core.analysis.arcs.structure import shape
+from cchains_core.sensitivity.null_models.chance import burden_chance, plain_chance
+from cchains_core.settings import Settings
+from pages.parts.state import example, page_path
+
+SMALL = Settings(subset="variable", subset_size=200)
+
+
+def figures(at):
+    assert not at.exception
+    return [float(text.replace(",", "")) for text in re.findall(r'class="figure">([^<]+)', shown_text(at))]
+
+
+def truth(at):
+    return discover(discretize(state(at).cohort, state(at).settings))
+
+
+def test_the_example_shows_its_counts_chance_and_shape():
+    at = open_page("threshold")
+    network = truth(at)
+    chance = [round(count(network.vertex_set, network.rule)) for count in (burden_chance, plain_chance)]
+    assert figures(at) == [*network.stages["arcs"], *chance]
+    assert f"{network.stages['undirected'][0]:,} undirected edges" in shown_text(at)
+    assert labelled(at.metric, "Orphans").value == f"{shape(network.graph).orphans:,}"
+    assert len(at.get("plotly_chart")) == 2
+
+
+def test_every_control_changes_the_counts_and_holds_across_pages():
+    at = open_page("threshold", settings=SMALL)
+    seen = [figures(at)]
+    for kind, label, value in (
+        ("slider", "Threshold", 0.7),
+        ("number_input", "Exact threshold", 0.333),
+        ("selectbox", "Metric", "r"),
+        ("toggle", "Spurious", False),
+    ):
+        labelled(getattr(at, kind), label).set_value(value).run()
+        assert figures(at)[:4] == truth(at).stages["arcs"].tolist()
+        assert figures(at) not in seen
+        seen.append(figures(at))
+    assert "switched off" in shown_text(at)
+    assert state(at).settings == SMALL.replace(threshold=0.333, metric="r", skip=["spurious"])
+    at.switch_page(str(page_path("data"))).run()
+    assert labelled(at.slider, "Threshold on r").value == 0.333
+    assert "no spurious stage" in shown_text(at)
+
+
+def test_the_tables_hold_the_same_counts():
+    at = open_page("threshold", settings=SMALL)
+    arcs = truth(at).stages["arcs"].tolist()
+    assert open_tab(at, "threshold", "Table").dataframe[0].value["arcs"].tolist() == arcs
+    curve = open_tab(at, "threshold", "Every threshold").dataframe[0].value
+    assert curve.set_index("threshold")["arcs"][0.5] == arcs[0]
+
+
+@pytest.mark.parametrize("rows", [[[1]], [[1, 0], [0, 1]]])
+def test_a_network_with_no_arcs(rows):
+    at = open_page("threshold", Cohort.from_array(rows, binary=True))
+    assert figures(at)[:4] == [0, 0, 0, 0]
+    assert labelled(at.metric, "Components").value == str(len(rows))
+    assert open_tab(at, "threshold", "Every threshold").get("plotly_chart")
+
+
+def test_data_that_cannot_be_used_leads_back_to_the_data_page():
+    at = open_page("threshold", Cohort.from_array(example()[0].values[:5]))
+    assert "no normal samples" in shown_text(at)
+    assert at.main.page_link[0].value == "Change this on the Data page"
