@@ -38,7 +38,7 @@ def draw_run(network: Network, removed: Mapping[Arc, Stage] | None = None) -> Dr
     links = [*removed, *(arc for arc in _built(network) if arc not in removed)]
     edges = []
     for arc in sorted(links):
-        [edge] = arc_edges(network, [arc[0]], [arc[1]], "build" if arc in removed else "robustness")
+        [edge] = arc_edges(network, [arc[0]], [arc[1]], "build" if arc in removed else "final")
         colour = STAGE_COLOURS[removed[arc]] if arc in removed else ARC
         edges.append(
             replace(

@@ -2,29 +2,16 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
 from cchains_core.cohort.gene_ids import find_genes
 from cchains_core.method.evidence import ParentTest, WitnessTest, logged_drops, parent_tests, witness_tests
+from cchains_core.method.fates import Fate, fates
 from cchains_core.method.metrics import Table
 from cchains_core.method.network import Network
 from cchains_core.method.robustness import Retest, retester
-from cchains_core.settings import STAGES, Stage
-
-Fate = Literal[
-    "left_out",  # a gene is in no vertex
-    "merged",  # both genes are in one vertex
-    "not_built",
-    "spurious",
-    "redundant",
-    "reversed",  # an undirected edge that was oriented the other way
-    "not_robust",  # an undirected edge that the robustness stage removed
-    "oriented",  # an undirected edge that was oriented this way, and kept
-    "undirected",
-    "kept",
-]
+from cchains_core.settings import Stage
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,28 +94,18 @@ def explain(network: Network, cause: str | int, effect: str | int) -> Explanatio
     if i is None or j is None:
         reason = _why_left_out(network, str(cause if i is None else effect))
         return Explanation(network, "left_out", None, reason, i, j)
-    if i == j:
-        reason = (
-            f"Both are altered in exactly the same samples ({network.vertex_set.counts[i]:,}), so they are "
-            f"one vertex, {network.vertex_set.labels[i]}, and the data cannot tell them apart."
-        )
-        return Explanation(network, "merged", None, reason, i, j)
-
-    lost, mirror_lost = _stage_that_dropped(network, i, j), _stage_that_dropped(network, j, i)
-    if lost == "build":
-        return Explanation(network, "not_built", lost, _why_not_built(network, i, j), i, j)
-    if lost == "spurious":
+    fate: Fate = fates(network, i, j)
+    if fate == "merged":
+        return Explanation(network, fate, None, _why_merged(network, i), i, j)
+    if fate == "not_built":
+        return Explanation(network, fate, "build", _why_not_built(network, i, j), i, j)
+    if fate == "spurious":
         return _screened(network, i, j)
-    if (stage := lost or mirror_lost) == "redundant":
-        return _by_witness(network, i, j, lost is not None)
-    if stage == "robustness":
-        return _by_retest(network, i, j, lost is not None, mirror_lost is not None)
-    return _untouched(network, i, j, undirected=mirror_lost is None)
-
-
-def blame(network: Network, cause: int, effect: int) -> int | None:
-    """Return the common parent or the witness that removed an arc, if one did."""
-    return explain(network, cause, effect).culprit
+    if fate == "redundant" or network.turned & {(i, j), (j, i)}:
+        return _by_witness(network, fate, i, j)
+    if fate in ("reversed", "oriented", "not_robust"):
+        return Explanation(network, fate, "robustness", _why_retested(network, fate, i, j), i, j)
+    return Explanation(network, fate, None, _why_untouched(network, fate, i, j), i, j)
 
 
 def _vertex(network: Network, gene: str | int) -> int | None:
@@ -137,10 +114,6 @@ def _vertex(network: Network, gene: str | int) -> int | None:
         return range(len(vertices))[gene]
     known = find_genes(network.alterations.cohort, [gene])[gene]
     return None if known and not vertices.search(gene) else vertices.find(gene)
-
-
-def _stage_that_dropped(network: Network, i: int, j: int) -> Stage | None:
-    return next((stage for stage in STAGES if not network.graphs[stage].has(i, j)), None)
 
 
 def _pair_table(network: Network, i: int, j: int) -> Table:
@@ -172,6 +145,13 @@ def _why_left_out(network: Network, gene: str) -> str:
     return f"{gene} is altered in {count:,} of the samples, and the filter asks for at least {least:,}."
 
 
+def _why_merged(network: Network, vertex: int) -> str:
+    return (
+        f"Both are altered in exactly the same samples ({network.vertex_set.counts[vertex]:,}), so they are "
+        f"one vertex, {_path(network, vertex)}, and the data cannot tell them apart."
+    )
+
+
 def _why_not_built(network: Network, i: int, j: int) -> str:
     table, mirror = _pair_table(network, i, j), _pair_table(network, j, i)
     if table.a > table.b:
@@ -199,10 +179,10 @@ def _screened(network: Network, i: int, j: int) -> Explanation:
     return Explanation(network, "spurious", "spurious", reason, i, j, test.parent)
 
 
-def _by_witness(network: Network, i: int, j: int, lost: bool) -> Explanation:
+def _by_witness(network: Network, fate: Fate, i: int, j: int) -> Explanation:
     log = network.graphs["redundant"].log
     rows, causes, effects = logged_drops(log)
-    u, v = (i, j) if lost else (j, i)
+    u, v = (j, i) if fate == "oriented" else (i, j)
     first, last, middle = i, j, None
     for row in rows[np.flatnonzero((causes == u) & (effects == v))]:
         first, last, middle = log[row, :3].tolist()
@@ -213,31 +193,28 @@ def _by_witness(network: Network, i: int, j: int, lost: bool) -> Explanation:
     reason = (
         f"The path {_path(network, *triangle)} meets Mokken's inequalities, so {_path(network, first, last)} "
     )
-    if middle not in (i, j):
-        return Explanation(
-            network, "redundant", "redundant", reason + "adds nothing.", i, j, middle, triangle
-        )
+    if fate == "redundant":
+        return Explanation(network, fate, "redundant", reason + "adds nothing.", i, j, middle, triangle)
     reason += f"went, and this undirected edge took the path's direction, {_path(network, v, u)}."
-    return Explanation(network, "reversed" if lost else "oriented", "redundant", reason, i, j, None, triangle)
+    return Explanation(network, fate, "redundant", reason, i, j, None, triangle)
 
 
-def _by_retest(network: Network, i: int, j: int, lost: bool, mirror_lost: bool) -> Explanation:
+def _why_retested(network: Network, fate: Fate, i: int, j: int) -> str:
     through = retester(network.before("robustness"), network.rule)(i, j)[-1].through
     reason = f"The two are equally frequent. Retested through their closest {through}, "
-    if lost and mirror_lost:
-        return Explanation(network, "not_robust", "robustness", reason + "the pair holds neither way.", i, j)
-    reason += f"{_path(network, *((j, i) if lost else (i, j)))} is the stronger way."
-    return Explanation(network, "reversed" if lost else "oriented", "robustness", reason, i, j)
+    if fate == "not_robust":
+        return reason + "the pair holds neither way."
+    return reason + f"{_path(network, *((j, i) if fate == 'reversed' else (i, j)))} is the stronger way."
 
 
-def _untouched(network: Network, i: int, j: int, undirected: bool) -> Explanation:
+def _why_untouched(network: Network, fate: Fate, i: int, j: int) -> str:
     skip = network.settings.skip
     sentences = [
         f"The pair holds: {_against_threshold(network, _pair_table(network, i, j))}.",
         "The spurious stage is off." if "spurious" in skip else "No common parent accounts for it.",
         "The redundant stage is off." if "redundant" in skip else "No two-arc path makes it redundant.",
     ]
-    if undirected:
+    if fate == "undirected":
         if "robustness" in skip:
             why = "the robustness stage is off"
         elif retester(network.before("robustness"), network.rule)(i, j)[-1].verdict == "open":
@@ -245,4 +222,4 @@ def _untouched(network: Network, i: int, j: int, undirected: bool) -> Explanatio
         else:
             why = "the direction that the retest favours would close a cycle"
         sentences.append(f"The two are equally frequent, and {why}.")
-    return Explanation(network, "undirected" if undirected else "kept", None, " ".join(sentences), i, j)
+    return " ".join(sentences)

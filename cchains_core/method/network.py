@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from cchains_core.cohort.alterations import Alterations
+from cchains_core.errors import InputError
 from cchains_core.method.graph import Graph
 from cchains_core.method.metrics import Rule, metric_values
 from cchains_core.method.vertices import VertexSet
@@ -17,6 +18,8 @@ from cchains_core.settings import STAGES, Settings, Stage
 
 if TYPE_CHECKING:
     import networkx as nx
+
+GraphName = Stage | Literal["final"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,9 +50,26 @@ class Network:
     def rule(self) -> Rule:
         return Rule(self.settings.metric, self.settings.threshold)
 
+    def after(self, stage: GraphName) -> Graph:
+        """Return the graph that a stage left, or the ``final`` graph."""
+        if stage not in (*STAGES, "final"):
+            raise InputError(f"The stage must be one of {', '.join(STAGES)} or final, not {stage!r}.")
+        return self.graph if stage == "final" else self.graphs[stage]
+
     def before(self, stage: Stage) -> Graph:
         """Return the input of a stage after the build."""
         return self.graphs[STAGES[STAGES.index(stage) - 1]]
+
+    def stages_passed(self, cause: ArrayLike, effect: ArrayLike) -> Any:
+        """Return how many stages each arc came through, from 0 if it was never built to 4 if it is final."""
+        return sum(graph.has(cause, effect).astype(int) for graph in self.graphs.values())
+
+    @cached_property
+    def turned(self) -> frozenset[tuple[int, int]]:
+        """The arcs that the redundant stage dropped to orient an undirected edge the other way."""
+        log = self.graphs["redundant"].log
+        arcs = np.concatenate([log[log[:, 4] > 0][:, [2, 0]], log[log[:, 5] > 0][:, [1, 2]]])
+        return frozenset(map(tuple, arcs.tolist()))
 
     @property
     def stages(self) -> pd.DataFrame:
@@ -71,9 +91,9 @@ class Network:
         """One row for each arc and each undirected edge of the final graph, as `describe` gives them."""
         return self.describe(*self.links())
 
-    def links(self, stage: Stage = "robustness") -> tuple[np.ndarray, np.ndarray]:
+    def links(self, stage: GraphName = "final") -> tuple[np.ndarray, np.ndarray]:
         """Return the causes and effects after a stage by number, each undirected edge once as ``i < j``."""
-        graph = self.graphs[stage]
+        graph = self.after(stage)
         cause, effect = graph.arcs()
         if not graph.n_undirected:
             return cause, effect
@@ -82,7 +102,7 @@ class Network:
         once[downward] = ~graph.has(effect[downward], cause[downward])
         return cause[once], effect[once]
 
-    def describe(self, cause: ArrayLike, effect: ArrayLike, stage: Stage = "robustness") -> pd.DataFrame:
+    def describe(self, cause: ArrayLike, effect: ArrayLike, stage: GraphName = "final") -> pd.DataFrame:
         """Return a table of any pairs of vertices, given by number.
 
         It has their names, whether the link is ``directed`` after `stage`, the metric's value under the
@@ -92,7 +112,7 @@ class Network:
         i, j = np.asarray(cause, np.int32), np.asarray(effect, np.int32)
         a, b, ab = vertices.counts[i], vertices.counts[j], vertices.joint(i, j)
         directed, level = np.ones(len(i), bool), np.flatnonzero(a == b)
-        directed[level] = ~self.graphs[stage].has(j[level], i[level])
+        directed[level] = ~self.after(stage).has(j[level], i[level])
         columns = {
             "cause": pd.Categorical.from_codes(i, dtype=self._names, validate=False),
             "effect": pd.Categorical.from_codes(j, dtype=self._names, validate=False),

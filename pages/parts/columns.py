@@ -8,9 +8,8 @@ from numpy.typing import ArrayLike
 from streamlit.column_config import NumberColumn, TextColumn
 
 from cchains_core.analysis.arcs.fates import labelled_arcs
-from cchains_core.method.network import Network
+from cchains_core.method.network import GraphName, Network
 from cchains_core.sensitivity.null_models.significance import Significance, p_values, significance
-from cchains_core.settings import Stage
 from pages.parts.background import background
 
 P_HELP = "One-sided Fisher test. It ignores that some samples have more alterations than others."
@@ -66,7 +65,7 @@ def arc_table(
     cause: ArrayLike,
     effect: ArrayLike,
     shuffled: Significance | None,
-    stage: Stage = "robustness",
+    stage: GraphName = "final",
 ) -> pd.DataFrame:
     """Describe pairs of vertex numbers, with p-values, and q-values once the matrix has been `shuffled`."""
     tests = (

@@ -5,8 +5,9 @@ import pytest
 from random_matrices import arc_set, network_of, random_case
 
 from cchains_core.analysis.arcs.browsing import ROLES, find_arcs, find_paths, removed_by
-from cchains_core.analysis.arcs.fates import fates, telling_pair
+from cchains_core.analysis.arcs.fates import telling_pair
 from cchains_core.method.explanation import explain
+from cchains_core.method.fates import fates
 
 SEEDS = range(80)
 
@@ -125,10 +126,5 @@ def test_the_thesis_example_of_a_non_transitive_path():
 @pytest.mark.parametrize("seed", range(20))
 def test_fates_agree_with_explanations(seed):
     network = case(seed)[0]
-    for i, j in [telling_pair(network), *sorted(arc_set(network.graphs["build"]))[:30]]:
-        found = explain(network, i, j)
-        lasting = found.fate in ("kept", "oriented", "undirected")
-        expected = (
-            "kept" if lasting else "not built" if found.fate in ("not_built", "merged") else found.stage
-        )
-        assert fates(network, i, j) == expected
+    pairs = [telling_pair(network), *np.ndindex((min(len(network.vertex_set), 8),) * 2)]
+    assert fates(network, *np.transpose(pairs)).tolist() == [explain(network, *pair).fate for pair in pairs]

@@ -7,7 +7,7 @@ from random_matrices import arc_set, network_of, random_case
 from slow_twin import Twin
 
 from cchains_core import Cohort, InputError, discover, discretize, explain
-from cchains_core.method.explanation import Fate
+from cchains_core.method.fates import Fate
 from cchains_core.method.replay import replay
 
 

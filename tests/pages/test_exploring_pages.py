@@ -10,7 +10,7 @@ from cchains_core.analysis.arcs.browsing import find_paths
 from cchains_core.analysis.rankings.pagerank import ranking_table
 from cchains_core.analysis.tracing.subgraph import subgraph
 from cchains_core.formats.examples import load_example
-from pages.parts.inspector.evidence import VERDICTS
+from cchains_core.method.fates import FATE_NAMES
 from pages.parts.state import page_path
 
 TABS = {
@@ -39,7 +39,7 @@ def one_of_each_fate():
         names = network.vertex_set.names
         for i, j in [(len(names) - 1, 0), *np.transpose(network.graphs["build"].arcs()).tolist()]:
             found.setdefault(explain(network, i, j).fate, (rows, options, (names[i], names[j])))
-        if len(found) == len(VERDICTS) - 1:
+        if len(found) == len(FATE_NAMES) - 1:
             return found
     raise AssertionError(f"only {list(found)}")
 
@@ -62,12 +62,12 @@ def test_every_tab_shows_something_or_says_why_not_on_a_bare_matrix(page, rows):
         assert not at.error
 
 
-@pytest.mark.parametrize("fate", [fate for fate in VERDICTS if fate not in ("left_out", "merged")])
+@pytest.mark.parametrize("fate", [fate for fate in FATE_NAMES if fate not in ("left_out", "merged")])
 def test_the_inspector_shows_each_fate_with_all_its_evidence(fate, one_of_each_fate):
     rows, options, pair = one_of_each_fate[fate]
     found = explain(network_of(rows, **options), *pair)
     at = open_page("inspector", cohort_of(rows), Settings(**options), pair=pair)
-    assert VERDICTS[fate][0] in shown_text(at)
+    assert FATE_NAMES[fate] in shown_text(at)
     assert found.reason in shown_text(at)
     for view, tests in {
         "spurious": found.parents,

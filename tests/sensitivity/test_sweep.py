@@ -7,6 +7,7 @@ import pytest
 from cchains_core import Cohort, InputError, discover, discretize
 from cchains_core.analysis.rankings.pagerank import ranking_table
 from cchains_core.method.explanation import explain
+from cchains_core.method.fates import fates
 from cchains_core.sensitivity.resampling.patients import nested, strata, with_tumour_share
 from cchains_core.sensitivity.sweeps.comparison import compare
 from cchains_core.sensitivity.sweeps.sweep import default_values, sweep
@@ -76,7 +77,7 @@ def test_every_fate_is_the_one_that_explain_gives():
         run = discover(alterations, threshold=point.value)
         for i, j in product(range(len(run.vertex_set)), repeat=2):
             fate = explain(run, i, j).fate
-            assert point.trail.fate(i, j) == ("kept" if fate in ("oriented", "undirected") else fate)
+            assert fates(point.history, i, j) == fate
             seen.add(fate)
     assert seen >= {"merged", "not_built", "spurious", "redundant", "reversed", "kept"}
     assert set(result.fates("0", "1")["fate"]) == {"merged"}
@@ -86,9 +87,9 @@ def test_every_fate_is_the_one_that_explain_gives():
 def test_an_arc_can_come_back_at_a_higher_threshold(network):
     result, high = sweep(network.vertex_set, values=[0.2, 0.8]), discover(network.vertex_set, threshold=0.8)
     cause, effect = min(named_arcs(high) - named_arcs(discover(network.vertex_set, threshold=0.2)))
-    fates = result.fates(cause, effect)
-    assert fates["fate"][0] in ("spurious", "redundant") and fates["fate"][1] == "kept"
-    assert fates["H"][1] == explain(high, cause, effect).table.value
+    found = result.fates(cause, effect)
+    assert found["fate"][0] in ("spurious", "redundant") and found["fate"][1] == "kept"
+    assert found["H"][1] == explain(high, cause, effect).table.value
 
 
 def test_sets_of_patients_are_nested_whole_and_end_on_the_cohort(cohort, network):

@@ -1,27 +1,17 @@
 """What became of many arcs at once. `explain` gives the reasons for one."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from cchains_core.method.explanation import explain
-from cchains_core.method.network import Network
-from cchains_core.settings import STAGES, Stage
-
-KEPT, NOT_BUILT = "kept", "not built"
-
-
-def fates(network: Network, cause: ArrayLike, effect: ArrayLike) -> Any:
-    """Return for each pair of vertex numbers ``not built``, the stage that dropped the arc, or ``kept``."""
-    survived = sum(network.graphs[stage].has(cause, effect).astype(int) for stage in STAGES)
-    return np.array([NOT_BUILT, *STAGES[1:], KEPT], object)[survived]
+from cchains_core.method.network import GraphName, Network
 
 
 def labelled_arcs(
-    network: Network, cause: ArrayLike, effect: ArrayLike, stage: Stage = "robustness"
+    network: Network, cause: ArrayLike, effect: ArrayLike, stage: GraphName = "final"
 ) -> pd.DataFrame:
     """Return `Network.describe`, with the label of each end before it, as ``from`` and ``to``."""
     table, labels = network.describe(cause, effect, stage), network.vertex_set.labels
@@ -57,7 +47,8 @@ def telling_pair(network: Network) -> tuple[int, int]:
             np.argmax((lost > 0) * (1 + np.minimum(vertices.counts, vertices.n_samples - vertices.counts)))
         )
         causes = before.parents(effect)
-        causes = causes[fates(network, causes, effect) == (stage or KEPT)]
+        if stage:
+            causes = causes[~network.after(stage).has(causes, effect)]
         if len(causes):
             return int(causes[np.argmax(vertices.joint(causes, effect))]), effect
     return 0, len(vertices) - 1

@@ -18,6 +18,7 @@ from cchains_core.figures.theme import (
     faded,
     styled,
 )
+from cchains_core.method.fates import FATE_NAMES, Fate
 
 AXIS_NAMES = {
     "threshold": "Threshold",
@@ -26,15 +27,16 @@ AXIS_NAMES = {
     "patient_share": "Share of patients",
 }
 _CHANCES = {"burden_aware": ("Chance, burden-aware", "dash"), "plain": ("Chance, plain", "dot")}
-_FATES = {
-    "kept": ("Kept", STAGE_COLOURS["robustness"], "circle"),
-    "not_robust": ("Not robust", STAGE_COLOURS["robustness"], "x"),
-    "reversed": ("Oriented the other way", ACCENT, "triangle-left"),
-    "redundant": ("Redundant", STAGE_COLOURS["redundant"], "diamond"),
-    "spurious": ("Spurious", STAGE_COLOURS["spurious"], "square"),
-    "not_built": ("Not built", NEUTRAL, "circle-open"),
-    "merged": ("Merged into one vertex", NEUTRAL, "star"),
-    "left_out": ("A gene is left out", NEUTRAL, "x-open"),
+_FATE_MARKS: dict[Fate, tuple[str, str]] = {
+    "kept": (STAGE_COLOURS["robustness"], "circle"),
+    "oriented": (STAGE_COLOURS["robustness"], "triangle-right"),
+    "undirected": (STAGE_COLOURS["robustness"], "hourglass"),
+    "not_robust": (STAGE_COLOURS["robustness"], "x"),
+    "reversed": (ACCENT, "triangle-left"),
+    "redundant": (STAGE_COLOURS["redundant"], "diamond"),
+    "spurious": (STAGE_COLOURS["spurious"], "square"),
+    "merged": (NEUTRAL, "star"),
+    "left_out": (NEUTRAL, "x-open"),
 }
 
 
@@ -123,7 +125,8 @@ def fate_chart(fates: Mapping[str, pd.DataFrame], current: float | None = None) 
     """Draw a row of marks for each named table of `Sweep.fates`."""
     rows = pd.concat([table.assign(row=row) for row, table in enumerate(fates.values())])
     axis, metric, figure = str(rows.columns[0]), rows.columns[2], go.Figure()
-    for fate, (name, colour, symbol) in _FATES.items():
+    for fate, name in reversed(FATE_NAMES.items()):
+        colour, symbol = _FATE_MARKS.get(fate, (NEUTRAL, "circle-open"))
         if len(found := rows[rows["fate"] == fate]):
             counts = f"{metric} = %{{customdata[0]:.3f}}; both in %{{customdata[3]}} samples, "
             counts += "the cause in %{customdata[1]}, the effect in %{customdata[2]}"

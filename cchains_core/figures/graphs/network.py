@@ -10,13 +10,14 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cchains_core.analysis.arcs.fates import blamed, fates
+from cchains_core.analysis.arcs.fates import blamed
 from cchains_core.analysis.tracing.subgraph import Subgraph
 from cchains_core.figures.graphs.drawing import Drawing, Edge, Key, Node
 from cchains_core.figures.theme import ACCENT, CANCER, DOWN, NEUTRAL, STAGE_COLOURS, STAGE_NAMES, UP
-from cchains_core.method.explanation import blame
+from cchains_core.method.explanation import explain
+from cchains_core.method.fates import FATE_NAMES, FINAL_FATES, REMOVED_BY, fates
 from cchains_core.method.metrics import metric_values
-from cchains_core.method.network import Network
+from cchains_core.method.network import GraphName, Network
 from cchains_core.settings import STAGES, Stage
 
 ARC = "#737d8c"
@@ -50,7 +51,7 @@ def gene_node(network: Network, vertex: int) -> Node:
 
 
 def arc_edges(
-    network: Network, cause: ArrayLike, effect: ArrayLike, stage: Stage = "robustness"
+    network: Network, cause: ArrayLike, effect: ArrayLike, stage: GraphName = "final"
 ) -> list[Edge]:
     """Return an edge for each pair of vertex numbers. One that is undirected after `stage` has no arrow."""
     labels, metric, edges = network.vertex_set.labels, network.settings.metric, []
@@ -82,12 +83,12 @@ def gene_keys(network: Network, nodes: Sequence[Node]) -> list[Key]:
     return keys
 
 
-def draw_vertices(network: Network, vertices: ArrayLike, stage: Stage = "robustness") -> Drawing:
+def draw_vertices(network: Network, vertices: ArrayLike, stage: GraphName = "final") -> Drawing:
     """Draw some vertices, by number, and the arcs among them after `stage`."""
     return _told_apart(_induced(network, vertices, stage))
 
 
-def _induced(network: Network, vertices: ArrayLike, stage: Stage = "robustness") -> Drawing:
+def _induced(network: Network, vertices: ArrayLike, stage: GraphName = "final") -> Drawing:
     chosen = np.asarray(vertices, np.int64)
     nodes = [gene_node(network, vertex) for vertex in chosen.tolist()]
     edges = arc_edges(network, *_links_among(network, chosen, stage), stage)
@@ -180,8 +181,8 @@ def _told_apart(drawing: Drawing) -> Drawing:
     return replace(drawing, nodes=nodes, legend=[*drawing.legend, *key])
 
 
-def _links_among(network: Network, vertices: np.ndarray, stage: Stage) -> tuple[np.ndarray, np.ndarray]:
-    graph, i, j = network.graphs[stage], vertices[:, None], vertices
+def _links_among(network: Network, vertices: np.ndarray, stage: GraphName) -> tuple[np.ndarray, np.ndarray]:
+    graph, i, j = network.after(stage), vertices[:, None], vertices
     rows, columns = np.nonzero(graph.has(i, j) & ((i < j) | ~graph.has(j, i)))
     return vertices[rows], vertices[columns]
 
@@ -248,15 +249,16 @@ def _with_removed(drawing: Drawing, network: Network, shown: np.ndarray, stage: 
     if stage == "spurious" and cause:
         legend.append(Key("from the common parent to blame", colour))
         for ends in zip(cause, effect, strict=True):
-            parent = blame(network, *ends)
+            parent = explain(network, *ends).culprit
             assert parent is not None
             node = nodes.get(vertices.names[parent]) or gene_node(network, parent)
             nodes[node.id] = replace(node, highlight=colour)
             lost = fates(network, parent, ends)
             for edge, fate in zip(arc_edges(network, [parent] * 2, ends, "build"), lost, strict=True):
-                if fate != "kept":
-                    tooltip = f"{edge.tooltip}\nLater dropped by the {fate} stage"
-                    edge = replace(edge, tooltip=tooltip, data={**edge.data, "removed_by": fate})
+                if fate not in FINAL_FATES:
+                    tooltip = f"{edge.tooltip}\nLater {FATE_NAMES[fate].lower()}"
+                    data = {**edge.data, "removed_by": REMOVED_BY.get(fate, fate)}
+                    edge = replace(edge, tooltip=tooltip, data=data)
                 drawn = edges.get((edge.source, edge.target)) or edges.get((edge.target, edge.source)) or edge
                 edges[drawn.source, drawn.target] = drawn if drawn.dashes else replace(drawn, colour=colour)
     return replace(

@@ -2,20 +2,11 @@
 
 from dataclasses import replace
 
-from cchains_core.analysis.arcs.fates import KEPT, NOT_BUILT, fates
 from cchains_core.figures.graphs.drawing import Drawing, Edge, Key
 from cchains_core.figures.graphs.network import ARC, arc_edges, gene_node
 from cchains_core.figures.theme import NEUTRAL, STAGE_COLOURS
+from cchains_core.method.fates import FATE_NAMES, FINAL_FATES, REMOVED_BY, fates
 from cchains_core.method.network import Network
-
-_LOOKS: dict[str, Key] = {
-    KEPT: Key("kept", ARC),
-    NOT_BUILT: Key("never built", NEUTRAL, "dashes"),
-    **{
-        str(stage): Key(f"removed: {stage} stage", colour, "dashes")
-        for stage, colour in STAGE_COLOURS.items()
-    },
-}
 
 
 def draw_triangle(network: Network, cause: int, effect: int, third: int | None = None) -> Drawing:
@@ -31,14 +22,17 @@ def draw_triangle(network: Network, cause: int, effect: int, third: int | None =
 
 def _way(network: Network, i: int, j: int) -> tuple[int, int]:
     """Return the two vertices in the direction that lasted longer, or else rarer first."""
-    lead = sum(int(graph.has(i, j)) - int(graph.has(j, i)) for graph in network.graphs.values())
+    lead = network.stages_passed(i, j) - network.stages_passed(j, i)
     counts = network.vertex_set.counts
     return (i, j) if (lead, counts[j]) >= (0, counts[i]) else (j, i)
 
 
 def _side(network: Network, i: int, j: int) -> tuple[Edge, Key]:
     fate, metric = fates(network, i, j), network.settings.metric
-    key, (edge,) = _LOOKS[fate], arc_edges(network, [i], [j])
-    label = f"{metric} {edge.data[metric]:.2f}"
-    mark = edge.target_mark if fate == KEPT else "arrow"
-    return replace(edge, colour=key.colour, dashes=fate != KEPT, label=label, target_mark=mark), key
+    (edge,) = arc_edges(network, [i], [j])
+    edge = replace(edge, label=f"{metric} {edge.data[metric]:.2f}")
+    if fate in FINAL_FATES:
+        return replace(edge, colour=ARC), Key("kept", ARC)
+    colour = STAGE_COLOURS[REMOVED_BY[fate]] if fate in REMOVED_BY else NEUTRAL
+    key = Key(FATE_NAMES[fate].lower(), colour, "dashes")
+    return replace(edge, colour=colour, dashes=True, target_mark="arrow"), key

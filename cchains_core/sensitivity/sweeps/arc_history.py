@@ -5,25 +5,21 @@ it.
 """
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cchains_core.bits import Words, lowest, unpack
-from cchains_core.method.evidence import logged_drops
-from cchains_core.method.explanation import Fate
 from cchains_core.method.metrics import Rule, Table
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import Numbers
 from cchains_core.parallel import kernel
 from cchains_core.settings import STAGES
 
-_FATES: tuple[Fate, ...] = "not_built", "spurious", "redundant", "not_robust", "kept"
-
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Trail:
+class ArcHistory:
     """A network's decisions.
 
     Attributes
@@ -52,25 +48,18 @@ class Trail:
             starts.append(np.append(0, before.in_degree.cumsum()))
             survived.append(np.zeros(starts[-1][-1] // 64 + 1, np.int64))
             _mark_survivors(before.words, network.graphs[stage].words, survived[-1])
-        vertices, log = network.vertex_set, network.graphs["redundant"].log
-        rows, cause, effect = logged_drops(log)
-        on_path = (log[rows, 2] == cause) | (log[rows, 2] == effect)
-        turned = frozenset(zip(cause[on_path].tolist(), effect[on_path].tolist(), strict=True))
-        return cls(network.rule, vertices.n_samples, vertices.rows, vertices.counts, starts, survived, turned)
+        vertices = network.vertex_set
+        rows, counts = vertices.rows, vertices.counts
+        return cls(network.rule, vertices.n_samples, rows, counts, starts, survived, network.turned)
 
     def table(self, cause: int, effect: int) -> Table:
         """Return the table of two vertices."""
         both = int(self._joints(slice(cause, cause + 1), effect)[0])
         return self.rule.table(self.n_samples, self.counts[cause], self.counts[effect], both)
 
-    def fate(self, cause: int, effect: int) -> Fate:
-        """Return the fate that `explain` would, but with ``kept`` for every arc of the final graph."""
-        if min(cause, effect) < 0 or cause == effect:
-            return "left_out" if min(cause, effect) < 0 else "merged"
-        passed = self._stages_passed(cause, effect)
-        if (cause, effect) in self.turned or (passed == len(STAGES) - 1 < self._stages_passed(effect, cause)):
-            return "reversed"
-        return _FATES[passed]
+    def stages_passed(self, cause: Any, effect: Any) -> Any:
+        """Return how many stages each arc came through, as `Network.stages_passed` did."""
+        return np.vectorize(self._stages_passed)(cause, effect)
 
     def _stages_passed(self, cause: int, effect: int) -> int:
         rarer = slice(np.searchsorted(self.counts, self.counts[effect], side="right"))

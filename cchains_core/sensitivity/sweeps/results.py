@@ -7,10 +7,11 @@ from typing import Literal, get_args
 import numpy as np
 import pandas as pd
 
+from cchains_core.method.fates import fates
 from cchains_core.method.network import Network
 from cchains_core.sensitivity.matching import anchors, follow, leaders, ranking_rows
 from cchains_core.sensitivity.null_models.hypergeometric import Floats
-from cchains_core.sensitivity.sweeps.arc_history import Trail
+from cchains_core.sensitivity.sweeps.arc_history import ArcHistory
 from cchains_core.settings import STAGES, Stage
 
 Axis = Literal["threshold", "cutoff", "tumour_share", "patient_share"]
@@ -27,7 +28,7 @@ class Point:
     anchors: list[str]
     of_id: Mapping[str, int]
     ranks: Floats
-    trail: Trail
+    history: ArcHistory
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -101,17 +102,16 @@ class Sweep:
     def fates(self, cause: str, effect: str) -> pd.DataFrame:
         """Return the ``fate`` at each value of the arc between two gene ids, with its metric and its counts.
 
-        A fate is named as `explain` names it, but every arc of the final graph is ``kept``. It is not
-        monotone: a higher threshold may bring an arc back, by taking away the parent or the witness that
-        removed it.
+        A fate is named as `explain` names it. A higher threshold may bring an arc back, by taking away the
+        parent or the witness that removed it.
         """
         rows = []
         for point in self.points:
             i, j = follow([cause, effect], point.of_id).tolist()
-            table = point.trail.table(i, j) if min(i, j) >= 0 else None
+            table = point.history.table(i, j) if min(i, j) >= 0 else None
             numbers = (table.value, table.a, table.b, table.ab) if table else (np.nan,) * 4
-            rows.append((point.value, point.trail.fate(i, j), *numbers))
-        metric = self.points[0].trail.rule.metric
+            rows.append((point.value, fates(point.history, i, j), *numbers))
+        metric = self.points[0].history.rule.metric
         columns = [self.over, "fate", metric, "cause_altered", "effect_altered", "both_altered"]
         return pd.DataFrame(rows, columns=columns)
 

@@ -16,7 +16,7 @@ from cchains_core.sensitivity.matching import anchors, follow, rank_array
 from cchains_core.sensitivity.null_models.chance import arc_curve, burden_chance, plain_chance
 from cchains_core.sensitivity.resampling.patients import nested, strata, with_tumour_share
 from cchains_core.sensitivity.running.tasks import run_tasks
-from cchains_core.sensitivity.sweeps.arc_history import Trail
+from cchains_core.sensitivity.sweeps.arc_history import ArcHistory
 from cchains_core.sensitivity.sweeps.results import AXES, Axis, Point, Sweep
 from cchains_core.settings import MethodOptions, Settings
 
@@ -188,7 +188,7 @@ def _point(
         anchors=anchors(vertices),
         of_id=vertices.of_id,
         ranks=rank_array(network, threads=1),
-        trail=Trail.of(network),
+        history=ArcHistory.of(network),
     )
     return point, (graph.arcs()[0], np.append(0, graph.in_degree.cumsum()))
 

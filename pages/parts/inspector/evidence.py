@@ -9,32 +9,23 @@ import streamlit as st
 from cchains_core.figures.charts.strips import sample_strips
 from cchains_core.figures.graphs.triangle import draw_triangle
 from cchains_core.method.evidence import ParentTest, WitnessTest
-from cchains_core.method.explanation import Explanation, Fate
+from cchains_core.method.explanation import Explanation
+from cchains_core.method.fates import FATE_NAMES, FINAL_FATES
 from cchains_core.method.network import Network
 from pages.parts.graph_view import show_drawing
 from pages.parts.inspector.cards import show_mokken, show_retests, show_tables, witnessed_arc
 from pages.parts.tables import table
 from pages.parts.widgets import chart, plain
 
-VERDICTS: dict[Fate, tuple[str, Any]] = {
-    "left_out": ("Not in the network", "gray"),
-    "merged": ("Merged into one vertex", "gray"),
-    "not_built": ("Never built", "gray"),
-    "spurious": ("Removed as spurious", "orange"),
-    "redundant": ("Removed as redundant", "violet"),
-    "reversed": ("Oriented the other way", "gray"),
-    "not_robust": ("Removed as not robust", "green"),
-    "oriented": ("Kept, and oriented this way", "blue"),
-    "undirected": ("Kept as an undirected edge", "blue"),
-    "kept": ("Kept", "blue"),
-}
-
+_COLOURS = {"spurious": "orange", "redundant": "violet", "not_robust": "green"} | dict.fromkeys(
+    FINAL_FATES, "blue"
+)
 _MOST_ROWS = 200
 
 
 def show_verdict(explanation: Explanation) -> None:
     """Show an arc's fate, and the reason in a sentence."""
-    words, colour = VERDICTS[explanation.fate]
+    words, colour = FATE_NAMES[explanation.fate], _COLOURS.get(explanation.fate, "gray")
     with st.container(border=True, gap="xsmall"):
         st.markdown(f"#### :{colour}[{words}]", anchors=False)
         st.markdown(plain(explanation.reason))

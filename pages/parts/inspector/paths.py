@@ -5,19 +5,19 @@ from typing import Any
 import streamlit as st
 
 from cchains_core.analysis.arcs.browsing import ROLES, PathOrder, describe_paths, find_paths
-from cchains_core.analysis.arcs.fates import fates, telling_pair
-from cchains_core.method.network import Network
-from cchains_core.settings import Stage
+from cchains_core.analysis.arcs.fates import telling_pair
+from cchains_core.method.fates import FATE_NAMES, fates
+from cchains_core.method.network import GraphName, Network
 from pages.parts.background import background
 from pages.parts.columns import count_column
 from pages.parts.inspector.evidence import choice_table, chosen_row, show_triangle
 from pages.parts.inspector.gene_filter import optional_gene
 from pages.parts.state import inspect, session
 
-_GRAPHS: dict[Stage, str] = {
+_GRAPHS: dict[GraphName, str] = {
     "build": "as built",
     "spurious": "after the spurious stage",
-    "robustness": "final",
+    "final": "final",
 }
 _SHOWN, _DOWNLOADED = 100, 10_000
 _SEARCHED_WHOLE = 1_000_000  # arcs; a larger graph has billions of paths, and is searched at one gene
@@ -52,7 +52,7 @@ def show_paths(network: Network, *, closed: bool) -> None:
         "Sort by", list(orders), format_func=orders.__getitem__, key=f"{name}.order", **keep
     )
     least = columns[4].number_input("Min. samples each", 0, value=0, key=f"{name}.least", **keep)
-    graph = network.graphs[stage]
+    graph = network.after(stage)
     if gene is None and graph.n_arcs > _SEARCHED_WHOLE:
         st.info(f"Pick a gene: with {graph.n_arcs:,} arcs, this graph is searched one gene at a time.")
         return
@@ -84,7 +84,7 @@ def show_paths(network: Network, *, closed: bool) -> None:
 
     paths = describe_paths(network, found.rows)
     if closed:
-        paths.insert(6, "fate", fates(network, found.rows[:, 0], found.rows[:, 2]))
+        paths.insert(6, "fate", [FATE_NAMES[fate] for fate in fates(network, *found.rows[:, ::2].T)])
     sides = {"first_leg": "1st leg", "second_leg": "2nd leg", "direct": "direct"}
     capped = f". The download holds the first {_DOWNLOADED:,}" * (found.total > _DOWNLOADED)
     choice_table(

@@ -6,6 +6,7 @@ from cchains_core.analysis.tracing.subgraph import Subgraph
 from cchains_core.figures.graphs.drawing import Drawing, Edge, Node
 from cchains_core.figures.graphs.network import edge_ends
 from cchains_core.method.explanation import explain
+from cchains_core.method.fates import FATE_NAMES
 from cchains_core.method.network import Network
 from pages.parts.columns import (
     STABILITY_HELP,
@@ -15,7 +16,6 @@ from pages.parts.columns import (
     current_significance,
     vertex_columns,
 )
-from pages.parts.inspector.evidence import VERDICTS
 from pages.parts.sensitivity.results import finished_bootstrap
 from pages.parts.state import inspect, session
 from pages.parts.tables import table
@@ -35,7 +35,7 @@ def show_picked(network: Network, picked: Node | Edge) -> None:
             f"Direct causes: {graph.in_degree[vertex]:,}; direct effects: {graph.out_degree[vertex]:,}"
         )
     else:
-        facts.append(VERDICTS[explain(network, picked.source, picked.target).fate][0])
+        facts.append(FATE_NAMES[explain(network, picked.source, picked.target).fate])
     with st.bottom, st.container(horizontal=True, vertical_alignment="center", wrap=False, key="picked"):
         st.html(_SLIM_BAR)
         st.markdown(f"**{plain(name)}**  \n{plain('. '.join(facts))}.", width="stretch")
