@@ -2,39 +2,48 @@
 
 import hashlib
 import json
+import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any, Literal, Self, get_args
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from cchains_core.cohort.depth import library_sizes
+from cchains_core.cohort.gene_ids import find_genes
+from cchains_core.cohort.groups import GROUPS, tumour_kinds, usual_group
+from cchains_core.cohort.groups import Group as Group
+from cchains_core.cohort.notes import Note as Note
 from cchains_core.errors import InputError
+from cchains_core.wording import counted, quoted
 
-Scale = Literal["linear", "log2", "counts", "binary"]
-Group = Literal["normal", "tumour", ""]
-"""A sample's group. The empty text means neither."""
+Scale = Literal["linear", "log2", "ln", "log10", "counts", "binary"]
+Labels = Sequence[str] | Mapping[str, str] | pd.Series
+"""A text for each gene or sample: in order, or by name."""
 
 SCALES: tuple[Scale, ...] = get_args(Scale)
-GROUPS: tuple[Group, ...] = get_args(Group)
 MAX_GENES = 100_000
 MAX_SAMPLES = 20_000
+FEW_NORMALS = 10
 
-
-@dataclass(frozen=True)
-class Note:
-    """One line of the import report: what was read, taken or left out, and the ids or samples concerned."""
-
-    text: str
-    items: tuple[str, ...] = ()
-    warning: bool = False
+_PER_SAMPLE = ("samples", "groups", "patients", "groups_as_read", "tumour_kinds", "depths")
+# The notes that `Cohort._group_notes` writes. They are known by their words, as saved analyses hold no more.
+_ABOUT_GROUPS = re.compile(
+    r"Left out .* in neither group\.$|Only .* normal samples?:|Set by hand:|Repeats:|Pooled:"
+)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Cohort:
-    """Expression or alterations of genes (rows) in samples (columns).
+    """Expression or alterations of genes (rows) in samples (columns), with what is known of each sample.
+
+    Make one with `read_cohort` or `Cohort.from_array`. It never changes: `select` and `with_groups` return
+    another.
 
     Attributes
     ----------
@@ -44,12 +53,29 @@ class Cohort:
         A distinct id for each row, and its symbol or the empty text.
     samples, groups, patients
         A distinct name for each column, its group, and its patient (by default the sample's own name).
-    scale
-        The scale that the file was on.
+    scale, written_as
+        The scale that the file was on, and the same in full, such as "log2(x + 1) of raw counts".
     numbered
         The file had no gene names: the ids are row numbers from 0, and sort by value.
     name, notes
         What to call the data, and its import report.
+    groups_as_read
+        The groups before any was changed by hand. Empty if none was.
+    tumour_kinds
+        "recurrent", "metastatic" or the empty text for each sample. Empty if no tumour is either.
+    depths, normalised_on
+        For counts, what each sample was divided by, and the samples that had a say in that.
+    dropped
+        The samples of the file that could not be kept.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"n1": [1, 8], "t1": [9, 7], "t2": [5, 2]}, ["ENSG1", "ENSG2"])
+    >>> cohort = Cohort.from_array(table, symbols=["ERG", "PTEN"], groups=["normal", "tumour", "tumour"])
+    >>> cohort.select(genes=["PTEN"], samples=["n1", "t2"]).to_frame()  # doctest: +NORMALIZE_WHITESPACE
+            n1   t2
+    gene
+    ENSG2  8.0  2.0
     """
 
     values: NDArray[Any]
@@ -62,6 +88,12 @@ class Cohort:
     numbered: bool = False
     name: str = "cohort"
     notes: tuple[Note, ...] = ()
+    written_as: str = ""
+    groups_as_read: tuple[Group, ...] = ()
+    tumour_kinds: tuple[str, ...] = ()
+    depths: tuple[float, ...] = ()
+    normalised_on: tuple[str, ...] = ()
+    dropped: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         n_genes, n_samples = self.values.shape
@@ -72,7 +104,8 @@ class Cohort:
             )
         if {len(self.genes), len(self.symbols)} != {n_genes}:
             raise InputError(f"The {n_genes:,} rows need one gene id and one symbol each.")
-        if {len(self.samples), len(self.groups), len(self.patients)} != {n_samples}:
+        sizes = [len(getattr(self, field)) for field in _PER_SAMPLE]
+        if {*sizes[:3], *filter(None, sizes)} != {n_samples}:
             raise InputError(f"The {n_samples:,} columns need one sample name, group and patient each.")
         if unknown := set(self.groups) - set(GROUPS):
             raise InputError(f"A group must be 'normal', 'tumour' or empty, not {min(map(str, unknown))!r}.")
@@ -85,43 +118,161 @@ class Cohort:
     @classmethod
     def from_array(
         cls,
-        values: ArrayLike,
+        values: ArrayLike | pd.DataFrame,
         *,
         genes: Sequence[str] | None = None,
         samples: Sequence[str] | None = None,
-        groups: Sequence[Group] | None = None,
+        groups: Labels | None = None,
+        symbols: Labels | None = None,
+        patients: Labels | None = None,
         binary: bool = False,
         name: str = "cohort",
     ) -> Self:
         """Make a cohort from a copy of `values`, genes in rows: linear expression, or 0/1 if `binary`.
 
+        A DataFrame brings its own gene ids and sample names. `groups`, `symbols` and `patients` go in order
+        if they are lists, and by name if they are dicts or Series. For logs or counts, use `read_cohort`.
+
         >>> Cohort.from_array([[1, 0, 0], [1, 1, 0]], genes=["A", "B"], binary=True)
         <Cohort 'cohort': 2 genes, 3 samples (0 normal, 0 tumour), binary>
         """
-        array = np.array(values, dtype=np.float64, order="C")
+        if isinstance(values, pd.DataFrame):
+            if genes is None and not values.index.equals(pd.RangeIndex(len(values))):
+                genes = list(values.index)
+            samples = list(values.columns) if samples is None else samples
+        try:
+            array = np.array(values, dtype=np.float64, order="C")
+        except (TypeError, ValueError) as error:
+            raise InputError(f"The values must be a table of numbers alone ({error}).") from error
         if array.ndim != 2:
             raise InputError("The values must be a table, with genes in rows and samples in columns.")
         if not (np.isin(array, (0, 1)) if binary else (array >= 0) & np.isfinite(array)).all():
             raise InputError(f"Every value must be {'0 or 1' if binary else 'a number of 0 or more'}.")
-        n_genes, n_samples = array.shape
-        columns = tuple(map(str, range(n_samples) if samples is None else samples))
+        rows = tuple(map(str, range(array.shape[0]) if genes is None else genes))
+        columns = tuple(map(str, range(array.shape[1]) if samples is None else samples))
+        labels, owners = _in_order(groups, columns, "groups"), _in_order(patients, columns, "patients")
         return cls(
             values=array.astype(bool) if binary else array,
-            genes=tuple(map(str, range(n_genes) if genes is None else genes)),
-            symbols=("",) * n_genes,
+            genes=rows,
+            symbols=_in_order(symbols, rows, "symbols"),
             samples=columns,
-            groups=("",) * n_samples if groups is None else tuple(groups),
-            patients=columns,
+            groups=tuple(map(_group, labels)),
+            patients=tuple(owner or sample for owner, sample in zip(owners, columns, strict=True)),
+            tumour_kinds=tumour_kinds(columns, labels),
             scale="binary" if binary else "linear",
             numbered=genes is None,
             name=name,
         )
 
-    def with_groups(self, groups: Mapping[str, Group]) -> Self:
-        """Return this cohort with the named samples moved to other groups."""
-        if unknown := groups.keys() - set(self.samples):
-            raise InputError(f"There is no sample called {min(unknown)!r}.")
-        return replace(self, groups=tuple(map(groups.get, self.samples, self.groups)))
+    def to_frame(self) -> pd.DataFrame:
+        """Return a copy of the values, with gene ids as the index and sample names as the columns."""
+        return pd.DataFrame(self.values, pd.Index(self.genes, name="gene"), list(self.samples), copy=True)
+
+    def sample_table(self) -> pd.DataFrame:
+        """Return the ``group`` and ``patient`` of each sample, with its name as the index."""
+        columns = {"group": self.groups, "patient": self.patients}
+        return pd.DataFrame(columns, pd.Index(self.samples, name="sample"))
+
+    def select(self, *, samples: Iterable[Any] | None = None, genes: Iterable[Any] | None = None) -> Self:
+        """Return the cohort with only some samples and genes, in its own order.
+
+        Give names (for genes, ids or symbols), or True or False for each. Counts are normalised again on
+        the samples that stay. That needs all the genes, so it is done before any is cut, and never after.
+        """
+        cohort = self
+        if samples is not None:
+            columns = {sample: [column] for column, sample in enumerate(self.samples)}
+            kept = _mask(given := _listed(samples), columns, len(self.samples), "sample")
+            cut: dict[str, Any] = {
+                field: tuple(compress(getattr(self, field), kept)) for field in _PER_SAMPLE
+            }
+            cohort = replace(self, values=self.values.compress(kept, axis=1), **cut).excluding()
+        if genes is not None:
+            rows = find_genes(self, map(str, given := _listed(genes)))
+            kept = _mask(given, rows, len(self.genes), "gene")
+            cut = {field: tuple(compress(getattr(self, field), kept)) for field in ("genes", "symbols")}
+            cohort = replace(cohort, values=cohort.values[kept], depths=(), normalised_on=(), **cut)
+        return cohort
+
+    def with_groups(self, groups: Mapping[str, str]) -> Self:
+        """Return this cohort with the named samples moved to "normal", "tumour" or "" (neither)."""
+        if unknown := set(groups.keys()) - set(self.samples):
+            raise InputError(f"There is no sample called {min(map(str, unknown))!r}.")
+        moved = tuple(_group(groups.get(*entry)) for entry in zip(self.samples, self.groups, strict=True))
+        as_read = self.groups_as_read or self.groups
+        return replace(self, groups=moved, groups_as_read=() if moved == as_read else as_read).excluding()
+
+    def usable(self, excluded: Collection[str] = (), *, repeats: bool = True) -> NDArray[np.intp]:
+        """Return the columns that take part: those not `excluded` and, if there are groups, in one.
+
+        Without `repeats`, a tumour with several samples keeps only the first by name.
+        """
+        if unknown := set(excluded) - {*self.samples, *self.dropped}:
+            raise InputError(f"Cannot exclude {min(unknown)!r}: there is no sample of that name.")
+        out = {*excluded, *(() if repeats else self._repeats(excluded))}
+        usable = np.array([sample not in out for sample in self.samples])
+        return np.flatnonzero(usable & ~self.in_group("") if any(self.groups) else usable)
+
+    def excluding(self, excluded: Collection[str] = ()) -> Self:
+        """Return the cohort as an analysis without the `excluded` samples sees it.
+
+        Every column stays. Counts are normalised on the samples in use alone, and the notes describe those.
+        """
+        key = frozenset(excluded)
+        if (last := self._last_excluding.get(key)) is not None:
+            return last
+        used = np.isin(np.arange(len(self.samples)), self.usable(excluded))
+        notes = (*(n for n in self.notes if not _ABOUT_GROUPS.match(n.text)), *self._group_notes(excluded))
+        cohort = self if notes == self.notes else replace(self, notes=notes)
+        if (
+            self.depths
+            and used.any()
+            and (names := tuple(compress(self.samples, used))) != self.normalised_on
+        ):
+            counts = self.values * np.array(self.depths)
+            counts /= (depths := library_sizes(counts, self.samples, used))
+            cohort = replace(cohort, values=counts, depths=tuple(depths.tolist()), normalised_on=names)
+        if cohort is not self:
+            self._last_excluding.clear()
+            self._last_excluding[key] = cohort
+        return cohort
+
+    @cached_property
+    def _last_excluding(self) -> dict[frozenset[str], Self]:
+        return {}
+
+    def _tumours(self, excluded: Collection[str]) -> list[tuple[str, str, str]]:
+        """Return the name, patient and kind of each tumour sample in use, by name."""
+        kinds = self.tumour_kinds or tumour_kinds(self.samples) or [""] * len(self.samples)
+        entries = compress(zip(self.samples, self.patients, kinds, strict=True), self.in_group("tumour"))
+        return sorted(entry for entry in entries if entry[0] not in excluded)
+
+    def _repeats(self, excluded: Collection[str]) -> tuple[str, ...]:
+        first: dict[tuple[str, str], str] = {}
+        tumours = self._tumours(excluded)
+        return tuple(name for name, owner, kind in tumours if first.setdefault((owner, kind), name) != name)
+
+    def _group_notes(self, excluded: Collection[str]) -> Iterator[Note]:
+        now = dict(zip(self.samples, self.groups, strict=True))
+        as_read = zip(self.samples, self.groups_as_read, strict=False)
+        if moved := tuple(sample for sample, group in as_read if group != now[sample]):
+            yield Note(f"Set by hand: the group of {counted(len(moved), 'sample')}.", moved)
+        now = {sample: group for sample, group in now.items() if sample not in excluded}
+        if (outside := tuple(sample for sample, group in now.items() if not group)) and any(self.groups):
+            yield Note(f"Left out {counted(len(outside), 'sample')} in neither group.", outside, True)
+        if 0 < (normals := list(now.values()).count("normal")) < FEW_NORMALS and not self.binary:
+            text = f"Only {counted(normals, 'normal sample')}: below {FEW_NORMALS}, the reference is noisy."
+            yield Note(text, warning=True)
+        if repeats := self._repeats(excluded):
+            text = f"Repeats: {counted(len(repeats), 'further sample')} of the same tumours"
+            yield Note(f"{text}, which only the thesis preset uses.", repeats)
+        kinds = {name: kind for name, _, kind in self._tumours(excluded)}
+        if len(set(kinds.values())) > 1:
+            later = tuple(name for name, kind in kinds.items() if kind)
+            what = " or ".join(sorted(set(kinds.values()) - {""}))
+            yield Note(
+                f"Pooled: {counted(len(later), f'{what} sample')} with the other tumours.", later, True
+            )
 
     def in_group(self, group: Group) -> NDArray[np.bool_]:
         """Return which samples are in `group`."""
@@ -145,3 +296,40 @@ class Cohort:
             f"<Cohort {self.name!r}: {len(self.genes):,} genes, {len(self.samples):,} samples "
             f"({self.groups.count('normal'):,} normal, {self.groups.count('tumour'):,} tumour), {self.scale}>"
         )
+
+
+def _group(label: str) -> Group:
+    if (group := usual_group(label) if isinstance(label, str) else None) is None:
+        raise InputError(f"A group must be 'normal', 'tumour' or empty, not {label!r}.")
+    return group
+
+
+def _in_order(labels: Labels | None, names: tuple[str, ...], what: str) -> tuple[str, ...]:
+    """Return a text for each of the `names`, which is empty where none is given."""
+    if labels is None:
+        return ("",) * len(names)
+    if isinstance(labels, pd.Series) and labels.index.equals(pd.RangeIndex(len(names))):
+        labels = labels.tolist()
+    if isinstance(labels, Mapping | pd.Series):
+        by_name = {str(name): label for name, label in labels.items()}
+        if by_name.keys().isdisjoint(names):
+            raise InputError(f"The {what} are given for none of the names in the data ({quoted(names, 2)}).")
+        labels = [by_name.get(name, "") for name in names]
+    if isinstance(labels, str) or len(labels) != len(names):
+        raise InputError(f"The {what} must be a list of {len(names):,} texts, or be given by name.")
+    return tuple("" if pd.isna(label) else str(label) for label in labels)
+
+
+def _listed(given: Iterable[Any]) -> list[Any]:
+    return [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
+
+
+def _mask(given: list[Any], places: Mapping[str, list[int]], size: int, what: str) -> NDArray[np.bool_]:
+    """Return which of `size` genes or samples are meant by a list of names, or of True and False."""
+    if given and all(isinstance(item, bool | np.bool_) for item in given):
+        if len(given) != size:
+            raise InputError(f"Give True or False for each of the {counted(size, what)}, or give names.")
+        return np.array(given)
+    if unknown := [name for name in map(str, given) if not places.get(name)]:
+        raise InputError(f"The data has no {what} called {quoted(unknown)}.")
+    return np.isin(np.arange(size), [place for name in given for place in places[str(name)]])

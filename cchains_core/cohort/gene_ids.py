@@ -4,10 +4,18 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
-
-from cchains_core.cohort.cohort import Cohort
+from typing import Protocol
 
 _ENSEMBL_VERSION = re.compile(r"^(ENS[A-Z]*\d+)\.\d+", re.IGNORECASE)
+
+
+class HasGenes(Protocol):
+    """Anything with an id and a symbol for each row, as a cohort has."""
+
+    @property
+    def genes(self) -> tuple[str, ...]: ...
+    @property
+    def symbols(self) -> tuple[str, ...]: ...
 
 
 def search_key(text: str) -> str:
@@ -19,7 +27,7 @@ def search_key(text: str) -> str:
     return _ENSEMBL_VERSION.sub(r"\1", text.strip()).casefold()
 
 
-def find_genes(cohort: Cohort, queries: Iterable[str]) -> dict[str, list[int]]:
+def find_genes(cohort: HasGenes, queries: Iterable[str]) -> dict[str, list[int]]:
     """Return the rows that each query names: the one with exactly that id, or else all spelled like it."""
     exact, loose = _index(cohort.genes, cohort.symbols)
     return {q: [exact[q]] if q in exact else list(loose.get(search_key(q), ())) for q in queries}

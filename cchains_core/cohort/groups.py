@@ -3,13 +3,16 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from typing import Literal, get_args
 
-from cchains_core.cohort.cohort import Group, Note
 from cchains_core.cohort.questions import Question
 from cchains_core.cohort.sample_names import barcode
-from cchains_core.wording import counted, quoted
+from cchains_core.wording import quoted
 
-FEW_NORMALS = 10
+Group = Literal["normal", "tumour", ""]
+"""A sample's group. The empty text means neither."""
+
+GROUPS: tuple[Group, ...] = get_args(Group)
 
 _USUAL: dict[Group, str] = {
     "normal": "normal, normals, n, control, controls, ctrl, healthy, healthy control, normal tissue,"
@@ -66,16 +69,21 @@ def barcode_group(sample: str) -> Group:
     return "tumour" if 1 <= kind <= 9 else "normal" if 10 <= kind <= 19 else ""
 
 
-def group_notes(samples: Sequence[str], groups: Sequence[Group], binary: bool) -> list[Note]:
-    """Report the samples in neither group, and a reference that rests on few samples."""
-    notes = []
-    outside = tuple(sample for sample, group in zip(samples, groups, strict=True) if not group)
-    if outside and any(groups):
-        notes.append(Note(f"Left out {counted(len(outside), 'sample')} in neither group.", outside, True))
-    if 0 < (normals := groups.count("normal")) < FEW_NORMALS and not binary:
-        text = f"Only {counted(normals, 'normal sample')}: below {FEW_NORMALS}, the reference is noisy."
-        notes.append(Note(text, warning=True))
-    return notes
+def tumour_kinds(samples: Sequence[str], labels: Sequence[str] = ()) -> tuple[str, ...]:
+    """Return "recurrent", "metastatic" or "" for each sample, by label or barcode. Empty if none is either.
+
+    >>> tumour_kinds(["S1", "TCGA-V1-A9O5-06A", "S3"], ["Recurrent Tumor", "tumor", "tumor"])
+    ('recurrent', 'metastatic', '')
+    """
+    kinds = tuple(map(_tumour_kind, samples, labels or [""] * len(samples)))
+    return kinds if any(kinds) else ()
+
+
+def _tumour_kind(sample: str, label: str) -> str:
+    code = barcode(sample)[-2:]
+    if "metasta" in _fold(label) or code in ("06", "07"):
+        return "metastatic"
+    return "recurrent" if "recurren" in _fold(label) or code in ("02", "04") else ""
 
 
 def _fold(label: str) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cchains_core.cohort.cohort import SCALES, Note, Scale
+from cchains_core.cohort.depth import library_sizes
 from cchains_core.cohort.questions import Question
 from cchains_core.errors import InputError
 from cchains_core.wording import counted
@@ -79,7 +80,7 @@ def to_linear(
     scale: Scale | None = None,
     log_offset: float | None = None,
     floor: float | None = None,
-) -> tuple[NDArray[Any], Scale, list[Note]]:
+) -> tuple[NDArray[Any], Scale, list[Note], Values]:
     """Return linear expression (or bool), the scale that the values were on, and what to report.
 
     `values` may be overwritten. Without `scale`, a `Question` is raised unless the values leave no doubt.
@@ -91,7 +92,7 @@ def to_linear(
         return f"Gene {genes[row]!r} is {values[row, column]:g} in sample {samples[column]!r}, {why}"
 
     if values.dtype == bool:
-        return values, "binary", [_BINARY]
+        return values, "binary", [_BINARY], np.empty(0)
     low, high = float(values.min()), float(values.max())
     if high == np.inf or (low == -np.inf and scale not in (None, "log2")):
         raise InputError(refuse(np.isinf(values), "which is not a measurement; correct or empty that cell."))
@@ -110,7 +111,7 @@ def to_linear(
     if scale == "binary":
         if (wrong := (values != 0) & (values != 1)).any():
             raise InputError(refuse(wrong, "but a 0/1 table holds only 0 and 1; choose another --scale."))
-        return values.astype(bool), scale, [_BINARY]
+        return values.astype(bool), scale, [_BINARY], np.empty(0)
     if scale == "log2":
         if high > MAX_LOG2:
             raise InputError(refuse(values == high, "too large for a log2 value; choose another --scale."))
@@ -132,27 +133,16 @@ def to_linear(
     if floor is not None:
         notes.append(Note(f"Raised {counted(int((values < floor).sum()), 'value')} to the floor, {floor:g}."))
         np.maximum(values, floor, out=values)
+    depths = library_sizes(values, samples, used) if counts else np.empty(0)
     if counts:
-        values *= 1e6 / _library_sizes(values, samples, used)
+        values /= depths
         taken += ", normalised for depth (median of ratios, per million)"
-    return values, scale, [Note(f"Scale: {taken}{'' if told else ', judged from the values'}."), *notes]
-
-
-def _library_sizes(counts: Values, samples: Sequence[str], used: NDArray[np.bool_]) -> Values:
-    """Return each sample's median-of-ratios size factor times the geometric mean of the `used` totals."""
-    totals = counts.sum(axis=0)
-    if (empty := used & (totals == 0)).any():
-        raise InputError(f"Sample {samples[empty.argmax()]!r} has no reads at all; remove it from the table.")
-    with np.errstate(divide="ignore"):
-        logs = np.log(counts[counts.all(axis=1, where=used)])
-    if not len(logs):
-        raise InputError(
-            "No gene has reads in every sample, so the counts cannot be normalised; "
-            "remove the shallowest samples, or give normalised values with --scale linear."
-        )
-    logs -= logs.compress(used, axis=1).mean(axis=1, keepdims=True)
-    sizes = np.exp(np.median(logs, axis=0, overwrite_input=True) + np.log(totals[used]).mean())
-    return np.where(sizes > 0, sizes, np.maximum(totals, 1))  # an unused sample may be nearly empty
+    return (
+        values,
+        scale,
+        [Note(f"Scale: {taken}{'' if told else ', judged from the values'}."), *notes],
+        depths,
+    )
 
 
 def _undo_log(values: Values, offset: float, silent: float) -> None:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from cchains_core.cohort.cohort import Cohort, Group, Note
 from cchains_core.cohort.gene_rows import date_notes, distinct_ids, symbols_in_ids
-from cchains_core.cohort.groups import barcode_group, group_notes, groups_from_labels
+from cchains_core.cohort.groups import barcode_group, groups_from_labels, tumour_kinds
 from cchains_core.cohort.sample_names import patient_of
 from cchains_core.cohort.scale import looks_standardised, to_linear
 from cchains_core.errors import InputError
@@ -37,7 +37,7 @@ def assemble(table: Table, sheet: Sheet | None, options: DataOptions) -> Cohort:
     _refuse_z_scores(table, groups)
 
     genes = table.genes.to_pylist()
-    values, scale, taken = to_linear(
+    values, scale, taken, depths = to_linear(
         table.values,
         genes,
         table.samples,
@@ -62,8 +62,11 @@ def assemble(table: Table, sheet: Sheet | None, options: DataOptions) -> Cohort:
         scale=scale,
         numbered=table.numbered,
         name=table.name,
-        notes=(*notes, *repeats, *entries.notes, *group_notes(table.samples, groups, scale == "binary")),
-    )
+        notes=(*notes, *repeats, *entries.notes),
+        tumour_kinds=tumour_kinds(table.samples, list(compress(labels, whole))),
+        depths=tuple(depths.tolist()),
+        normalised_on=tuple(compress(table.samples, used)) if len(depths) else (),
+    ).excluding()
 
 
 def _own_entries(table: Table) -> Entries:
