@@ -13,7 +13,7 @@ from cchains_core import InputError
 from cchains_core.formats.expression.zero_one import read_zero_one
 from cchains_core.formats.grids.cells import choose_grid, grid_cells, open_grids
 from cchains_core.formats.grids.numbers import parse_numbers
-from cchains_core.formats.grids.sources import Source
+from cchains_core.formats.grids.sources import InputFile
 from cchains_core.formats.reading import read_cohort
 
 PIECES = ["A", "b", "7", "0", "é", "基", "-", ".", "_", " x", ",x", ";x", '"', "'", "|", "#", "=", "NA"]
@@ -26,7 +26,9 @@ def random_names(rng, prefix, n):
 @pytest.mark.parametrize("seed", range(120))
 def test_a_random_table_comes_back_exactly(seed, monkeypatch):
     rng = random.Random(seed)
-    monkeypatch.setattr(Source.blocks, "__defaults__", (rng.choice([50, 700, 2**22]),))  # the size of a block
+    monkeypatch.setattr(
+        InputFile.blocks, "__defaults__", (rng.choice([50, 700, 2**22]),)
+    )  # the size of a block
     genes, samples = random_names(rng, "G", rng.randint(2, 90)), random_names(rng, "s", rng.randint(2, 9))
     values = np.array([[rng.choice([0, 3, rng.lognormvariate(0, 9)]) for _ in samples] for _ in genes])
     values[0, 0] = 0.25

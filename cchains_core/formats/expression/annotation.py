@@ -10,15 +10,15 @@ from cchains_core.cohort.gene_ids import search_key
 from cchains_core.errors import InputError
 from cchains_core.formats.expression import headings
 from cchains_core.formats.expression.layout import find_column
-from cchains_core.formats.expression.table import Table
+from cchains_core.formats.expression.measurements import Measurements
 from cchains_core.formats.grids.cells import Tabular, choose_grid, grid_cells, open_grids
 from cchains_core.formats.grids.grid import heading
 from cchains_core.formats.grids.numbers import MISSING
-from cchains_core.formats.grids.sources import Source
+from cchains_core.formats.grids.sources import InputFile
 from cchains_core.wording import counted, quoted
 
 
-def with_symbols(table: Table, annotation: Tabular) -> Table:
+def with_symbols(table: Measurements, annotation: Tabular) -> Measurements:
     """Give each gene its symbol in an annotation table. Ensembl versions need not agree."""
     with open_grids(annotation) as grids:
         grid = choose_grid(grids)
@@ -49,7 +49,9 @@ def with_symbols(table: Table, annotation: Tabular) -> Table:
     return replace(table, symbols=symbols, notes=(*table.notes, note))
 
 
-def with_names(table: Table, listing: Tabular | Source, nodes: Source | None = None) -> Table:
+def with_names(
+    table: Measurements, listing: Tabular | InputFile, nodes: InputFile | None = None
+) -> Measurements:
     """Name the rows of a matrix from a list, in order.
 
     If the matrix is compressed, `nodes` says which of the names each row stands for (thesis 3.2.1).
@@ -76,7 +78,7 @@ def with_names(table: Table, listing: Tabular | Source, nodes: Source | None = N
     return replace(table, values=table.values[origins], genes=pa.array(names), numbered=False, notes=notes)
 
 
-def _merged_rows(nodes: Source, n_rows: int) -> np.ndarray:
+def _merged_rows(nodes: InputFile, n_rows: int) -> np.ndarray:
     """Return the row of the compressed matrix that holds each original row."""
     lines = [line.split() for _, text, _ in nodes.blocks() for line in text.splitlines() if line.strip()]
     members = [int(cell) if cell.isdecimal() else -1 for cells in lines for cell in cells]

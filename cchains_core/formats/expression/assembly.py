@@ -14,16 +14,16 @@ from cchains_core.cohort.groups import barcode_group, groups_from_labels, tumour
 from cchains_core.cohort.sample_names import patient_of
 from cchains_core.cohort.scale import looks_standardised, to_linear
 from cchains_core.errors import InputError
+from cchains_core.formats.expression.measurements import Measurements
 from cchains_core.formats.expression.reading_options import DataOptions
-from cchains_core.formats.expression.sample_sheet import Entries, Sheet, join_sheet
-from cchains_core.formats.expression.table import Table
+from cchains_core.formats.expression.sample_sheet import SampleSheet, SheetEntries, join_sheet
 from cchains_core.formats.grids.numbers import MISSING
 from cchains_core.wording import counted
 
 Mask = NDArray[np.bool_]
 
 
-def assemble(table: Table, sheet: Sheet | None, options: DataOptions) -> Cohort:
+def assemble(table: Measurements, sheet: SampleSheet | None, options: DataOptions) -> Cohort:
     """Return the cohort. The table's values may be overwritten."""
     entries = join_sheet(sheet, table.samples, options.group_column) if sheet else _own_entries(table)
     table = replace(table, samples=entries.samples)
@@ -69,7 +69,7 @@ def assemble(table: Table, sheet: Sheet | None, options: DataOptions) -> Cohort:
     ).excluding()
 
 
-def _own_entries(table: Table) -> Entries:
+def _own_entries(table: Measurements) -> SheetEntries:
     """Return the groups and patients that the data gives without a sheet."""
     barcodes: dict[str, str] = {name: group for name in table.samples if (group := barcode_group(name))}
     if table.labels:
@@ -78,7 +78,7 @@ def _own_entries(table: Table) -> Entries:
         origin, labels = "the names of the files", table.file_labels
     else:
         origin, labels = "TCGA barcodes" if barcodes else "none given", barcodes
-    return Entries(
+    return SheetEntries(
         table.samples,
         [labels.get(sample, "") for sample in table.samples],
         [table.patients.get(sample, "") for sample in table.samples],
@@ -91,7 +91,7 @@ def _used(groups: list[Group]) -> Mask:
     return np.array([bool(group) for group in groups]) | (not any(groups))
 
 
-def _measured_samples(table: Table) -> Mask:
+def _measured_samples(table: Measurements) -> Mask:
     empty = np.isnan(table.values[:1]).all(axis=0)
     empty[empty] = np.isnan(table.values[:, empty]).all(axis=0)
     if empty.all():
@@ -99,7 +99,7 @@ def _measured_samples(table: Table) -> Mask:
     return ~empty
 
 
-def _keep_samples(table: Table, kept: Mask, why: str) -> Table:
+def _keep_samples(table: Measurements, kept: Mask, why: str) -> Measurements:
     if kept.all():
         return table
     gone = tuple(compress(table.samples, ~kept))
@@ -111,7 +111,7 @@ def _keep_samples(table: Table, kept: Mask, why: str) -> Table:
     )
 
 
-def _complete(table: Table, used: Mask) -> tuple[Table, Mask]:
+def _complete(table: Measurements, used: Mask) -> tuple[Measurements, Mask]:
     """Leave out the rows with no id or a gap in a `used` sample, and then any other sample with a gap.
 
     Also return which samples stay.
@@ -133,7 +133,7 @@ def _complete(table: Table, used: Mask) -> tuple[Table, Mask]:
     return _keep_samples(table, whole, "in neither group and with missing values"), whole
 
 
-def _refuse_z_scores(table: Table, groups: list[Group]) -> None:
+def _refuse_z_scores(table: Measurements, groups: list[Group]) -> None:
     """Refuse values that are standardised over all samples or over the normal ones, or that say they are."""
     if table.values.dtype == bool or table.values.min() >= 0:
         return

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from cchains_core.errors import InputError
-from cchains_core.formats.expression.layout import Layout
+from cchains_core.formats.expression.layout import TableLayout
 from cchains_core.formats.grids.cells import ragged
 from cchains_core.formats.grids.grid import COMMENT_MARKS, Block, Grid, cell_text
 from cchains_core.formats.grids.limits import check_memory, check_shape
@@ -31,7 +31,7 @@ STEP = "reading"
 
 
 @dataclass(frozen=True)
-class Body:
+class TableBody:
     """The numbers of a table, and its other columns as stripped text by their position."""
 
     values: NDArray[np.float64]
@@ -39,8 +39,8 @@ class Body:
 
 
 def read_body(
-    grid: Grid, layout: Layout, texts: list[int], decimal: Decimal | None, progress: Progress
-) -> Body:
+    grid: Grid, layout: TableLayout, texts: list[int], decimal: Decimal | None, progress: Progress
+) -> TableBody:
     """Read the layout's columns of numbers, with NaN for a missing cell, and the columns `texts`."""
     check_shape(grid.name, 1, len(layout.names))
     if grid.frame is not None and (body := _typed_body(grid.frame, layout, texts)):
@@ -50,7 +50,7 @@ def read_body(
         cells = (cells[c] for cells in rows for c in layout.values if c < len(cells))
         decimal = decimal_mark(grid.name, cells, grid.delimiter)
     read = partial(_read_block, grid.name, layout, texts, decimal)
-    parts: list[Body] = []
+    parts: list[TableBody] = []
     blocks = grid.blocks()
     while batch := list(islice(blocks, 2 * thread_count())):
         parts += spread(lambda block: read(block[0]()), batch)
@@ -59,20 +59,22 @@ def read_body(
         check_memory(grid.name, (n_cells := n_rows * len(layout.values)) / done, n_cells)
         progress(STEP, done)
     columns = {c: pa.concat_arrays([part.texts[c] for part in parts]) for c in texts}
-    return Body(np.concatenate([part.values for part in parts]), columns)
+    return TableBody(np.concatenate([part.values for part in parts]), columns)
 
 
-def _typed_body(frame: pd.DataFrame, layout: Layout, texts: list[int]) -> Body | None:
+def _typed_body(frame: pd.DataFrame, layout: TableLayout, texts: list[int]) -> TableBody | None:
     numbers = frame.iloc[:, layout.values]
     if not all(map(pd.api.types.is_numeric_dtype, numbers.dtypes)):
         return None
     columns = {
         c: pa.array([cell_text(x).strip() for x in frame.iloc[:, c].tolist()], pa.string()) for c in texts
     }
-    return Body(np.array(numbers.to_numpy(np.float64, na_value=np.nan), order="C"), columns)
+    return TableBody(np.array(numbers.to_numpy(np.float64, na_value=np.nan), order="C"), columns)
 
 
-def _read_block(name: str, layout: Layout, texts: list[int], decimal: Decimal, block: Block) -> Body:
+def _read_block(
+    name: str, layout: TableLayout, texts: list[int], decimal: Decimal, block: Block
+) -> TableBody:
     kept = _data_rows(name, layout, block)
     cells, starts = block.cells.values, block.cells.offsets.to_numpy()[kept]
     numbers = cells.take((starts[:, None] + np.array(layout.values, np.int32)).ravel())
@@ -86,10 +88,10 @@ def _read_block(name: str, layout: Layout, texts: list[int], decimal: Decimal, b
         if to_number(text, "," if decimal == "." else ".") is not None:
             raise decimal_question(f"{place} does not have the decimal mark {decimal!r}") from None
         raise InputError(f"{place} is not a number; correct it, or leave the cell empty.") from None
-    return Body(values, {c: pc.utf8_trim_whitespace(cells.take(starts + c)) for c in texts})
+    return TableBody(values, {c: pc.utf8_trim_whitespace(cells.take(starts + c)) for c in texts})
 
 
-def _data_rows(name: str, layout: Layout, block: Block) -> NDArray[np.intp]:
+def _data_rows(name: str, layout: TableLayout, block: Block) -> NDArray[np.intp]:
     """Return the rows that are neither above the data, blank nor comments. A ragged one is an error."""
     width, offsets = len(layout.names), block.cells.offsets.to_numpy()
     lengths = np.diff(offsets)

@@ -13,13 +13,13 @@ from cchains_core.formats.expression.body import STEP
 from cchains_core.formats.expression.expression_table import read_table
 from cchains_core.formats.expression.gct import is_cls
 from cchains_core.formats.expression.joining import join_tables
+from cchains_core.formats.expression.measurements import Measurements, numbering
 from cchains_core.formats.expression.reading_options import DataOptions
-from cchains_core.formats.expression.sample_sheet import Sheet, read_sheet
-from cchains_core.formats.expression.table import Table, numbering
+from cchains_core.formats.expression.sample_sheet import SampleSheet, read_sheet
 from cchains_core.formats.expression.zero_one import is_zero_one, read_zero_one
 from cchains_core.formats.grids.cells import choose_grid, open_grids
 from cchains_core.formats.grids.limits import check_memory
-from cchains_core.formats.grids.sources import Source
+from cchains_core.formats.grids.sources import InputFile
 from cchains_core.parallel import Progress, silent, spread
 from cchains_core.wording import counted, quoted
 
@@ -34,10 +34,10 @@ _PARTS = {
 
 
 def read_files(
-    sources: list[Source], sheet: Sheet | None, options: DataOptions, progress: Progress
-) -> tuple[Table, Sheet | None]:
+    sources: list[InputFile], sheet: SampleSheet | None, options: DataOptions, progress: Progress
+) -> tuple[Measurements, SampleSheet | None]:
     """Return the data in one table, and the sheet: the one given, or else any among the files."""
-    parts: dict[str, list[Source]] = {part: [] for part in (*_PARTS, "data")}
+    parts: dict[str, list[InputFile]] = {part: [] for part in (*_PARTS, "data")}
     for source in sources:
         named = (part for part, pattern in _PARTS.items() if re.search(pattern, source.name, re.IGNORECASE))
         parts[next(named, "data") if sources[1:] else "data"].append(source)
@@ -66,8 +66,8 @@ def read_files(
 
 
 def _read_data(
-    data: list[Source], options: DataOptions, listed: Collection[str], progress: Progress
-) -> Table:
+    data: list[InputFile], options: DataOptions, listed: Collection[str], progress: Progress
+) -> Measurements:
     if len(data) > MAX_SAMPLES:
         raise InputError(f"There are {len(data):,} files; CChains takes up to {MAX_SAMPLES:,} samples.")
     if len(data) == 1:
@@ -75,7 +75,7 @@ def _read_data(
     first = _read_file(data[0], options, listed, silent)
     check_memory(counted(len(data), "file"), first.values.size * sum(s.size for s in data) / data[0].size)
 
-    def read_next(source: Source) -> Table:
+    def read_next(source: InputFile) -> Measurements:
         table = _read_file(source, options, listed, silent)
         # Hundreds of copies of the same ids would outweigh the values.
         return replace(table, genes=first.genes, symbols=None) if table.genes.equals(first.genes) else table
@@ -84,7 +84,9 @@ def _read_data(
     return replace(join_tables(tables), file_labels=_labels_from_file_names(tables))
 
 
-def _read_file(source: Source, options: DataOptions, listed: Collection[str], progress: Progress) -> Table:
+def _read_file(
+    source: InputFile, options: DataOptions, listed: Collection[str], progress: Progress
+) -> Measurements:
     if is_cls(source):
         raise InputError(
             f"{source.name} holds class labels; give it with --samples, and its GCT as the data."
@@ -94,12 +96,14 @@ def _read_file(source: Source, options: DataOptions, listed: Collection[str], pr
         if options.genes_in == "columns":
             matrix = matrix.T.copy()
         genes, samples = (numbering(n) for n in matrix.shape)
-        return Table(name=source.name, values=matrix, genes=genes, samples=samples.to_pylist(), numbered=True)
+        return Measurements(
+            name=source.name, values=matrix, genes=genes, samples=samples.to_pylist(), numbered=True
+        )
     with open_grids(source) as grids:
         return read_table(choose_grid(grids, options.worksheet), options, listed, progress)
 
 
-def _labels_from_file_names(tables: list[Table]) -> dict[str, str]:
+def _labels_from_file_names(tables: list[Measurements]) -> dict[str, str]:
     """Label the samples of files such as normal.tsv and tumours.tsv, if every file is named for one group."""
     labels: dict[str, str] = {}
     for table in tables:

@@ -12,11 +12,11 @@ from cchains_core.cohort.cohort import Note, Scale
 from cchains_core.cohort.groups import usual_group
 from cchains_core.errors import InputError
 from cchains_core.formats.expression import gct, gdc, geo, headings
-from cchains_core.formats.expression.body import Body, read_body
-from cchains_core.formats.expression.layout import Layout, find_column, find_layout
+from cchains_core.formats.expression.body import TableBody, read_body
+from cchains_core.formats.expression.layout import TableLayout, find_column, find_layout
+from cchains_core.formats.expression.measurements import Measurements, numbering
 from cchains_core.formats.expression.orientation import find_orientation
 from cchains_core.formats.expression.reading_options import DataOptions
-from cchains_core.formats.expression.table import Table, numbering
 from cchains_core.formats.grids.grid import Grid, heading
 from cchains_core.parallel import Progress
 from cchains_core.wording import counted
@@ -27,7 +27,7 @@ _TALLIES = pa.array([*_HTSEQ_ROWS, *(f"__{row}" for row in _HTSEQ_ROWS), *_STAR_
 _FEATURE_COUNTS = {"Geneid", "Chr", "Start", "End", "Strand", "Length"}
 
 
-def read_table(grid: Grid, options: DataOptions, listed: Collection[str], progress: Progress) -> Table:
+def read_table(grid: Grid, options: DataOptions, listed: Collection[str], progress: Progress) -> Measurements:
     """Read one table of expression or alterations. `listed` is what `find_orientation` takes."""
     genes_in, stated, measure = options.genes_in, None, ""
     if gct.is_gct(grid):
@@ -76,13 +76,13 @@ def read_table(grid: Grid, options: DataOptions, listed: Collection[str], progre
 
 def _genes_in_rows(
     name: str,
-    layout: Layout,
-    body: Body,
+    layout: TableLayout,
+    body: TableBody,
     genes: pa.StringArray,
     samples: list[str],
     about: dict[str, pa.StringArray],
     group_row: str | None,
-) -> Table:
+) -> Measurements:
     symbols = _column(about, headings.SYMBOL)
     if (entrez := _column(about, headings.ENTREZ)) is not None:  # cBioPortal leaves some symbols blank
         genes = pc.if_else(pc.equal(genes, ""), entrez, genes)
@@ -100,7 +100,7 @@ def _genes_in_rows(
     among = any(name in about for name in layout.names[layout.values[0] : layout.values[-1]])
     notes = _skipped("column", [c for c, cells in about.items() if cells is not symbols], "samples", among)
     notes += _skipped("row", [row for row in rows if row != labels], "genes")
-    return Table(
+    return Measurements(
         name=name,
         values=body.values,
         genes=genes,
@@ -115,18 +115,18 @@ def _genes_in_rows(
 
 def _genes_in_columns(
     name: str,
-    body: Body,
+    body: TableBody,
     samples: list[str],
     genes: list[str],
     about: dict[str, pa.StringArray],
     labels: str | None,
-) -> Table:
+) -> Measurements:
     if samples[1:] and heading(samples[-1]) in headings.TOTAL:
         samples = samples[:-1]
     if "" in samples:
         raise InputError(f"Sample number {samples.index('') + 1:,} in {name} has no name; give it one.")
     skipped = _skipped("column", [column for column in about if column != labels], "genes")
-    return Table(
+    return Measurements(
         name=name,
         values=np.ascontiguousarray(body.values[: len(samples)].T),
         genes=pa.array(genes),
@@ -137,7 +137,7 @@ def _genes_in_columns(
     )
 
 
-def _with_measure(table: Table, measure: str) -> Table:
+def _with_measure(table: Measurements, measure: str) -> Measurements:
     """Note the program that wrote the table and the scale that this implies, and drop its rows of totals."""
     tallies = pc.is_in(table.genes, _TALLIES).to_numpy(zero_copy_only=False)
     if measure := measure or "HTSeq" * bool(tallies.any()):

@@ -3,9 +3,9 @@
 import re
 
 from cchains_core.errors import InputError
-from cchains_core.formats.expression.layout import Layout
+from cchains_core.formats.expression.layout import TableLayout
 from cchains_core.formats.grids.grid import Grid
-from cchains_core.formats.grids.sources import Source
+from cchains_core.formats.grids.sources import InputFile
 
 _CLS_START = re.compile(rb"(\xef\xbb\xbf)?\s*\d+[ \t]+\d+[ \t]+1\s+#")
 
@@ -15,7 +15,7 @@ def is_gct(grid: Grid) -> bool:
     return grid.head[0].cells[0] in ("#1.2", "#1.3")
 
 
-def gct_layout(grid: Grid) -> tuple[Layout, int]:
+def gct_layout(grid: Grid) -> tuple[TableLayout, int]:
     """Return the layout that the size line states, and its number of genes."""
     sizes = " ".join(grid.head[1].cells).split() if len(grid.head) > 2 else []
     if len(sizes) not in (2, 4) or not all(map(str.isdecimal, sizes)):
@@ -28,15 +28,15 @@ def gct_layout(grid: Grid) -> tuple[Layout, int]:
         raise InputError(
             f"{grid.name} states {n_samples:,} samples but its header has {len(values):,}; correct it."
         )
-    return Layout(names, header.line + about_samples + 1, 0, values, notes), n_genes
+    return TableLayout(names, header.line + about_samples + 1, 0, values, notes), n_genes
 
 
-def is_cls(source: Source) -> bool:
+def is_cls(source: InputFile) -> bool:
     """Whether a file starts as a categorical CLS file does."""
     return bool(_CLS_START.match(source.start()))
 
 
-def read_cls(source: Source) -> list[str]:
+def read_cls(source: InputFile) -> list[str]:
     """Return the class of each sample, in the order of the table's columns."""
     lines = [line for _, text, _ in source.blocks() for line in text.splitlines() if line.strip()]
     classes, labels = lines[1].strip().lstrip("#").split(), " ".join(lines[2:]).split()

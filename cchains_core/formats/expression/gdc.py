@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from cchains_core.errors import InputError
 from cchains_core.formats.expression import headings
-from cchains_core.formats.expression.layout import Layout, find_column
+from cchains_core.formats.expression.layout import TableLayout, find_column
 from cchains_core.formats.grids.grid import heading
 
 _STAR_MEASURE = "fpkm_unstranded"
@@ -13,7 +13,7 @@ _OLD_FPKM = re.compile(r"\.(FPKM(-UQ)?)\.txt")
 _UNIT = re.compile(r"(raw|read)?counts?|[fr]pkm|tpm|value|expression|")
 
 
-def one_sample_layout(name: str, layout: Layout) -> tuple[Layout, str] | None:
+def one_sample_layout(name: str, layout: TableLayout) -> tuple[TableLayout, str] | None:
     """If a file is one nameless sample, name it after the file; also return its measure."""
     if not layout.values[1:] and None not in (
         find_column(layout.names, x) for x in (headings.GENE, headings.SAMPLE)

@@ -3,7 +3,7 @@
 from collections import deque
 
 from cchains_core.errors import InputError
-from cchains_core.formats.expression.layout import Layout
+from cchains_core.formats.expression.layout import TableLayout
 from cchains_core.formats.grids.grid import Grid
 
 
@@ -12,7 +12,7 @@ def is_series_matrix(grid: Grid) -> bool:
     return grid.head[0].cells[0].lower().startswith(("!series_", "!sample_"))
 
 
-def series_layout(grid: Grid) -> tuple[Layout, int | None]:
+def series_layout(grid: Grid) -> tuple[TableLayout, int | None]:
     """Return the layout of the table, and its number of genes if the file states it."""
     rows = [row for row in grid.head if not row.comment]
     begin = next((row.line for row in grid.head if row.cells[0] == "!series_matrix_table_begin"), 0)
@@ -29,7 +29,7 @@ def series_layout(grid: Grid) -> tuple[Layout, int | None]:
         raise InputError(
             f"{grid.name} lacks the line that ends its table, so is cut short; download it again."
         )
-    return Layout(names, rows[0].line + 1, 0, list(range(1, len(names)))), n_genes
+    return TableLayout(names, rows[0].line + 1, 0, list(range(1, len(names)))), n_genes
 
 
 def _ends_properly(grid: Grid) -> bool:

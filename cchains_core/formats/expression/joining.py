@@ -11,11 +11,11 @@ from cchains_core.cohort.cohort import Note
 from cchains_core.cohort.gene_ids import search_key
 from cchains_core.cohort.scale import MAX_LOG2
 from cchains_core.errors import InputError
-from cchains_core.formats.expression.table import Table
+from cchains_core.formats.expression.measurements import Measurements
 from cchains_core.wording import counted, quoted
 
 
-def join_tables(tables: list[Table]) -> Table:
+def join_tables(tables: list[Measurements]) -> Measurements:
     """Return one table with the samples of all, and the genes that all of them have."""
     first = tables[0]
     _check_alike(tables)
@@ -47,8 +47,8 @@ def join_tables(tables: list[Table]) -> Table:
     return replace(joined, values=values, notes=tuple(notes))
 
 
-def _check_alike(tables: list[Table]) -> None:
-    owners: dict[str, Table] = {}
+def _check_alike(tables: list[Measurements]) -> None:
+    owners: dict[str, Measurements] = {}
     for table in tables:
         for sample in table.samples:
             if (owner := owners.setdefault(sample, table)) is not table:
@@ -68,7 +68,7 @@ def _check_alike(tables: list[Table]) -> None:
         )
 
 
-def _shared_rows(tables: list[Table]) -> tuple[list[list[int]], tuple[str, ...]]:
+def _shared_rows(tables: list[Measurements]) -> tuple[list[list[int]], tuple[str, ...]]:
     """Return each table's rows for the genes that all have, and the ids of the others."""
     places = []
     known: list[tuple[pa.StringArray, dict[str, int]]] = []

@@ -17,7 +17,7 @@ _LIKE_A_NUMBER = re.compile(r"[-+−<>~(]?[.,]?\d[-+\d.,e\s'’]*\D{0,8}|true|fa
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     """Where things are in a table. Columns count from 0.
 
     Attributes
@@ -45,7 +45,7 @@ def find_column(names: Sequence[str], wanted: Sequence[str]) -> int | None:
     return next((present.index(name) for name in wanted if name in present), None)
 
 
-def find_layout(grid: Grid) -> Layout:
+def find_layout(grid: Grid) -> TableLayout:
     """Return the layout of a table of numbers, whichever way round it is."""
     rows = [row for row in grid.head if not row.comment]
     if not rows:
@@ -87,7 +87,7 @@ def find_layout(grid: Grid) -> Layout:
             "give expression or 0/1 values as the data, and a sample sheet with --samples."
         )
     first_line = top[-1].line + 1 if top else body[0].line
-    return Layout(names, first_line, ids, values, [row for row in top if row is not header])
+    return TableLayout(names, first_line, ids, values, [row for row in top if row is not header])
 
 
 def _holds_numbers(cells: Sequence[str]) -> bool:

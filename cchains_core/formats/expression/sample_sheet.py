@@ -15,7 +15,7 @@ from cchains_core.formats.expression import gct, headings
 from cchains_core.formats.expression.layout import find_column
 from cchains_core.formats.grids.cells import Tabular, grid_cells, open_grids
 from cchains_core.formats.grids.grid import heading
-from cchains_core.formats.grids.sources import Source, open_one
+from cchains_core.formats.grids.sources import InputFile, open_one
 from cchains_core.wording import counted, quoted
 
 _NAMING = (*headings.FILE, *headings.SAMPLE, "id", "name")
@@ -23,7 +23,7 @@ _Match = tuple[pd.DataFrame, int, dict[int, list[int]]]
 
 
 @dataclass(frozen=True)
-class Sheet:
+class SampleSheet:
     """The cells of each worksheet of a sample sheet, or the labels of a CLS file."""
 
     name: str
@@ -37,7 +37,7 @@ class Sheet:
 
 
 @dataclass(frozen=True)
-class Entries:
+class SheetEntries:
     """What a sheet says of each sample of the data. One that it does not list has a blank label."""
 
     samples: list[str]
@@ -46,21 +46,21 @@ class Entries:
     notes: list[Note]
 
 
-def read_sheet(file: Tabular | Source) -> Sheet:
+def read_sheet(file: Tabular | InputFile) -> SampleSheet:
     """Read a sample sheet in any format that holds a table, or a CLS file."""
-    if not isinstance(file, pd.DataFrame | Source):
+    if not isinstance(file, pd.DataFrame | InputFile):
         with open_one(file) as source:
             return read_sheet(source)
-    if isinstance(file, Source) and gct.is_cls(file):
-        return Sheet(file.name, by_position=gct.read_cls(file))
+    if isinstance(file, InputFile) and gct.is_cls(file):
+        return SampleSheet(file.name, by_position=gct.read_cls(file))
     with open_grids(file) as grids:
         tables = [grid for grid in grids.values() if sum(row.filled > 1 for row in grid.head) > 1]
         tables = tables or list(grids.values())[:1]
-        name = file.name if isinstance(file, Source) else "the sample sheet"
-        return Sheet(name, [grid_cells(grid, {*_NAMING, "group"}) for grid in tables])
+        name = file.name if isinstance(file, InputFile) else "the sample sheet"
+        return SampleSheet(name, [grid_cells(grid, {*_NAMING, "group"}) for grid in tables])
 
 
-def join_sheet(sheet: Sheet, samples: list[str], group_column: str | None) -> Entries:
+def join_sheet(sheet: SampleSheet, samples: list[str], group_column: str | None) -> SheetEntries:
     """Look up each sample. One that is named after its file takes the sheet's name for it."""
     if sheet.by_position:
         if len(sheet.by_position) != len(samples):
@@ -68,7 +68,7 @@ def join_sheet(sheet: Sheet, samples: list[str], group_column: str | None) -> En
                 f"{sheet.name} labels {len(sheet.by_position):,} samples but the data has {len(samples):,}; "
                 "a CLS file needs one label for each column."
             )
-        return Entries(
+        return SheetEntries(
             samples, sheet.by_position, [""] * len(samples), [Note(f"Groups: {sheet.name}, by position.")]
         )
 
@@ -107,10 +107,10 @@ def join_sheet(sheet: Sheet, samples: list[str], group_column: str | None) -> En
             name if name and used[name] == 1 else f"{name} ({file})" if name else file
             for name, file in zip(given, samples, strict=True)
         ]
-    return Entries(samples, labels, patients, notes)
+    return SheetEntries(samples, labels, patients, notes)
 
 
-def _best_match(sheet: Sheet, samples: Sequence[str]) -> _Match:
+def _best_match(sheet: SampleSheet, samples: Sequence[str]) -> _Match:
     """Return the worksheet and column that name the samples, and the rows of each sample that they list."""
     keys = set(map(file_key, samples))
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from cchains_core.cohort.cohort import MAX_GENES
 from cchains_core.errors import InputError
 from cchains_core.formats.grids.limits import check_shape
-from cchains_core.formats.grids.sources import File, Source, open_one
+from cchains_core.formats.grids.sources import File, InputFile, open_one
 from cchains_core.wording import counted, quoted
 
 _FIRST_ROW = re.compile(rb"(\s*\n)? *[01]([ \t,;]+[01])+[ \t,;]*([\r\n]|$)")
@@ -17,14 +17,14 @@ _REGULAR_ROW = re.compile(rb"([01][ \t,;])*[01][ \t]*\r?\n")
 _MARK = re.compile(rb"[,;]")
 
 
-def is_zero_one(source: Source) -> bool:
+def is_zero_one(source: InputFile) -> bool:
     """Whether a file starts with a row of nothing but 0s and 1s."""
     return bool(_FIRST_ROW.match(source.start(2**12).removeprefix(codecs.BOM_UTF8)))
 
 
-def read_zero_one(file: File | Source) -> NDArray[np.bool_]:
+def read_zero_one(file: File | InputFile) -> NDArray[np.bool_]:
     """Return the matrix in a file of 0s and 1s, separated by blanks, tabs, commas or semicolons."""
-    if not isinstance(file, Source):
+    if not isinstance(file, InputFile):
         with open_one(file) as source:
             return read_zero_one(source)
     # Room for twice the most genes, so that a file which unpacks hugely is not read to its end.

@@ -12,18 +12,18 @@ from cchains_core.formats.grids import workbook
 from cchains_core.formats.grids.delimited import text_grid
 from cchains_core.formats.grids.frames import PARQUET_MAGIC, frame_grid, parquet_grid
 from cchains_core.formats.grids.grid import Grid, Row, heading
-from cchains_core.formats.grids.sources import File, Source, open_one
+from cchains_core.formats.grids.sources import File, InputFile, open_one
 from cchains_core.wording import counted, quoted
 
 Tabular = File | pd.DataFrame
 
 
 @contextmanager
-def open_grids(file: Tabular | Source) -> Iterator[dict[str, Grid]]:
+def open_grids(file: Tabular | InputFile) -> Iterator[dict[str, Grid]]:
     """Yield the tables in a file: a workbook's by worksheet, or else the only one."""
     if isinstance(file, pd.DataFrame):
         yield _not_empty("The DataFrame", {"": frame_grid(file)})
-    elif not isinstance(file, Source):
+    elif not isinstance(file, InputFile):
         with open_one(file) as source, open_grids(source) as grids:
             yield grids
     elif (start := file.start()).startswith(workbook.MAGIC):

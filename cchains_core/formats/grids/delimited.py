@@ -15,12 +15,12 @@ import pyarrow.compute as pc
 
 from cchains_core.errors import InputError
 from cchains_core.formats.grids.grid import COMMENT_MARKS, Block, Grid, take_head
-from cchains_core.formats.grids.sources import Source
+from cchains_core.formats.grids.sources import InputFile
 
 _GLANCE = 2**12
 
 
-def text_grid(source: Source) -> Grid:
+def text_grid(source: InputFile) -> Grid:
     """Open a text table."""
     if b"\0" in (start := source.start()) and not start.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise InputError(f"{source.name} is a binary file; give a table as UTF-8 text, xlsx or Parquet.")

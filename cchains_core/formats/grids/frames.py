@@ -9,7 +9,7 @@ import pyarrow as pa
 from cchains_core.errors import InputError
 from cchains_core.formats.grids.grid import Block, Grid, cell_blocks, take_head
 from cchains_core.formats.grids.limits import check_memory, check_shape
-from cchains_core.formats.grids.sources import Source
+from cchains_core.formats.grids.sources import InputFile
 
 PARQUET_MAGIC = b"PAR1"
 
@@ -29,7 +29,7 @@ def frame_grid(frame: pd.DataFrame, name: str = "DataFrame") -> Grid:
     return Grid(name, take_head(row for split, _ in blocks() for row in split().rows()), blocks, frame=frame)
 
 
-def parquet_grid(source: Source) -> Grid:
+def parquet_grid(source: InputFile) -> Grid:
     """Open a Parquet file."""
     import pyarrow.parquet as pq
 

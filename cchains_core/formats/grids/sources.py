@@ -34,7 +34,7 @@ _DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, tarfile.T
 
 
 @dataclass(frozen=True)
-class Source:
+class InputFile:
     """One file, which may be gzipped. It is `found` if it came from a folder or an archive."""
 
     name: str
@@ -111,7 +111,7 @@ def file_name(file: File) -> str:
 
 
 @contextmanager
-def open_all(files: Iterable[File]) -> Iterator[list[Source]]:
+def open_all(files: Iterable[File]) -> Iterator[list[InputFile]]:
     """Yield the files given and those inside the folders and archives given."""
     with ExitStack() as stack:
         sources = []
@@ -129,7 +129,7 @@ def open_all(files: Iterable[File]) -> Iterator[list[Source]]:
 
 
 @contextmanager
-def open_one(file: File) -> Iterator[Source]:
+def open_one(file: File) -> Iterator[InputFile]:
     """Yield a single file, which may be gzipped or alone in an archive."""
     with open_all([file]) as sources:
         if len(sources) > 1:
@@ -137,14 +137,14 @@ def open_one(file: File) -> Iterator[Source]:
         yield sources[0]
 
 
-def _source(file: File) -> Source:
+def _source(file: File) -> InputFile:
     name = file_name(file)
     if isinstance(file, str | os.PathLike):
         path = Path(file).expanduser()
         if not path.exists():
             raise InputError(f"There is no file or folder called {path}.")
         if path.is_file():
-            return Source(name, path.stat().st_size, lambda: path.open("rb"))
+            return InputFile(name, path.stat().st_size, lambda: path.open("rb"))
         with path.open("rb") as pipe:
             content = pipe.read()
     else:
@@ -153,10 +153,10 @@ def _source(file: File) -> Source:
         content = file.getvalue() if isinstance(file, io.BytesIO) else file.read()
         if isinstance(content, str):
             content = content.encode()
-    return Source(name, len(content), partial(io.BytesIO, content))
+    return InputFile(name, len(content), partial(io.BytesIO, content))
 
 
-def _walk(folder: Path) -> list[Source]:
+def _walk(folder: Path) -> list[InputFile]:
     paths = []
     for count, path in enumerate(folder.rglob("*")):
         _check_count(folder.name, count)
@@ -165,7 +165,7 @@ def _walk(folder: Path) -> list[Source]:
     return [replace(_source(path), found=True) for path in sorted(paths)]
 
 
-def _unpack(source: Source, stack: ExitStack) -> list[Source]:
+def _unpack(source: InputFile, stack: ExitStack) -> list[InputFile]:
     check_size(source.name, source.size)
     start = source.start()
     if start[257:262] == b"ustar":
@@ -185,13 +185,13 @@ def _unpack(source: Source, stack: ExitStack) -> list[Source]:
     ):
         raise InputError(f"{source.name} has a password or an unusual compression; unpack it first.")
     return [
-        Source(PurePosixPath(member.filename).name, member.file_size, partial(archive.open, member), True)
+        InputFile(PurePosixPath(member.filename).name, member.file_size, partial(archive.open, member), True)
         for member in members
         if not member.is_dir() and not _CLUTTER.search(member.filename)
     ]
 
 
-def _untar(source: Source, scratch: Path) -> list[Source]:
+def _untar(source: InputFile, scratch: Path) -> list[InputFile]:
     """Copy the members to `scratch`, since a gzipped tar can only be read from start to end."""
     members, size = {}, 0
     with source.open() as (stream, _), tarfile.open(fileobj=stream, mode="r:") as archive:

@@ -9,12 +9,12 @@ from functools import partial
 from cchains_core.errors import InputError
 from cchains_core.formats.grids.grid import Grid, cell_blocks, take_head
 from cchains_core.formats.grids.limits import check_memory
-from cchains_core.formats.grids.sources import Source
+from cchains_core.formats.grids.sources import InputFile
 
 MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-def workbook_grids(source: Source) -> dict[str, Grid]:
+def workbook_grids(source: InputFile) -> dict[str, Grid]:
     """Open each worksheet that is not empty, by its name."""
     from python_calamine import CalamineError, CalamineWorkbook
 

@@ -11,7 +11,7 @@ from cchains_core.cohort.cohort import Note, Scale
 
 
 @dataclass(frozen=True, kw_only=True)
-class Table:
+class Measurements:
     """Genes by samples, as written in the file.
 
     Attributes
