@@ -7,7 +7,7 @@ mode is never used, since its fallback threading layer aborts the process when t
 import zlib
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -27,11 +27,15 @@ def silent(step: str, done: float) -> None:
 
 
 def kernel(function: Function) -> Function:
-    """Compile `function` on its first call, and keep the machine code on disk."""
+    """Compile `function` on its first call, and keep the machine code on disk if any folder allows it."""
     # Numba notices edits to the kernel's own file alone, so after an update it could run old copies of
     # functions from other files. The name is part of its cache's file name.
     function.__qualname__ += f"_{_shared_code_checksum():08x}"
-    return cast(Function, numba.njit(nogil=True, cache=True, error_model="numpy")(function))
+    jit = partial(numba.njit, function, nogil=True, error_model="numpy")
+    try:
+        return cast(Function, jit(cache=True))
+    except RuntimeError:  # the install and the home folder are both read-only
+        return cast(Function, jit())
 
 
 @cache

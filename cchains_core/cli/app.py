@@ -40,10 +40,13 @@ def _defaults() -> dict[str, Any]:
 
     files = filter(Path.is_file, map(Path, get_config_files("config.toml")))
     ours = _options(DASHBOARD / ".streamlit" / "config.toml")
-    theirs = {name for file in files for name in _options(file)}
-    theirs |= {name for name in ours if ConfigOption(name).env_var in os.environ}
-    if "server.address" in theirs:
-        theirs.add("server.allowedHosts")  # ours would turn away every visitor to that address
+    theirs = {name: value for file in files for name, value in _options(file).items()}
+    theirs |= {name: value for name in ours if (value := os.environ.get(ConfigOption(name).env_var))}
+    address = str(theirs.get("server.address") or "").strip()
+    if not address:  # which Streamlit would take for every interface
+        theirs.pop("server.address", None)
+    elif address not in ours["server.allowedHosts"]:
+        del ours["server.allowedHosts"]  # they would turn away every visitor to that address
     return {name: value for name, value in ours.items() if name not in theirs}
 
 

@@ -1,10 +1,10 @@
 """The files of a batch run: all are checked before it starts, and none appears unless all of it succeeds."""
 
-import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from cchains_core.cli.staging import install, locked, staging_folder
 from cchains_core.errors import InputError
 from cchains_core.formats.original.parameters import SIMPLIFYING, Parameters
 
@@ -63,15 +63,15 @@ def files_of(parameters: Parameters) -> tuple[dict[str, Path], dict[str, Path]]:
 @contextmanager
 def staged(outputs: dict[str, Path]) -> Iterator[dict[str, Path]]:
     """Yield a scratch path for each output. The files move into place only if the block succeeds."""
+    targets = {key: path.resolve() for key, path in outputs.items()}
+    for key, target in targets.items():
+        nearest = next(folder for folder in target.parents if folder.exists())
+        if not nearest.is_dir() or not set(target.parents).isdisjoint(targets.values()):
+            raise InputError(f"{key}: cannot write {outputs[key]}, as its folder is a file.")
+    folders = sorted({target.parent for target in targets.values()})  # one order, so no two runs deadlock
     with ExitStack() as stack:
-        targets, scratch = {key: path.resolve() for key, path in outputs.items()}, {}
-        for key, target in targets.items():
-            nearest = next(folder for folder in target.parents if folder.exists())
-            if not nearest.is_dir() or target.parent in targets.values():
-                raise InputError(f"{key}: cannot write {outputs[key]}, as its folder is a file.")
-            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix=".cchains-", dir=nearest))
-            scratch[key] = Path(folder, outputs[key].name)
-        yield scratch
-        for key, target in targets.items():
-            target.parent.mkdir(parents=True, exist_ok=True)
-            scratch[key].replace(target)
+        staging = {folder: stack.enter_context(staging_folder(folder)) for folder in folders}
+        yield {key: staging[target.parent] / target.name for key, target in targets.items()}
+        for folder in folders:
+            stack.enter_context(locked(folder))
+        install({staging[at]: [file for file in targets.values() if file.parent == at] for at in folders})

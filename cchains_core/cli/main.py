@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import signal
 import sys
 from importlib import import_module
 from typing import Any
@@ -40,9 +41,18 @@ def start() -> None:
     # Imports make many objects and little garbage: searching them for cycles would be a third of a short run.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    if sys.argv[1:2] != ["app"]:
+        _stop_tidily()
     if sys.argv[1:] and sys.argv[1] in set(COMMANDS) - {"app", "intervene"}:
         _load_numba_without_blas()
     main()
+
+
+def _stop_tidily() -> None:
+    """Treat ``kill``, a scheduler's time limit and a closed terminal like Ctrl-C, which tidies up."""
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), lambda number, frame: sys.exit(128 + number))
 
 
 def _load_numba_without_blas() -> None:

@@ -1,6 +1,5 @@
 """What every command shows and leaves: a progress bar, and an output folder that is never half written."""
 
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,7 +8,7 @@ import click
 from tqdm import tqdm
 
 from cchains_core.cli.ownership import earlier_results, hand_over
-from cchains_core.errors import InputError
+from cchains_core.cli.staging import locked, staging_folder
 from cchains_core.parallel import Progress
 
 out_option = click.option(
@@ -32,11 +31,10 @@ def progress_bar() -> Iterator[Progress]:
 
 @contextmanager
 def output_folder(out: Path) -> Iterator[Path]:
-    """Yield a scratch folder whose files, a recipe among them, move into `out` if the block succeeds."""
-    nearest = next(folder for folder in (out.absolute(), *out.absolute().parents) if folder.exists())
-    if not nearest.is_dir():
-        raise InputError(f"Cannot write to {out}: {nearest} is a file, not a folder.")
-    earlier_results(out)  # refuse a folder before the work, not after it
-    with tempfile.TemporaryDirectory(prefix=".cchains-", dir=nearest) as scratch:
-        yield Path(scratch)
-        hand_over(Path(scratch), out)
+    """Yield an empty folder whose files, a recipe among them, move into `out` if the block succeeds."""
+    with staging_folder(out) as staging:
+        with locked(out):
+            earlier_results(out)  # refuse a folder before the work, not after it
+        yield staging
+        with locked(out):
+            hand_over(staging, out)

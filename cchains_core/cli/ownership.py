@@ -1,8 +1,8 @@
 """Which files of an output folder a command may replace.
 
 Each command keeps a recipe of its own there, which lists the files that were written with it. A later run of
-the same command replaces or removes exactly those, so that two runs never mix. It touches no other file, and
-never one of its inputs.
+the same command replaces or removes exactly those, so that two runs never mix. It touches no other file,
+never one of its inputs, and a saved analysis only when it is asked to save.
 """
 
 import json
@@ -13,19 +13,21 @@ from typing import Any
 
 import click
 
+from cchains_core.cli.staging import install
 from cchains_core.errors import InputError
 from cchains_core.formats.exports.recipe import RECIPE, recipe_text
+from cchains_core.formats.saved import SUFFIX
 
 
 def earlier_results(out: Path) -> list[Path]:
-    """Return the files that the running command wrote to `out` before, or refuse the folder."""
+    """Return the files in `out` that this command is to replace, recipe first, or refuse the folder."""
     listing = out / _recipe_name()
     if not listing.exists():
         return []
     if not (earlier := _read_recipe(listing)):
         raise _in_the_way(listing, "was not written by CChains")
     sizes = earlier["files"]
-    files = [file for file in out.iterdir() if file.name in {listing.name, *sizes}]
+    files = [listing, *(file for file in out.iterdir() if file.name in sizes and not _is_kept(file))]
     inputs = list(_files_in(list(click.get_current_context().params.values())))
     for file in files:
         if any(map(file.samefile, inputs)):
@@ -35,26 +37,33 @@ def earlier_results(out: Path) -> list[Path]:
     return files
 
 
-def hand_over(scratch: Path, out: Path) -> None:
-    """List the files of `scratch` in its recipe, and move them to `out` in place of the earlier results."""
-    earlier = earlier_results(out)
-    files = sorted(file for file in scratch.iterdir() if file.name != RECIPE)
-    for file in files:
-        if (out / file.name).exists() and out / file.name not in earlier:
-            raise _in_the_way(out / file.name, "is not among CChains's earlier results")
-    entries = {"command": click.get_current_context().info_name} | json.loads((scratch / RECIPE).read_bytes())
-    sizes = {file.name: file.stat().st_size for file in files}
-    listing = scratch / _recipe_name()
-    listing.write_text(recipe_text(entries | {"files": sizes}), encoding="utf-8")
-    out.mkdir(parents=True, exist_ok=True)
-    for file in earlier:
-        file.unlink()
-    for file in (listing, *files):
-        file.replace(out / file.name)
+def hand_over(staging: Path, out: Path) -> None:
+    """List the files of `staging` in its recipe, and move them to `out` in place of the earlier results."""
+    earlier, listing = earlier_results(out), _recipe_name()
+    entries = {"command": click.get_current_context().info_name} | json.loads((staging / RECIPE).read_bytes())
+    (staging / RECIPE).unlink()
+    entries["files"] = {file.name: file.stat().st_size for file in sorted(staging.iterdir())}
+    for name in entries["files"]:
+        if os.path.lexists(out / name) and out / name not in earlier:
+            raise _in_the_way(out / name, "is not among CChains's earlier results")
+    before = _read_recipe(out / listing)["files"] if earlier else {}
+    if kept := {name: size for name, size in before.items() if _is_kept(out / name)}:
+        entries["kept"] = kept
+    (staging / listing).write_text(recipe_text(entries), encoding="utf-8")
+    install({staging: earlier}, last=listing)
+    for name in kept:
+        click.echo(
+            f"Warning: {out / name} is from an earlier run. It was kept; --save replaces it.", err=True
+        )
     for other in map(_read_recipe, sorted(out.glob(f"*{RECIPE}"))):
         if "input" in other and "input" in entries and _origin(other) != _origin(entries):
             whose = f"The results of 'cchains {other['command']}' in {out}"
             click.echo(f"Warning: {whose} come from other data or settings.", err=True)
+
+
+def _is_kept(file: Path) -> bool:
+    """Return whether `file` is a saved analysis that this run was not asked to replace."""
+    return file.suffix == SUFFIX and file.exists() and not click.get_current_context().params.get("save")
 
 
 def _recipe_name() -> str:
@@ -66,7 +75,8 @@ def _read_recipe(file: Path) -> dict[str, Any]:
     """Return the entries of a recipe that a command wrote, and none for any other file."""
     try:
         entries = json.loads(file.read_bytes())
-        return {**entries, "command": entries["command"], "files": dict(entries["files"])}
+        files = {**entries["files"], **entries.get("kept", {})}
+        return {**entries, "command": entries["command"], "files": files}
     except (ValueError, KeyError, TypeError):
         return {}
 

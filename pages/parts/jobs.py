@@ -13,9 +13,8 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 from weakref import WeakSet
 
-import psutil
-
 from cchains_core.errors import Cancelled, InputError
+from cchains_core.memory import total_memory
 from pages.parts.memory import size_of
 
 Work = Callable[["Job"], Any]
@@ -158,4 +157,4 @@ class Pool:
             gc.collect()  # derived values may point back at their owner
 
 
-POOL = Pool(budget=min(2_000_000_000, psutil.virtual_memory().total // 4))
+POOL = Pool(budget=min(2_000_000_000, total_memory() // 4))

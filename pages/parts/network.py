@@ -3,12 +3,12 @@
 import threading
 from functools import partial
 
-import psutil
 import streamlit as st
 
 from cchains_core.analysis.arcs.structure import StageCount, count_stage
 from cchains_core.cohort.alterations import discretize
 from cchains_core.cohort.cohort import Cohort
+from cchains_core.memory import free_memory
 from cchains_core.method.discovery import discover, memory_needed
 from cchains_core.method.graph import Graph
 from cchains_core.method.network import Network
@@ -92,7 +92,7 @@ def _find_network(vertices: VertexSet, settings: Settings, job: Job) -> Network:
 
     needed = memory_needed(vertices)
     with turn(_large_turns, needed, job.progress):
-        if needed > psutil.virtual_memory().available:
+        if needed > free_memory():
             POOL.trim(spare=False)
         network = discover(vertices, settings, progress=job.progress, on_stage=count)
     known_counts(vertices)[settings] = tuple(counts)

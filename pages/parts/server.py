@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -37,12 +38,23 @@ OPENING = Opening()
 async def lifespan(app: st.App) -> AsyncIterator[None]:
     """Tidy while the server runs, and cancel every job when it stops, so that Ctrl-C does not wait."""
     threading.Thread(target=_warm_up, daemon=True).start()
+    threading.Thread(target=open_browser, daemon=True).start()
     tidying = asyncio.create_task(_tidy())
     try:
         yield
     finally:
         tidying.cancel()
         POOL.close()
+
+
+def open_browser() -> None:
+    """Show the dashboard, unless Streamlit's ``server.headless`` says that there is no screen."""
+    if not st.get_option("server.headless"):
+        address = st.get_option("server.address")
+        host = "localhost" if not address or address == "0.0.0.0" or ":" in address else address
+        scheme = "https" if st.get_option("server.sslCertFile") else "http"
+        path = st.get_option("server.baseUrlPath").strip("/")
+        webbrowser.open(f"{scheme}://{host}:{st.get_option('server.port')}/{path}")
 
 
 def _warm_up() -> None:

@@ -1,4 +1,5 @@
 import sys
+import webbrowser
 
 import pytest
 import streamlit as st
@@ -38,6 +39,30 @@ def test_the_users_own_streamlit_settings_win(launch, tmp_path, monkeypatch):
     config = launch()[1]
     assert not {"theme.baseFontSize", "server.maxUploadSize", "server.port"} & set(config)
     assert config["server.address"] == "127.0.0.1"
+
+
+@pytest.mark.parametrize(
+    ("variable", "line"), [("", ""), (" ", ""), (None, 'address = ""'), ("", 'address = ""')]
+)
+def test_an_empty_address_keeps_it_private(launch, tmp_path, monkeypatch, variable, line):
+    (tmp_path / ".streamlit").mkdir()
+    (tmp_path / ".streamlit" / "config.toml").write_text(f"[server]\n{line}\n")
+    if variable is not None:
+        monkeypatch.setenv("STREAMLIT_SERVER_ADDRESS", variable)
+    config = launch()[1]
+    assert config["server.allowedHosts"] == ["127.0.0.1", "localhost"]
+    monkeypatch.setattr(st.config, "_config_options", None)
+    assert st.config.get_config_options(options_from_flags=config)["server.address"].value == "127.0.0.1"
+
+
+@pytest.mark.parametrize(("headless", "pages"), [(False, ["http://127.0.0.1:8600/"]), (True, [])])
+def test_the_browser_opens_where_there_is_a_screen(monkeypatch, headless, pages):
+    opened = []
+    monkeypatch.setattr(webbrowser, "open", opened.append)
+    options = {"headless": headless, "address": "127.0.0.1", "port": 8600, "baseUrlPath": ""}
+    monkeypatch.setattr(st, "get_option", lambda name: options.get(name.removeprefix("server.")))
+    server.open_browser()
+    assert opened == pages
 
 
 def test_it_opens_a_saved_analysis_with_its_settings(launch):

@@ -2,6 +2,7 @@
 
 from cchains_core.cohort.cohort import MAX_GENES, MAX_SAMPLES
 from cchains_core.errors import InputError
+from cchains_core.memory import free_memory
 
 _SPARE = 50  # rows and columns that turn out to be neither genes nor samples
 _BYTES_PER_CELL = 20  # the values twice over, while their parts are joined, and a few masks
@@ -20,9 +21,7 @@ def check_memory(name: str, n_cells: float, n_held: int = 0) -> None:
     """Refuse a table that will not fit in the memory that is free, with `n_held` of its cells read so far."""
     if (needed := n_cells * _BYTES_PER_CELL) < 1e8:
         return
-    import psutil
-
-    if needed > (free := psutil.virtual_memory().available + 8 * n_held):
+    if needed > (free := free_memory() + 8 * n_held):
         raise InputError(
             f"Reading {name} needs about {needed / 1e9:.1f} GB of memory and {free / 1e9:.1f} GB is free; "
             "use fewer genes or samples."

@@ -5,8 +5,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import AbstractContextManager
 from typing import TypeVar
 
-import psutil
-
+from cchains_core.memory import free_memory
 from cchains_core.parallel import Item, Progress, Result, thread_count
 from cchains_core.sensitivity.running.workers import Workers, local
 
@@ -32,7 +31,7 @@ def run_tasks(
     """
     place: AbstractContextManager[Workers]
     if scheduler is None:
-        fitting = psutil.virtual_memory().available // max(2 * memory, 1)
+        fitting = free_memory() // max(2 * memory, 1)
         place = local(shared, max(1, min(thread_count(threads), fitting)), memory)
     else:
         from cchains_core.sensitivity.running.cluster import cluster
