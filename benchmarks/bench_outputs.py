@@ -11,8 +11,8 @@ from cchains_core.figures.report.document import write_report
 from cchains_core.formats.exports.arcs import write_arcs
 from cchains_core.formats.exports.graphml import write_graphml
 from cchains_core.formats.exports.tables import write_table
-from cchains_core.formats.exports.vertex_tables import matrix_table
 from cchains_core.formats.saved import open_analysis, save_analysis
+from cchains_core.outputs.files import matrix_table
 
 EXTRAS = ("--chance", "--graphml", "--matrix", "--save", "--report")
 
@@ -67,7 +67,7 @@ def _exports(folder: Path) -> Iterator[Figure]:
         f"{arcs} as Parquet": (partial(write_arcs, network), "arcs.parquet", None),
         f"{arcs} as GraphML": (partial(write_graphml, network), "network.graphml", None),
         "the 0/1 matrix as TSV": (
-            partial(write_table, matrix_table(network.alterations)),
+            partial(write_table, matrix_table(network)),
             "matrix.tsv",
             None,
         ),

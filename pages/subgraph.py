@@ -19,8 +19,8 @@ network = current_network()
 if network.vertex_set.cancer is None:
     st.caption("This network has no cancer vertex, so the picture starts on the top indicator.")
 
-centre, asked, look = ask_for_subgraph(network)
-found = derived(network, ("subgraph", centre, *asked.values()), lambda: subgraph(network, centre, **asked))
+asked, look = ask_for_subgraph(network)
+found = derived(network, asked, lambda: subgraph(network, **vars(asked)))
 with st.container(horizontal=True, vertical_alignment="center"):
     drawing = offer_stability(network, draw_subgraph(found, overlay=ask_for_overlay(), **look))
     st.space("stretch")

@@ -15,6 +15,7 @@ LAYERS = [
     {"formats"},
     {"sensitivity"},
     {"figures"},
+    {"outputs"},
     {"cli"},
     {"pages", "app", "streamlit"},
 ]

@@ -4,33 +4,32 @@ import os
 import shlex
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
-from click.core import ParameterSource
 
+from cchains_core.analysis.tracing.reach import Side
+from cchains_core.analysis.tracing.subgraph import Reading, SubgraphOptions
 from cchains_core.cli.data_options import data_options, read_data
 from cchains_core.cli.output import out_option, output_folder, progress_bar
 from cchains_core.cli.setting_options import ExactDecimal, setting_arguments, setting_options
 from cchains_core.cohort.alterations import discretize
 from cchains_core.errors import InputError
-from cchains_core.formats.exports.arcs import write_arcs
-from cchains_core.formats.exports.graphml import write_graphml
-from cchains_core.formats.exports.recipe import write_recipe
-from cchains_core.formats.exports.tables import TABLE_FORMATS, TableFormat, write_table
-from cchains_core.formats.exports.vertex_tables import matrix_table, vertex_table
+from cchains_core.formats.exports.tables import TABLE_FORMATS, TableFormat
 from cchains_core.formats.expression.reading_options import DataOptions
-from cchains_core.formats.saved import SUFFIX, is_saved, save_analysis
+from cchains_core.formats.saved import is_saved
 from cchains_core.method.discovery import discover
 from cchains_core.method.graph import Graph
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import compress
-from cchains_core.parallel import Progress
+from cchains_core.outputs.files import ARCS, Results, outputs_of
+from cchains_core.parallel import silent
 from cchains_core.settings import Settings
 from cchains_core.wording import counted
 
-_SUBGRAPH_OPTIONS = ("centre", "contrast", "radius", "reading", "side")
+_VIEW = SubgraphOptions()
 
 
 @click.command()
@@ -50,79 +49,69 @@ _SUBGRAPH_OPTIONS = ("centre", "contrast", "radius", "reading", "side")
 @click.option("--save", is_flag=True, help="Also write the data and the settings as one file, to reopen.")
 @click.option("--report", is_flag=True, help="Also write a self-contained HTML report.")
 @click.option("--centre", metavar="GENE", help="The centre of the report's subgraph, if not cancer.")
-@click.option("--contrast", type=ExactDecimal(), default=0.05, help="That subgraph's contrast.")
-@click.option("--radius", type=click.IntRange(0), default=2, help="Its radius.")
-@click.option("--reading", type=click.Choice(["rings", "literal"]), default="rings", help="Its definition.")
-@click.option("--side", type=click.Choice(["causes", "effects"]), default="causes", help="What it shows.")
+@click.option("--contrast", type=ExactDecimal(), default=_VIEW.contrast, help="That subgraph's contrast.")
+@click.option("--radius", type=click.IntRange(0), default=_VIEW.radius, help="Its radius.")
+@click.option(
+    "--reading", type=click.Choice(get_args(Reading)), default=_VIEW.reading, help="Its definition."
+)
+@click.option("--side", type=click.Choice(get_args(Side)), default=_VIEW.side, help="What it shows.")
+@click.option("--limit", type=click.IntRange(1), default=_VIEW.limit, help="The most vertices that it draws.")
 def command(data: DataOptions, settings: Settings, out: Path, form: TableFormat, **wanted: Any) -> None:
     """Find the network of DATA, and write its stages, arcs and vertices.
 
     DATA is a table, several tables, a folder, an archive, a 0/1 matrix or a saved analysis.
     """
-    source = click.get_current_context().get_parameter_source
-    view = {name: wanted[name] for name in _SUBGRAPH_OPTIONS if source(name) != ParameterSource.DEFAULT}
-    if view and not wanted["report"]:
-        raise InputError(f"--{next(iter(view))} shapes the report's subgraph; add --report.")
+    view = SubgraphOptions(**{name: wanted[name] for name in vars(_VIEW)})
+    if view.arguments() and not wanted["report"]:
+        raise InputError(f"{view.arguments()[0]} shapes the report's subgraph; add --report.")
     with output_folder(out) as folder, ThreadPoolExecutor(1) as aside:
         cohort = read_data(data, settings)
         aside.submit(lambda: cohort.digest)  # the next steps leave a core idle
         vertices = compress(discretize(cohort, settings))
-        if "centre" in view:
-            vertices.find(view["centre"])
+        if wanted["centre"]:
+            vertices.find(wanted["centre"])  # a misspelt gene need not wait for the run
         with progress_bar() as progress:
             network = discover(vertices, progress=progress)
-            judged = wanted["chance"] or wanted["max_q"]
-            chosen, chance = judge_arcs(network, wanted["max_q"], progress) if judged else ({}, {})
-            table = aside.submit(vertex_table, network)
-            write_arcs(network, folder / f"arcs.{form}", progress=progress, **chosen)
-            write_table(table.result(), folder / f"vertices.{form}")
-            write_table(network.stages, folder / f"stages.{form}")
-            if wanted["graphml"]:
-                path = folder / "network.graphml"
-                write_graphml(network, path, vertices=table.result(), progress=progress, **chosen)
-            if wanted["matrix"]:
-                write_table(matrix_table(network.alterations), folder / f"matrix.{form}")
-            if wanted["save"]:
-                save_analysis(folder / f"analysis{SUFFIX}", cohort, settings)
-            if wanted["report"]:
-                from cchains_core.figures.report.document import write_report
-
-                repeat = command_line(data, settings, "--report", *subgraph_arguments(view))
-                write_report(network, folder / "report.html", command=repeat, progress=progress, **view)
-        write_recipe(folder, settings, cohort, arguments=_arguments(data, settings), **chance)
+            results = Results(
+                network,
+                form,
+                view=view,
+                arguments=run_arguments(data, settings),
+                command=command_line(data, settings, "--report", *view.arguments()),
+                progress=progress,
+            )
+            if wanted["chance"] or wanted["max_q"]:
+                results = results.judged(wanted["max_q"], progress)
+            _write(results, folder, wanted, aside)
         names = sorted(file.name for file in folder.iterdir())
     click.echo(_summary(network))
-    if "graph" in chosen:
-        click.echo(_row(f"q <= {wanted['max_q']:g}", chosen["graph"]))
+    if results.passing:
+        click.echo(_row(f"q <= {results.max_q:g}", results.passing))
     click.echo(f"Wrote {', '.join(names)} to {out}.")
 
 
-def command_line(data: DataOptions, settings: Settings, *more: str) -> str:
-    """Return the ``cchains run`` that gives this network, quoted for the shell."""
-    words = ["cchains", "run", *_arguments(data, settings), *more, "--out", "results"]
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
-
-
-def subgraph_arguments(view: dict[str, Any]) -> list[str]:
-    """Return the options that give the report the subgraph with these keywords."""
-    return [word for name, value in view.items() for word in (f"--{name}", str(value))]
-
-
-def _arguments(data: DataOptions, settings: Settings) -> list[str]:
+def run_arguments(data: DataOptions, settings: Settings) -> list[str]:
+    """Return the arguments of ``cchains run`` that give this network."""
     # A saved analysis brings settings of its own, so only a full list is sure to replace them.
     return data.arguments() + setting_arguments(settings, full=any(map(is_saved, data.data)))
 
 
-def judge_arcs(
-    network: Network, max_q: float | None, progress: Progress
-) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Return the writers' keywords for p, q and the filter on q, and the recipe's entries for them."""
-    from cchains_core.sensitivity.null_models.significance import significance
+def command_line(data: DataOptions, settings: Settings, *more: str) -> str:
+    """Return the ``cchains run`` that gives this network, quoted for the shell."""
+    words = ["cchains", "run", *run_arguments(data, settings), *more, "--out", "results"]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
-    seed = 0
-    found = significance(network, seed=seed, progress=progress)
-    passing = {"graph": found.passing(network.graph, max_q)} if max_q else {}
-    return {"columns": found.columns, **passing}, {"seed": seed, "shuffles": found.shuffles, "max_q": max_q}
+
+def _write(results: Results, folder: Path, flags: dict[str, Any], aside: ThreadPoolExecutor) -> None:
+    """Write the arcs and the files that `flags` ask for, while the small tables are made `aside`."""
+    outputs, quietly = outputs_of(results.network), replace(results, progress=silent)
+    small = [output for output in outputs if not output.flag and output is not ARCS]
+    writing = aside.map(lambda output: output.save(quietly, folder), small)
+    ARCS.save(results, folder)
+    list(writing)
+    for output in outputs:
+        if flags.get(output.flag):
+            output.save(results, folder)
 
 
 def _summary(network: Network) -> str:
@@ -134,7 +123,7 @@ def _summary(network: Network) -> str:
         f"{'stage':<12}{'arcs':>12}{'undirected':>12}",
     ]
     for stage, graph in network.graphs.items():
-        lines.append(_row(stage, graph) + "  (switched off)" * (stage in settings.skip))
+        lines.append(_row(stage, graph) + ("  (switched off)" if stage in settings.skip else ""))
     return "\n".join(lines)
 
 

@@ -1,20 +1,13 @@
 """Taking the results away: tables, GraphML, the report, the saved analysis and the command line."""
 
-import io
-from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
-from cchains_core.cli.run import judge_arcs, subgraph_arguments
-from cchains_core.figures.report.document import report_html
-from cchains_core.formats.exports.arcs import write_arcs
-from cchains_core.formats.exports.graphml import write_graphml
-from cchains_core.formats.exports.recipe import RECIPE, recipe, recipe_text
-from cchains_core.formats.exports.tables import TABLE_FORMATS, TableFormat, table_bytes
-from cchains_core.formats.exports.vertex_tables import matrix_table, vertex_table
+from cchains_core.formats.exports.tables import TABLE_FORMATS, TableFormat
 from cchains_core.method.network import Network
+from cchains_core.outputs.files import ARCS, GRAPHML, REPORT, SAVED, Results, outputs_of
 from cchains_core.wording import counted
 from pages.parts.background import background
 from pages.parts.export_saved import reopen_panel, repeating_command, save_button
@@ -78,70 +71,37 @@ def _tables(network: Network) -> list[str]:
     run = background(
         "export",
         (network, max_q),
-        lambda job: judge_arcs(network, max_q, job.progress),
+        lambda job: Results(network).judged(max_q, job.progress),
         label="Shuffling for q-values",
     )
-    arcs, chance = run.result or ({}, {})
-    graph = arcs.get("graph", network.graph)
-    vertices, stages = partial(vertex_table, network), lambda: network.stages
-
+    results = replace(run.result or Results(network), form=form)
+    graph = results.passing or network.graph
     size = f"{counted(graph.n_arcs, 'arc')} and {counted(graph.n_undirected, 'undirected edge')}"
-    for label, name, kind, about, write in (
-        ("Arcs", f"arcs.{form}", form, f"{size}, with counts, p and q", partial(write_arcs, form=form)),
-        (
-            "GraphML",
-            "network.graphml",
-            "graphml",
-            "The same, for Cytoscape, igraph or networkx",
-            _write_graphml,
-        ),
-    ):
-        fits = graph.n_arcs + graph.n_undirected <= MOST_ARCS[kind]
-        about = about if fits else "Too large for a browser: keep fewer arcs, or use the command below"
-        _offer(label, name, about, partial(_written, write, network, arcs), fits and bool(run.result))
-    about = f"{len(network.vertex_set):,} vertices, with their genes, degrees and rankings"
-    _offer("Vertices", f"vertices.{form}", about, lambda: table_bytes(vertices(), form))
-    _offer("Stages", f"stages.{form}", "The arcs after each stage", lambda: table_bytes(stages(), form))
-    matrix = partial(matrix_table, network.alterations)
-    _offer(
-        "0/1 matrix",
-        f"matrix.{form}",
-        "Which gene is altered in which sample",
-        lambda: table_bytes(matrix(), form),
-    )
-    entries = partial(recipe, network.settings, network.alterations.cohort, **chance)
-    _offer(
-        "Recipe", RECIPE, "The settings, the data's digest and the versions", lambda: recipe_text(entries())
-    )
-    filtering = ["--max-q", str(max_q)] if max_q else ["--chance"]
-    return [*["--format", form] * (form != "tsv"), *filtering, "--graphml", "--matrix"]
+    offered = [output for output in outputs_of(network) if output not in (REPORT, SAVED)]
+    for output in offered:
+        about, ready = f"{size}, with counts, p and q" if output is ARCS else output.about, True
+        if output in (ARCS, GRAPHML):
+            fits = graph.n_arcs + graph.n_undirected <= MOST_ARCS[form if output is ARCS else "graphml"]
+            about = about if fits else "Too large for a browser: keep fewer arcs, or use the command below"
+            ready = fits and bool(run.result)
+        button, words = st.columns([1, 2], vertical_alignment="center")
+        with button:
+            make, name = partial(output.content, results), output.file_name(results)
+            download(
+                output.title, make, name, key=f"export.{output.title}", disabled=not ready, width="stretch"
+            )
+        words.caption(f"{about}.")
+    options = ["--max-q", str(max_q)] if max_q else ["--chance"]
+    options += [f"--{output.flag}" for output in offered if output.flag]
+    return options if form == "tsv" else ["--format", form, *options]
 
 
 def _report(network: Network) -> list[str]:
     """Offer the report, and return the options of ``cchains run`` that write the same."""
-    centre = session().centre
-    view: dict[str, Any] = (
-        {"centre": centre} if centre in network.vertex_set.of_id else {}
-    ) | subgraph_choices()
-    options = ["--report", *subgraph_arguments(view)]
+    view = subgraph_choices(network)
+    options = ["--report", *view.arguments()]
     command = repeating_command(session().cohort, network.settings, *options)[0]
-    st.caption("One web page: data, settings, stages, chance, subgraph, rankings and a methods paragraph.")
-    download("Download the report", lambda: report_html(network, command=command, **view), "report.html")
+    st.caption(f"{REPORT.about}.")
+    results = Results(network, view=view, command=command)
+    download("Download the report", lambda: REPORT.content(results).decode(), REPORT.name)
     return options
-
-
-def _offer(label: str, name: str, about: str, make: Callable[[], str | bytes], ready: bool = True) -> None:
-    button, words = st.columns([1, 2], vertical_alignment="center")
-    with button:
-        download(label, make, name, key=f"export.{label}", disabled=not ready, width="stretch")
-    words.caption(f"{about}.")
-
-
-def _write_graphml(network: Network, file: io.BytesIO, **arcs: Any) -> None:
-    write_graphml(network, file, vertices=vertex_table(network), **arcs)
-
-
-def _written(write: Callable[..., None], network: Network, arcs: dict[str, Any]) -> bytes:
-    file = io.BytesIO()
-    write(network, file, **arcs)
-    return file.getvalue()

@@ -60,8 +60,7 @@ def test_without_groups_only_the_drivers_of_cancer_are_missing():
     assert ranking_table(network, "indicator").vertex.tolist() == ["C", "B", "A"]
     assert ranking_table(network, "cancer_driver").empty
     assert subgraph(network, "C").ring_sizes == [1, 1, 1]
-    with pytest.raises(InputError, match="no cancer vertex"):
-        subgraph(network)
+    assert subgraph(network).to_frame().vertex.tolist() == ["C", "B", "A"]  # around the top indicator
     with pytest.raises(InputError, match="ranking must be"):
         ranking_table(network, "drivers")
     with pytest.raises(InputError, match="contrast must be"):

@@ -8,12 +8,12 @@ import pandas as pd
 import pytest
 
 from cchains_core import Cancelled, Cohort, discover, discretize
+from cchains_core.analysis.rankings.pagerank import vertex_table
 from cchains_core.figures.report.document import report_html
 from cchains_core.formats.exports import arc_streaming
 from cchains_core.formats.exports.arcs import write_arcs
 from cchains_core.formats.exports.graphml import graphml_of_tables, write_graphml
 from cchains_core.formats.exports.tables import table_bytes
-from cchains_core.formats.exports.vertex_tables import vertex_table
 from cchains_core.sensitivity.null_models.chance import plain_chance
 from cchains_core.sensitivity.null_models.significance import significance
 

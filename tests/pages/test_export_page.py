@@ -46,7 +46,7 @@ def test_the_command_writes_what_the_buttons_give(downloads):
     assert downloads["arcs.tsv"]().count(b"\n") > 10
     methods = Path("results/report.html").read_text().partition("<h2>Methods")[2].partition("<h2>")[0]
     assert methods in downloads["report.html"]()
-    assert '"max_q": 0.2' in downloads["recipe.json"]()
+    assert b'"max_q": 0.2' in downloads["recipe.json"]()
 
 
 def test_the_command_repeats_edited_groups(downloads):

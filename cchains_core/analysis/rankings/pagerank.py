@@ -78,6 +78,11 @@ def pageranks(network: Network, threads: int | None = None) -> pd.DataFrame:
     return _known[network].copy(deep=False)
 
 
+def vertex_table(network: Network) -> pd.DataFrame:
+    """Return ``network.vertices`` with the three PageRank scores."""
+    return network.vertices.join(pageranks(network))
+
+
 def ranking_table(network: Network, ranking: Ranking = "driver") -> pd.DataFrame:
     """Return the ranked vertices, best first, indexed by number. The degrees are those in the whole graph."""
     _require_known(ranking)

@@ -1,13 +1,14 @@
 """The vertices that point mostly at cancer, or at any other centre (thesis 4.0.6, figure 4.2)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from fractions import Fraction
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from cchains_core.analysis.rankings.pagerank import pageranks
 from cchains_core.analysis.tracing.reach import Side, distances, links_with
 from cchains_core.errors import InputError
 from cchains_core.method.network import Network
@@ -16,14 +17,60 @@ from cchains_core.method.vertices import Numbers
 Reading = Literal["rings", "literal"]
 
 
+@dataclass(frozen=True)
+class SubgraphOptions:
+    """Which part of a network to look at.
+
+    Attributes
+    ----------
+    centre
+        A gene's id or symbol. By default the `default_centre`.
+    contrast
+        A vertex is kept when the share of its children that count is strictly above this, read as a decimal.
+    radius
+        The most steps from the centre.
+    reading
+        Which children count. With ``rings``, ring 0 is the centre and each ring takes the vertices with
+        enough children in the rings before it. ``literal`` follows the thesis's words: the centre and all its
+        ancestors count, which lets nearly every vertex within the radius through.
+    side
+        ``effects`` turns every arc round, to show what follows from the centre.
+    limit
+        The most vertices to draw, apart from the centre.
+    """
+
+    centre: str | int | None = None
+    contrast: float = 0.05
+    radius: int = 2
+    reading: Reading = "rings"
+    side: Side = "causes"
+    limit: int = 24
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.contrast < 1:
+            raise InputError(
+                f"The contrast must be a share of at least 0 and below 1, not {self.contrast:g}."
+            )
+        if self.radius < 0:
+            raise InputError(f"The radius must be 0 or more, not {self.radius}.")
+        for given, choices in ((self.reading, get_args(Reading)), (self.side, get_args(Side))):
+            if given not in choices:
+                raise InputError(f"Choose {' or '.join(choices)}, not {given!r}.")
+
+    def arguments(self) -> list[str]:
+        """Return the options of ``cchains run`` that give the report this subgraph."""
+        changed = [field.name for field in fields(self) if getattr(self, field.name) != field.default]
+        return [word for name in changed for word in (f"--{name}", str(getattr(self, name)))]
+
+
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Subgraph:
     """The vertices of high contrast around a centre.
 
     Attributes
     ----------
-    cutoff, radius, reading, side
-        What `subgraph` was asked for; `cutoff` is its `contrast`.
+    options
+        What `subgraph` was asked for.
     vertices
         By number: the centre, then the highest contrast first. Ties go to the nearer, then to the commoner.
     ring
@@ -36,10 +83,7 @@ class Subgraph:
 
     network: Network
     centre: int
-    cutoff: float
-    radius: int
-    reading: Reading
-    side: Side
+    options: SubgraphOptions
     vertices: Numbers
     ring: Numbers
     inward: Numbers
@@ -68,10 +112,10 @@ class Subgraph:
         columns = "vertex symbol ring contrast inward out_degree in_degree altered up down genes members"
         return table.loc[self.vertices, columns.split()]
 
-    def capped(self, limit: int) -> Numbers:
+    def capped(self, limit: int | None = None) -> Numbers:
         """Return the centre and at most `limit` others: highest contrast first, each with its path there."""
-        graph = self.network.graph
-        onward = graph.children if self.side == "causes" else graph.parents
+        graph, limit = self.network.graph, self.options.limit if limit is None else limit
+        onward = graph.children if self.options.side == "causes" else graph.parents
         place = np.full(len(self.ring), len(self))
         place[self.vertices] = np.arange(len(self))
         shown = np.arange(len(place)) == self.centre
@@ -92,52 +136,27 @@ class Subgraph:
         return np.array(chosen)
 
 
-def subgraph(
-    network: Network,
-    centre: str | int | None = None,
-    *,
-    contrast: float = 0.05,
-    radius: int = 2,
-    reading: Reading = "rings",
-    side: Side = "causes",
-) -> Subgraph:
-    """Find the vertices around a centre whose arcs lead mostly towards it.
+def default_centre(network: Network) -> int:
+    """Return the vertex that pictures start on: cancer or, in a network without it, the top indicator."""
+    cancer = network.vertex_set.cancer
+    return int(pageranks(network)["indicator"].to_numpy().argmax()) if cancer is None else cancer
 
-    Parameters
-    ----------
-    network
-        Its final graph is used.
-    centre
-        A gene's id or symbol, or a vertex number. By default the cancer vertex.
-    contrast
-        A vertex is kept when the share of its children that count is strictly above this, read as a decimal.
-    radius
-        The most steps from the centre.
-    reading
-        Which children count. With ``rings``, ring 0 is the centre and each ring takes the vertices with
-        enough children in the rings before it. ``literal`` follows the thesis's words: the centre and all its
-        ancestors count, which lets nearly every vertex within the radius through.
-    side
-        ``effects`` turns every arc round, to show what follows from the centre.
-    """
-    if not 0 <= contrast < 1:
-        raise InputError(f"The contrast must be a share of at least 0 and below 1, not {contrast:g}.")
-    if radius < 0:
-        raise InputError(f"The radius must be 0 or more, not {radius}.")
-    for given, choices in ((reading, get_args(Reading)), (side, get_args(Side))):
-        if given not in choices:
-            raise InputError(f"Choose {' or '.join(choices)}, not {given!r}.")
-    graph, vertices = network.graph, network.vertex_set
+
+def subgraph(network: Network, centre: str | int | None = None, **options: Any) -> Subgraph:
+    """Find the vertices around a centre whose arcs lead mostly towards it. See `SubgraphOptions`."""
+    asked, graph, vertices = SubgraphOptions(centre, **options), network.graph, network.vertex_set
+    side, radius = asked.side, asked.radius
     middle = (
-        vertices.cancer if centre is None else vertices.find(centre) if isinstance(centre, str) else centre
+        default_centre(network)
+        if centre is None
+        else vertices.find(centre)
+        if isinstance(centre, str)
+        else int(centre)
     )
-    if middle is None:
-        raise InputError("This network has no cancer vertex; name a gene as the centre.")
-
     links = graph.out_degree if side == "causes" else graph.in_degree
-    share = Fraction(str(contrast))
+    share = Fraction(str(asked.contrast))
     most_to_fail = np.array([n * share.numerator // share.denominator for n in range(links.max() + 1)])[links]
-    if reading == "literal":
+    if asked.reading == "literal":
         distance = distances(graph, middle, side)
         ring = np.where(distance <= radius, distance, -1)
         inward = links_with(graph, distance >= 0, side)
@@ -154,11 +173,8 @@ def subgraph(
     order = np.lexsort((-vertices.counts[kept], ring[kept], -inward[kept] / links[kept]))
     return Subgraph(
         network=network,
-        centre=int(middle),
-        cutoff=contrast,
-        radius=radius,
-        reading=reading,
-        side=side,
+        centre=middle,
+        options=asked,
         vertices=np.append(middle, kept[order]),
         ring=ring,
         inward=inward,

@@ -100,7 +100,7 @@ def _induced(network: Network, vertices: ArrayLike, stage: GraphName = "final") 
 
 def draw_subgraph(
     subgraph: Subgraph,
-    limit: int = 24,
+    limit: int | None = None,
     overlay: Sequence[Stage] = (),
     *,
     most_removed: int = 4,
@@ -112,6 +112,7 @@ def draw_subgraph(
     ----------
     limit
         The most vertices to draw, apart from the centre and the common parents that the overlay adds.
+        By default, the `limit` that `subgraph` was given.
     overlay, most_removed
         The stages whose removed arcs to show among these vertices, and the most for each: the strongest.
     side_arcs
@@ -126,7 +127,9 @@ def draw_subgraph(
     def is_step(edge: Edge) -> bool:
         nearer = ring[number[edge.source]] - ring[number[edge.target]]
         return (
-            bool(nearer) if edge.target_mark == "tail" else nearer == (1 if subgraph.side == "causes" else -1)
+            bool(nearer)
+            if edge.target_mark == "tail"
+            else nearer == (1 if subgraph.options.side == "causes" else -1)
         )
 
     edges = [edge for edge in drawing.edges if is_step(edge)]
@@ -138,7 +141,7 @@ def draw_subgraph(
     elif others:
         caption += f" Not drawn: {len(others):,} more arc{'s' * (len(others) > 1)} among them."
     centre = network.vertex_set.labels[subgraph.centre]
-    title = f"What leads to {centre}" if subgraph.side == "causes" else f"What follows from {centre}"
+    title = f"What leads to {centre}" if subgraph.options.side == "causes" else f"What follows from {centre}"
     drawing = Drawing(nodes, edges, legend, title, caption)
     for stage in overlay:
         drawing = _with_removed(drawing, network, shown, stage, most_removed)
@@ -192,7 +195,7 @@ def _with_contrast(subgraph: Subgraph, vertex: int, node: Node) -> Node:
     if not ring:
         node = replace(node, data={**node.data, "ring": 0})
         return node if node.solid else replace(node, colour=ACCENT, size=1.2, solid=True, bars=())
-    relatives = "children" if subgraph.side == "causes" else "parents"
+    relatives = "children" if subgraph.options.side == "causes" else "parents"
     return replace(
         node,
         tooltip=f"{node.tooltip}\nRing {ring}; contrast {inward / links:.0%} "
@@ -212,10 +215,10 @@ def _caption(subgraph: Subgraph, shown: np.ndarray) -> str:
         count = f"{total:,} {'vertex' if total == 1 else 'vertices'} around the centre, all shown."
     if passing:
         count += f" Dashed boxes ({passing:,}) have less contrast, and only carry a path."
-    reading = "by rings" if subgraph.reading == "rings" else "read literally"
+    reading = "by rings" if subgraph.options.reading == "rings" else "read literally"
     return (
-        f"{count} Contrast above {100 * subgraph.cutoff:g}% {reading}, radius {subgraph.radius}, "
-        f"{settings.metric} > {settings.threshold:g}."
+        f"{count} Contrast above {100 * subgraph.options.contrast:g}% {reading}, "
+        f"radius {subgraph.options.radius}, {settings.metric} > {settings.threshold:g}."
     )
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import jinja2
 
 from cchains_core.analysis.arcs.structure import stage_counts
-from cchains_core.analysis.rankings.pagerank import RANKINGS, pageranks, ranking_table
+from cchains_core.analysis.rankings.pagerank import RANKINGS, ranking_table
 from cchains_core.analysis.tracing.subgraph import subgraph
 from cchains_core.figures import theme
 from cchains_core.figures.graphs.files import to_svg
@@ -31,11 +31,9 @@ def report_html(network: Network, *, command: str = "", progress: Progress = sil
     command
         A command line that repeats the analysis.
     **view
-        The keywords of `subgraph`. With no cancer vertex, the usual centre is the top indicator.
+        The fields of `SubgraphOptions`.
     """
     vertices, cohort = network.vertex_set, network.alterations.cohort
-    if vertices.cancer is None and view.get("centre") is None:
-        view["centre"] = int(pageranks(network)["indicator"].to_numpy().argmax())
     shown = subgraph(network, **view)
     plain = plain_chance(vertices, network.rule)
     burden = burden_chance(vertices, network.rule, progress=progress)

@@ -99,9 +99,11 @@ def _matrix_sentences(alterations: Alterations) -> list[str]:
 def _subgraph_sentence(subgraph: Subgraph) -> str:
     vertices = subgraph.network.vertex_set
     centre = "the cancer vertex" if subgraph.centre == vertices.cancer else vertices.labels[subgraph.centre]
-    kin, line = ("children", "ancestors") if subgraph.side == "causes" else ("parents", "descendants")
-    counting = "nearer to it in the subgraph" if subgraph.reading == "rings" else f"among it and its {line}"
+    kin, line = ("children", "ancestors") if subgraph.options.side == "causes" else ("parents", "descendants")
+    counting = (
+        "nearer to it in the subgraph" if subgraph.options.reading == "rings" else f"among it and its {line}"
+    )
     return (
-        f"The subgraph around {centre} holds the vertices within {counted(subgraph.radius, 'step')} that "
-        f"have more than {100 * subgraph.cutoff:g}% of their {kin} {counting}."
+        f"The subgraph around {centre} holds the vertices within {counted(subgraph.options.radius, 'step')} "
+        f"that have more than {100 * subgraph.options.contrast:g}% of their {kin} {counting}."
     )

@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import ArrayLike
 
+from cchains_core.analysis.rankings.pagerank import vertex_table
 from cchains_core.formats.exports.arc_streaming import (
     Columns,
     arc_table,
@@ -49,7 +50,7 @@ def write_graphml(
     among
         The numbers of the vertices to keep. By default, all.
     vertices
-        The nodes' attributes, indexed by vertex number. By default, ``network.vertices``.
+        The nodes' attributes, indexed by vertex number. By default, those of ``vertices.tsv``.
     graph, columns
         A part of the final graph to keep, and more attributes for its arcs, as in `write_arcs`.
     """
@@ -57,7 +58,9 @@ def write_graphml(
     kept = np.arange(len(vertex_set)) if among is None else np.unique(np.asarray(among, np.intp))
     is_kept = np.isin(np.arange(len(vertex_set)), kept)
     nodes = pd.DataFrame({"name": vertex_set.names, "label": vertex_set.labels}).iloc[kept]
-    attributes = (network.vertices if vertices is None else vertices).drop(columns="vertex", errors="ignore")
+    attributes = (vertex_table(network) if vertices is None else vertices).drop(
+        columns="vertex", errors="ignore"
+    )
     nodes = nodes.assign(**dict(attributes.loc[kept].items()))  # type: ignore[arg-type]
     edges = arc_table(network, columns=columns).drop(columns=["cause", "effect"])
     ids = _escaped(pa.array(vertex_set.names))

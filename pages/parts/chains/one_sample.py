@@ -27,10 +27,8 @@ def show() -> None:
     right.markdown(_summary(genes, altered))
 
     with st.expander("Which subgraph"):
-        centre, asked, look = ask_for_subgraph(network)
-    found = derived(
-        network, ("subgraph", centre, *asked.values()), lambda: subgraph(network, centre, **asked)
-    )
+        asked, look = ask_for_subgraph(network)
+    found = derived(network, asked, lambda: subgraph(network, **vars(asked)))
     drawing = colour_by_sample(draw_subgraph(found, **look), sample, trace)
     show_drawing(drawing, key="sample.picture")
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from cchains_core.analysis.second_opinion import gene_table, review_genes
-from cchains_core.analysis.tracing.subgraph import subgraph
+from cchains_core.analysis.tracing.subgraph import default_centre, subgraph
 from cchains_core.formats.exports.tables import table_bytes
 from cchains_core.method.network import Network
 from pages.parts.hidden_causes.inputs import search_settings, uploaded_design
@@ -54,9 +54,7 @@ def show() -> None:
 def _offered(network: Network) -> tuple[int, list[int], int]:
     """Return the centre, the best of its subgraph, and the size of the subgraph without the centre."""
     vertex_set = network.vertex_set
-    centre = vertex_set.of_id.get(session().centre or "", vertex_set.cancer)
-    if centre is None:
-        centre = int(network.graph.in_degree.argmax())
+    centre = vertex_set.of_id.get(session().centre or "", default_centre(network))
 
     def find() -> tuple[int, list[int], int]:
         around = subgraph(network, centre)

@@ -1,10 +1,11 @@
 """What the user asks of the subgraph and of its picture."""
 
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
-from cchains_core.analysis.rankings.pagerank import pageranks
+from cchains_core.analysis.tracing.subgraph import SubgraphOptions, default_centre
 from cchains_core.cohort.alterations import CANCER
 from cchains_core.figures.graphs.drawing import Drawing
 from cchains_core.figures.graphs.network import edge_ends, weighted
@@ -16,18 +17,18 @@ from pages.parts.gene_picker import gene_picker
 from pages.parts.sensitivity.results import finished_bootstrap
 from pages.parts.state import session
 
-_USUAL: dict[str, Any] = {"contrast": 0.05, "radius": 2, "reading": "rings", "side": "causes"}
+_USUAL = SubgraphOptions()
 _READINGS = {"rings": "Those in an earlier ring", "literal": "The centre and all its ancestors"}
 
 
-def subgraph_choices() -> dict[str, Any]:
-    """Return those keywords of `subgraph`, but for the centre, that the user has changed."""
-    asked = st.session_state.get("subgraph.asked", _USUAL)
-    return {name: value for name, value in asked.items() if value != _USUAL[name]}
+def subgraph_choices(network: Network) -> SubgraphOptions:
+    """Return the subgraph as the user last set it."""
+    centre = session().centre if session().centre in network.vertex_set.of_id else None
+    return replace(st.session_state.get("subgraph.asked", _USUAL), centre=centre)
 
 
-def ask_for_subgraph(network: Network) -> tuple[str, dict[str, Any], dict[str, Any]]:
-    """Draw the controls. Return the centre's id, and the keywords for `subgraph` and for `draw_subgraph`."""
+def ask_for_subgraph(network: Network) -> tuple[SubgraphOptions, dict[str, Any]]:
+    """Draw the controls. Return the subgraph that is asked for, and the keywords for `draw_subgraph`."""
     columns = st.columns([3.2, 2, 1.5, 2, 1.4], vertical_alignment="bottom", gap="medium")
     with columns[0]:
         centre = _centre(network)
@@ -35,15 +36,15 @@ def ask_for_subgraph(network: Network) -> tuple[str, dict[str, Any], dict[str, A
         "Contrast above",
         0,
         99,
-        round(100 * _USUAL["contrast"]),
+        round(100 * _USUAL.contrast),
         format="%d%%",
         help="The share of a gene's direct effects that lie towards the centre.",
         **_kept("contrast"),
     )
     radius = columns[2].slider(
-        "Radius", 1, 6, _USUAL["radius"], help="The most arcs from the centre.", **_kept("radius")
+        "Radius", 1, 6, _USUAL.radius, help="The most arcs from the centre.", **_kept("radius")
     )
-    limit = columns[3].slider("Vertices to draw", 2, 120, 24, 2, **_kept("limit"))
+    limit = columns[3].slider("Vertices to draw", 2, 120, _USUAL.limit, 2, **_kept("limit"))
     with columns[4].popover("More", width="stretch"):
         side = st.radio("Show the centre's", ["causes", "effects"], horizontal=True, **_kept("side"))
         reading = st.radio(
@@ -55,9 +56,8 @@ def ask_for_subgraph(network: Network) -> tuple[str, dict[str, Any], dict[str, A
         )
         side_arcs = st.toggle("Draw arcs that lead no nearer the centre", True, **_kept("side_arcs"))
         most_removed = st.slider("Removed arcs to overlay, for each stage", 1, 30, 4, **_kept("most_removed"))
-    asked = {"contrast": contrast / 100, "radius": radius, "reading": reading, "side": side}
-    st.session_state["subgraph.asked"] = asked
-    return centre, asked, {"limit": limit, "side_arcs": side_arcs, "most_removed": most_removed}
+    st.session_state["subgraph.asked"] = SubgraphOptions(centre, contrast / 100, radius, reading, side, limit)
+    return subgraph_choices(network), {"side_arcs": side_arcs, "most_removed": most_removed}
 
 
 def ask_for_overlay() -> list[Stage]:
@@ -91,7 +91,7 @@ def _kept(name: str) -> dict[str, Any]:
 
 def _centre(network: Network) -> str:
     state, vertices = session(), network.vertex_set
-    usual = CANCER if vertices.cancer is not None else vertices.names[pageranks(network).indicator.argmax()]
+    usual = CANCER if vertices.cancer is not None else vertices.names[default_centre(network)]
     held = state.centre if state.centre in vertices.of_id else usual
     centre = gene_picker("Centre", vertices, held, key="centre", in_network=True) or usual
     state.centre = None if centre == usual else centre

@@ -49,12 +49,13 @@ def show_picked(network: Network, picked: Node | Edge) -> None:
 
 def explain_empty(subgraph: Subgraph) -> None:
     """Say why the centre stands alone, and what to try."""
-    graph, causes = subgraph.network.graph, subgraph.side == "causes"
+    graph, side = subgraph.network.graph, subgraph.options.side
+    causes = side == "causes"
     if (graph.in_degree if causes else graph.out_degree)[subgraph.centre]:
-        st.info(f"None of the centre's {subgraph.side} has this much contrast. Lower it to see them.")
+        st.info(f"None of the centre's {side} has this much contrast. Lower it to see them.")
     else:
         other = "effects" if causes else "causes"
-        st.info(f"The centre has no {subgraph.side}. Show its {other}, under More, or lower the threshold.")
+        st.info(f"The centre has no {side}. Show its {other}, under More, or lower the threshold.")
 
 
 def show_tables(subgraph: Subgraph, drawing: Drawing) -> None:
@@ -62,7 +63,7 @@ def show_tables(subgraph: Subgraph, drawing: Drawing) -> None:
     network = subgraph.network
     with tabs(["All its vertices", "Arcs in the picture"], key="subgraph") as tab:
         if tab == "All its vertices":
-            relatives = "children" if subgraph.side == "causes" else "parents"
+            relatives = "children" if subgraph.options.side == "causes" else "parents"
             headings = {
                 "ring": "Ring",
                 "contrast": st.column_config.ProgressColumn(
