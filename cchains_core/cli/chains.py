@@ -64,4 +64,5 @@ def command(data: DataOptions, settings: Settings, out: Path, **question: Any) -
         click.echo(f"{'carriers':>8}  {'weakest ' + settings.metric:>11}  chain")
     for row in chains.table.head(SHOWN).to_dict("records"):
         click.echo(f"{row['carriers']:>8,}  {row['weakest_link']:>11.2f}  {row['labels']}")
-    click.echo(f"{SHOWN} of {len(chains):,} shown. " * (len(chains) > SHOWN) + f"Wrote chains.tsv to {out}.")
+    shown = f"{SHOWN} of {len(chains):,} shown. " if len(chains) > SHOWN else ""
+    click.echo(f"{shown}Wrote chains.tsv to {out}.")

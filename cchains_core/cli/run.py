@@ -11,7 +11,7 @@ from typing import Any, get_args
 import click
 
 from cchains_core.analysis.tracing.reach import Side
-from cchains_core.analysis.tracing.subgraph import Reading, SubgraphOptions
+from cchains_core.analysis.tracing.subgraph import ContrastReading, SubgraphOptions
 from cchains_core.cli.data_options import data_options, read_data
 from cchains_core.cli.output import out_option, output_folder, progress_bar
 from cchains_core.cli.setting_options import ExactDecimal, setting_arguments, setting_options
@@ -52,7 +52,7 @@ _VIEW = SubgraphOptions()
 @click.option("--contrast", type=ExactDecimal(), default=_VIEW.contrast, help="That subgraph's contrast.")
 @click.option("--radius", type=click.IntRange(0), default=_VIEW.radius, help="Its radius.")
 @click.option(
-    "--reading", type=click.Choice(get_args(Reading)), default=_VIEW.reading, help="Its definition."
+    "--reading", type=click.Choice(get_args(ContrastReading)), default=_VIEW.reading, help="Its definition."
 )
 @click.option("--side", type=click.Choice(get_args(Side)), default=_VIEW.side, help="What it shows.")
 @click.option("--limit", type=click.IntRange(1), default=_VIEW.limit, help="The most vertices that it draws.")

@@ -15,7 +15,7 @@ from cchains_core.method.metrics import Rule
 from cchains_core.parallel import Progress, silent
 
 Relatives = Literal["parents", "children"]
-Verdict = Literal["forward", "backward", "remove", "open"]
+RetestOutcome = Literal["forward", "backward", "remove", "open"]
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Retest:
     counts: tuple[float, float] | None = None
     one_sided: tuple[float, float] | None = None
     two_sided: tuple[float, float] | None = None
-    verdict: Verdict = "open"
+    verdict: RetestOutcome = "open"
 
 
 def edges_in_order(graph: Graph) -> tuple[Ends, Ends]:
@@ -104,7 +104,7 @@ def retester(graph: Graph, rule: Rule) -> Callable[[int, int], list[Retest]]:
 
 def _judge(
     rule: Rule, n: int, count: int, joint: int, share_i: Fraction, share_j: Fraction
-) -> tuple[tuple[float, float], tuple[float, float], tuple[float, float] | None, Verdict]:
+) -> tuple[tuple[float, float], tuple[float, float], tuple[float, float] | None, RetestOutcome]:
     # Fractions matter here: under H the one-sided test is always a tie, which rounding would break at random.
     # Scaling a whole table changes no metric, so every count is multiplied by the shares' denominators.
     (p_i, q_i), (p_j, q_j) = share_i.as_integer_ratio(), share_j.as_integer_ratio()
@@ -117,7 +117,9 @@ def _judge(
         return retested, one_sided, None, "forward" if forward > backward else "backward"
     both = joint * p_i * p_j
     forward, backward = rule.exact(n, ii, jj, both), rule.exact(n, jj, ii, both)
-    verdict: Verdict = "open" if forward == backward else "forward" if forward > backward else "backward"
+    verdict: RetestOutcome = (
+        "open" if forward == backward else "forward" if forward > backward else "backward"
+    )
     if max(forward, backward) <= rule.bound:
         verdict = "remove"
     return retested, one_sided, (rule.value(forward), rule.value(backward)), verdict

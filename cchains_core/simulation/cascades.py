@@ -10,13 +10,13 @@ from numpy.typing import ArrayLike
 
 from cchains_core.simulation.scales import Matrix
 
-Shape = Literal["chain", "tree", "forest", "dag"]
+Topology = Literal["chain", "tree", "forest", "dag"]
 GENES_PER_TREE = 5
 PARENTS_PER_GENE = 1.2
 """The mean number of parents in a random DAG."""
 
 
-def draw_graph(shape: Shape, n_genes: int, rng: np.random.Generator) -> Matrix:
+def draw_graph(shape: Topology, n_genes: int, rng: np.random.Generator) -> Matrix:
     """Return a graph of that shape.
 
     In a tree, each gene takes a random earlier one as its parent. A forest has such a tree for every five

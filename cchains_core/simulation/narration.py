@@ -29,9 +29,9 @@ def narrate(step: Step) -> Narration:
             f"{effect} is altered in {table.ab} of the {table.a} samples with {cause}, and in {table.b} of "
             f"all {table.n}. {step.network.settings.metric} is {table.value:.2f}, above the threshold."
         )
-        return Narration(
-            verdict, reason + " The two are equally frequent, so the edge has no direction." * undirected
-        )
+        if undirected:
+            reason += " The two are equally frequent, so the edge has no direction."
+        return Narration(verdict, reason)
     if step.outcome == "kept" and step.stage == "spurious":
         parents = [test.parent for test in story.parents if test.standing]
         if not parents:

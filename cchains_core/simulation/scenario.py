@@ -12,10 +12,10 @@ from cchains_core.cohort.alterations import discretize
 from cchains_core.cohort.cohort import MAX_SAMPLES, Cohort
 from cchains_core.errors import InputError
 from cchains_core.method.vertices import VertexSet, compress
-from cchains_core.simulation.cascades import Shape, bridge, cascade, draw_graph
+from cchains_core.simulation.cascades import Topology, bridge, cascade, draw_graph
 from cchains_core.simulation.scales import Matrix, guttman, mokken, perturb
 
-Model = Literal["guttman", "perturbed", "mokken", Shape]
+Model = Literal["guttman", "perturbed", "mokken", Topology]
 MODELS: tuple[Model, ...] = get_args(Model)
 MAX_GENES = 2_000
 

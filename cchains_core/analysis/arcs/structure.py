@@ -26,7 +26,7 @@ class StageCount:
 
 
 @dataclass(frozen=True)
-class Shape:
+class GraphStructure:
     """Counts of a graph's vertices. An undirected edge makes each end a parent and a child of the other.
 
     Attributes
@@ -34,7 +34,7 @@ class Shape:
     orphans, childless, isolated
         The vertices with no parent, with no child, and with neither.
     components, largest_component
-        The number of pieces, whatever the arcs' direction, and the vertices in the largest.
+        The number of connected parts, whatever the arcs' direction, and the vertices in the largest.
     acyclic
         Whether no path of directed arcs returns to its start.
     """
@@ -71,13 +71,13 @@ def stage_counts(network: Network) -> list[StageCount]:
     ]
 
 
-def shape(graph: Graph) -> Shape:
+def shape(graph: Graph) -> GraphStructure:
     """Measure a graph.
 
     >>> from cchains_core import Cohort, discover, discretize
     >>> rows = [[1, 0, 0, 0], [1, 1, 0, 0], [0, 0, 1, 0]]
     >>> shape(discover(discretize(Cohort.from_array(rows, binary=True))).graph)
-    Shape(orphans=2, childless=2, isolated=1, components=2, largest_component=2, acyclic=True)
+    GraphStructure(orphans=2, childless=2, isolated=1, components=2, largest_component=2, acyclic=True)
     """
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import connected_components
@@ -96,7 +96,7 @@ def shape(graph: Graph) -> Shape:
     directed = ~graph.has(j, i)
     level = matrix(i[directed], j[directed])
     orphan, childless = graph.in_degree == 0, graph.out_degree == 0
-    return Shape(
+    return GraphStructure(
         orphans=int(orphan.sum()),
         childless=int(childless.sum()),
         isolated=int((orphan & childless).sum()),

@@ -26,7 +26,7 @@ CALL, OBJECT = 30_000, 2_000
 """The work charged for the Python around one kernel call, and around one finished chain."""
 
 
-class Found(NamedTuple):
+class ScoredChain(NamedTuple):
     """A chain, with its vertices in the order they were taken. Better chains sort first."""
 
     minus_carriers: float
@@ -48,12 +48,12 @@ class Search:
     progress: Progress
     spent: int = 0
     unseen: Score = (0.0, 0.0)
-    found: list[Found] = field(default_factory=list)
+    found: list[ScoredChain] = field(default_factory=list)
 
-    def run(self) -> tuple[list[Found], bool]:
-        """Return the list, and whether every chain above its last is in it or part of one in it."""
+    def run(self) -> tuple[list[ScoredChain], bool]:
+        """Return the best chains found, and whether the search ruled out any better one."""
         width, kept = max(FIRST_WIDTH, self.top), 4 * self.top
-        listed: list[Found] = []
+        listed: list[ScoredChain] = []
         least = (float(self.space.min_carriers), 0.0)
         while True:
             before, self.unseen = self.spent, least
@@ -97,7 +97,7 @@ class Search:
                 self.unseen = max(self.unseen, score(scores[-1]))
             paths = np.column_stack([paths[scores[:, CHAIN].astype(int)], scores[:, VERTEX].astype(int)])
 
-    def _in_order(self, kept: int) -> Iterator[Found]:
+    def _in_order(self, kept: int) -> Iterator[ScoredChain]:
         """Yield the chains found and, if they are free to grow, their extensions, best first."""
         heap, floor = list(self.found), self._floor(kept)
         self.unseen = max(self.unseen, floor)
@@ -120,9 +120,9 @@ class Search:
                 floor = max(floor, heap[-1].score)
                 self.unseen = max(self.unseen, floor)
 
-    def _fold(self, chains: Iterator[Found]) -> list[Found]:
+    def _fold(self, chains: Iterator[ScoredChain]) -> list[ScoredChain]:
         """Go down the ranking while at most `top` chains are left that are not part of another."""
-        listed: dict[frozenset[int], Found] = {}
+        listed: dict[frozenset[int], ScoredChain] = {}
         for chain in chains:
             genes = frozenset(chain.path)
             if any(map(genes.issubset, listed)):
@@ -148,8 +148,8 @@ class Search:
         return steps
 
 
-def _chains(paths: np.ndarray, steps: np.ndarray) -> list[Found]:
+def _chains(paths: np.ndarray, steps: np.ndarray) -> list[ScoredChain]:
     return [
-        Found(-carriers, -weakest, (*paths[int(chain)].tolist(), int(vertex)))
+        ScoredChain(-carriers, -weakest, (*paths[int(chain)].tolist(), int(vertex)))
         for carriers, _, weakest, chain, vertex in steps.tolist()
     ]

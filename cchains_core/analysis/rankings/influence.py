@@ -1,4 +1,4 @@
-"""Rankings by what hangs on a vertex: its children, its descendants, and the ancestors that it cuts off."""
+"""Ranking vertices by their direct effects, by all their effects, or by the paths to cancer through them."""
 
 from concurrent.futures import ThreadPoolExecutor
 from typing import Literal, get_args

@@ -14,7 +14,7 @@ from cchains_core.errors import InputError
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import Numbers
 
-Reading = Literal["rings", "literal"]
+ContrastReading = Literal["rings", "literal"]
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class SubgraphOptions:
     centre: str | int | None = None
     contrast: float = 0.05
     radius: int = 2
-    reading: Reading = "rings"
+    reading: ContrastReading = "rings"
     side: Side = "causes"
     limit: int = 24
 
@@ -53,7 +53,7 @@ class SubgraphOptions:
             )
         if self.radius < 0:
             raise InputError(f"The radius must be 0 or more, not {self.radius}.")
-        for given, choices in ((self.reading, get_args(Reading)), (self.side, get_args(Side))):
+        for given, choices in ((self.reading, get_args(ContrastReading)), (self.side, get_args(Side))):
             if given not in choices:
                 raise InputError(f"Choose {' or '.join(choices)}, not {given!r}.")
 

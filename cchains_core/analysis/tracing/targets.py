@@ -1,4 +1,4 @@
-"""What hangs on a few genes. This is a reading of the graph, and no prediction of therapy."""
+"""What lies downstream of a few genes. It describes the graph, and does not predict a therapy."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
