@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from cchains_core import Cohort, discover, discretize, read_cohort
+from cchains_core import Cohort, discover, read_cohort
 
 
 @pytest.fixture(scope="session")
@@ -54,9 +54,9 @@ def cohort():
 
 @pytest.fixture(scope="session")
 def network(cohort):
-    return discover(discretize(cohort))
+    return discover(cohort, preset="thesis")
 
 
 @pytest.fixture(scope="session")
 def prad25(prad):
-    return discover(discretize(read_cohort(prad(25) / "fpkm.tsv", samples=prad(25) / "samples.tsv")))
+    return discover(read_cohort(prad(25) / "fpkm.tsv", samples=prad(25) / "samples.tsv"), preset="thesis")

@@ -5,8 +5,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cchains_core.cohort.alterations import Alterations
+from cchains_core.cohort.bounds import Bounds
 from cchains_core.cohort.cohort import Cohort
-from cchains_core.cohort.fold_change import Indices, beyond_cutoff, fold_changes, usable_samples
+from cchains_core.cohort.fold_change import Indices, fold_changes, usable_samples
 from cchains_core.method.vertices import VertexSet
 from cchains_core.parallel import Progress, silent, slices, spread
 from cchains_core.settings import DEFAULTS, Settings
@@ -41,9 +42,9 @@ def gene_profile(cohort: Cohort, settings: Settings, row: int) -> pd.DataFrame:
     table = {
         "sample": np.array(cohort.samples)[columns],
         "group": np.array(cohort.groups)[columns],
-        "expression": cohort.values[row, columns],
+        "expression": cohort.excluding(settings.excluded).values[row, columns],
         "log2_fold_change": fold_changes(cohort, settings, slice(row, row + 1))[0, columns],
-        "altered": up & (settings.direction != "down") | down & (settings.direction != "up"),
+        "altered": up | down,
     }
     return pd.DataFrame(table)
 
@@ -95,7 +96,8 @@ def matrix_excerpt(vertices: VertexSet, most_rows: int = 150, most_columns: int 
 
 def _ways(cohort: Cohort, settings: Settings, rows: Indices) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
     columns = usable_samples(cohort, settings)
-    return beyond_cutoff(cohort.values[rows], columns[cohort.in_group("normal")[columns]], settings)
+    values = cohort.excluding(settings.excluded).values[rows]
+    return Bounds.fit(values, columns[cohort.in_group("normal")[columns]], settings).apply(values)
 
 
 def _evenly(items: Indices, most: int) -> Indices:

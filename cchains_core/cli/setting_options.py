@@ -14,7 +14,7 @@ from click.core import ParameterSource
 from cchains_core.errors import InputError
 from cchains_core.formats.grids.sources import open_one
 from cchains_core.formats.saved import is_saved, saved_settings
-from cchains_core.settings import DEFAULTS, DIRECTIONS, METRICS, STAGES, SUBSETS, Settings
+from cchains_core.settings import DEFAULTS, DIRECTIONS, METRICS, PRESETS, STAGES, SUBSETS, Settings
 
 Command = Callable[..., Any]
 
@@ -60,11 +60,27 @@ def _names(metavar: str, text: str) -> dict[str, Any]:
 
 
 _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
+    "preset": (
+        "--preset",
+        {
+            "type": click.Choice(list(PRESETS)),
+            "help": "Fills in the other settings. By default replicable, or thesis for a 0/1 matrix.",
+        },
+    ),
     "metric": (
         "--metric",
         {"type": click.Choice(METRICS), "help": "Loevinger's H, Pearson's r, or a probabilistic measure."},
     ),
     "threshold": ("--threshold", {"type": ExactDecimal(), "help": "An arc needs a metric above this."}),
+    "confidence": (
+        "--confidence",
+        {
+            "metavar": "LEVEL",
+            "type": lambda text: None if text == "auto" else float(text),
+            "help": "How sure an arc must be, such as 0.99; auto follows the number of tumours; 0 is off.",
+        },
+    ),
+    "tolerant": ("--tolerant/--strict", {"help": "Allow for sampling error when removing redundant arcs."}),
     "skip": ("--skip", _names("STAGE", f"Stages to switch off: {', '.join(STAGES[1:])}.")),
     "cutoff": ("--cutoff", {"type": float, "help": "A gene is altered beyond this log2 fold change."}),
     "offset": ("--offset", {"type": float, "help": "Added to linear expression before ratios are taken."}),
@@ -74,7 +90,18 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
         {"help": "Use the normals as the reference alone; there is then no cancer vertex."},
     ),
     "min_altered": ("--min-altered", {"type": int, "help": "Drop genes altered in fewer samples."}),
+    "min_share": (
+        "--min-share",
+        {"type": float, "help": "Drop genes altered in a smaller share of tumours."},
+    ),
+    "min_expression": (
+        "--min-expression",
+        {"type": float, "help": "Drop genes that seldom reach this level."},
+    ),
+    "modules": ("--modules/--no-modules", {"help": "Merge genes that change together into modules."}),
+    "likeness": ("--likeness", {"type": float, "help": "The correlation that joins a gene to a module."}),
     "excluded": ("--exclude", _names("SAMPLE", "Samples to leave out.")),
+    "repeats": ("--repeats/--no-repeats", {"help": "Use every sample of a tumour that has several."}),
     "subset": (
         "--subset",
         {
@@ -111,7 +138,8 @@ def setting_options(without: Collection[str] = ()) -> Callable[[Command], Comman
         )(with_settings)
         for name in reversed(names):
             flag, details = _OPTIONS[name]
-            decorated = click.option(flag, name, default=getattr(DEFAULTS, name), **details)(decorated)
+            usual = None if name in PRESETS["thesis"] else getattr(DEFAULTS, name)
+            decorated = click.option(flag, name, default=usual, **details)(decorated)
         return decorated
 
     return decorate
@@ -140,23 +168,23 @@ def _unused(settings: Settings) -> set[str]:
 
 
 def setting_arguments(settings: Settings, *, full: bool = False) -> list[str]:
-    """Return the arguments that give these settings: metric, threshold and what is unusual, or a `full` list.
+    """Return the arguments that give these settings: the main ones and what is unusual, or a `full` list.
 
     >>> setting_arguments(Settings(threshold=0.6, skip=["redundant", "robustness"]))
     ['--metric', 'H', '--threshold', '0.6', '--skip', 'redundant,robustness']
     """
-    arguments = []
+    arguments, departures = [], settings.departures
     for name, (flag, _) in _OPTIONS.items():
         value = getattr(settings, name)
-        wanted = full or name in ("metric", "threshold") or value != getattr(DEFAULTS, name)
-        if wanted and name not in _unused(settings):
+        wanted = full or name in ("preset", "metric", "threshold", *departures)
+        if wanted and name not in _unused(settings) and (name != "preset" or value):
             arguments += [flag.split("/")[not value]] if isinstance(value, bool) else [flag, _spell(value)]
     return arguments
 
 
 def _spell(value: Any) -> str:
     if not isinstance(value, tuple):
-        return str(value)
+        return "auto" if value is None else str(value)
     line = io.StringIO()
     csv.writer(line).writerow(value)
     return line.getvalue().rstrip("\r\n")

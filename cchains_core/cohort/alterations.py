@@ -1,19 +1,28 @@
 """The 0/1 matrix that the method runs on, and how a cohort becomes one (thesis 4.0.3 and 4.0.4)."""
 
-from dataclasses import dataclass
-from typing import Unpack
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from cchains_core.cohort.bounds import Bounds
 from cchains_core.cohort.cohort import Cohort
-from cchains_core.cohort.fold_change import Indices, beyond_cutoff, usable_samples
+from cchains_core.cohort.fold_change import NO_NORMALS, Indices, usable_samples
+from cchains_core.cohort.gene_ids import find_genes
 from cchains_core.cohort.subsets import choose_genes
 from cchains_core.errors import InputError
-from cchains_core.settings import DEFAULTS, MatrixOptions, Settings
+from cchains_core.parallel import slices
+from cchains_core.settings import DEFAULTS, Settings
+
+Packed = NDArray[np.uint8]  # rows of `np.packbits`
 
 CANCER = "Cancer"
+
+_DIRECTED = re.compile(r"(.+?)[: ]+(up|down|mut)\s*", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -30,8 +39,10 @@ class Alterations:
         Each row's row in the cohort, or -1 for the cancer row.
     up, down
         The number of samples in which each row is over- and under-expressed. Both are 0 for 0/1 data.
-    gene_counts
-        For each gene of the cohort, dropped or not, the count of its fullest row; -1 if outside the subset.
+    directions
+        ``up`` or ``down`` for a row of that change alone, and otherwise the empty text.
+    in_subset, expressed
+        For each gene of the cohort, whether it is in the chosen subset, and whether it is expressed enough.
     columns, tumour
         Each sample's column in the cohort, and whether it is a tumour.
     """
@@ -43,7 +54,9 @@ class Alterations:
     gene_rows: Indices
     up: Indices
     down: Indices
-    gene_counts: Indices
+    directions: NDArray[np.str_]
+    in_subset: NDArray[np.bool_]
+    expressed: NDArray[np.bool_]
     columns: Indices
     tumour: NDArray[np.bool_]
 
@@ -61,37 +74,68 @@ class Alterations:
         """The name of each column."""
         return [self.cohort.samples[column] for column in self.columns]
 
-    @property
+    @cached_property
     def symbols(self) -> list[str]:
         """The symbol of each row, or the empty text."""
         return [self.cohort.symbols[row] if row >= 0 else "" for row in self.gene_rows.tolist()]
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """What to call each row in a picture: its symbol, or else its id, and its direction."""
+        rows = zip(self.ids, self.symbols, self.directions.tolist(), strict=True)
+        return [f"{symbol or id_.removesuffix(f':{way}')} {way}".rstrip() for id_, symbol, way in rows]
+
+    @property
+    def n_tumours(self) -> int:
+        """The number of tumours. Where there are no groups, every sample counts as one."""
+        return int(self.tumour.sum()) or len(self.tumour)
+
+    def search(self, gene: str) -> Indices:
+        """Return the rows of a gene: an id or a symbol, perhaps with ``:up`` or ``:down``."""
+        genes, direction = _genes_and_direction(self.cohort, gene)
+        found = np.isin(self.gene_rows, genes)
+        if direction:
+            found &= self.directions == direction
+        found[-1] |= self.has_cancer and gene.strip().casefold() == CANCER.casefold()
+        return np.flatnonzero(found)
+
+    def take(self, rows: Indices) -> Self:
+        """Return some of the rows, given rising."""
+        by_row = {
+            name: getattr(self, name)[rows] for name in ("matrix", "gene_rows", "up", "down", "directions")
+        }
+        return replace(self, ids=tuple(self.ids[row] for row in rows.tolist()), **by_row)
 
     def to_frame(self) -> pd.DataFrame:
         """Return the matrix as a table of 0s and 1s."""
         return pd.DataFrame(self.matrix.astype(np.uint8), pd.Index(self.ids, name="gene"), self.samples)
 
     def __repr__(self) -> str:
-        rows = f"{len(self.ids) - self.has_cancer:,} genes" + (" and the cancer row" * self.has_cancer)
+        rows = f"{len(self.ids) - self.has_cancer:,} rows{' and the cancer row' if self.has_cancer else ''}"
         return f"<Alterations: {rows} in {len(self.columns):,} samples>"
 
 
 def discretize(
-    cohort: Cohort,
-    settings: Settings = DEFAULTS,
-    *,
-    columns: Indices | None = None,
-    **options: Unpack[MatrixOptions],
+    cohort: Cohort, settings: Settings = DEFAULTS, *, columns: Indices | None = None, **options: Any
 ) -> Alterations:
-    """Mark where each gene is altered, drop the genes that never are, and add the cancer row.
+    """Turn expression into a table of 0s and 1s that says which gene is altered in which sample.
+
+    A gene is altered where it is far from its level in the normal samples. Rows that are too rare to judge
+    are dropped, and a last row, ``Cancer``, marks the tumours.
 
     Parameters
     ----------
     cohort
         Expression with normal and tumour samples, or a 0/1 matrix with or without groups.
     settings, **options
-        See `Settings`. Keywords change single settings.
+        See `Settings`. Keywords such as `preset` or `cutoff` change single settings.
     columns
         The cohort's columns to use, for resampling: they may repeat. By default, all usable samples.
+
+    Returns
+    -------
+    Alterations
+        The matrix, with the settings that made it. `discover` goes on with those.
 
     Examples
     --------
@@ -101,89 +145,149 @@ def discretize(
     >>> discretize(cohort, cutoff=2).to_frame()  # doctest: +NORMALIZE_WHITESPACE
             0  1  2  3
     gene
-    A       0  0  1  0
+    A:up    0  0  1  0
     Cancer  0  0  1  1
     """
-    settings = settings.replace(**options)
+    settings = settings.replace(**options).for_data(binary=cohort.binary)
+    cohort = cohort.excluding(settings.excluded)
     columns = usable_samples(cohort, settings) if columns is None else np.array(columns)
+    _require_samples(cohort, settings, columns)
+    up, down, expressed = packed_changes(cohort, settings, columns)
     tumour = cohort.in_group("tumour")[columns]
-    up, down = _changes(cohort, settings, columns)
-    grouped = any(cohort.groups)
-    if not tumour.any() and (grouped or settings.tumours_only):
-        raise InputError("There are no tumour samples; give a sample sheet or choose groups that mark some.")
-    if not len(columns):
-        raise InputError("Every sample is excluded; keep at least one.")
-
-    genes = np.flatnonzero(choose_genes(cohort, settings, columns, tumour, up | down))
+    in_subset = choose_genes(cohort, settings, columns, tumour, up | down, expressed)
     if settings.tumours_only:
-        up, down, columns, tumour = up[:, tumour], down[:, tumour], columns[tumour], tumour[tumour]
-    if len(genes) < len(up):
-        up, down = up[genes], down[genes]
-    ids = [cohort.genes[gene] for gene in genes.tolist()]
-    if settings.direction == "separate":
-        ids = [f"{gene}:{way}" for gene in ids for way in ("up", "down")]
-        genes, up, down = genes.repeat(2), up.repeat(2, axis=0), down.repeat(2, axis=0)
-        up[1::2] = down[::2] = False
+        up, down = (np.packbits(_unpack(way, len(columns))[:, tumour], axis=1) for way in (up, down))
+        columns, tumour = columns[tumour], tumour[tumour]
 
-    n_up, n_down = (
-        np.bitwise_count(np.packbits(rows, axis=1)).sum(axis=1, dtype=np.intp) for rows in (up, down)
+    separate = settings.direction == "separate"
+    candidates = np.stack([up, down] if separate else [up | down], axis=1)
+    judged = tumour if tumour.any() else ~tumour
+    frequent = (_count(candidates) >= settings.min_altered) & (
+        _count(candidates & np.packbits(judged)) / judged.sum() >= settings.min_share
     )
-    gene_counts = np.full(len(cohort.genes), -1)
-    np.maximum.at(gene_counts, genes, n_up + n_down)
-    kept = np.flatnonzero(n_up + n_down >= settings.min_altered)
-    if not len(kept):
-        raise InputError(_nothing_altered(settings))
-    ids = [ids[row] for row in kept.tolist()]
-    matrix, genes, n_up, n_down = (up | down)[kept], genes[kept], n_up[kept], n_down[kept]
-    if cohort.binary:
-        n_up = n_down
-    if grouped and not settings.tumours_only:
-        ids = [*_clear_of_cancer(ids), CANCER]
-        matrix = np.vstack([matrix, tumour])
+    genes, ways = np.nonzero(frequent & (in_subset & expressed)[:, None])
+    if not len(genes):
+        raise InputError(_nothing_altered(settings, expressed))
+    rows = candidates[genes, ways]
+    n_up, n_down = (_count(rows & way[genes]) * (not cohort.binary) for way in (up, down))
+    ids = [cohort.genes[gene] for gene in genes.tolist()]
+    directions = np.full(len(genes), settings.direction if settings.direction in ("up", "down") else "")
+    if separate:
+        directions = np.array(["up", "down"])[ways]
+        ids = [f"{gene}:{way}" for gene, way in zip(ids, directions.tolist(), strict=True)]
+    if any(cohort.groups) and not settings.tumours_only:
+        ids, rows = [*_clear_of_cancer(ids), CANCER], np.vstack([rows, np.packbits(tumour)])
         genes, n_up, n_down = np.append(genes, -1), np.append(n_up, 0), np.append(n_down, 0)
+        directions = np.append(directions, "")
     return Alterations(
         cohort=cohort,
         settings=settings,
-        matrix=matrix,
+        matrix=_unpack(rows, len(columns)),
         ids=tuple(ids),
         gene_rows=genes,
         up=n_up,
         down=n_down,
-        gene_counts=gene_counts,
+        directions=directions,
+        in_subset=in_subset,
+        expressed=expressed,
         columns=columns,
         tumour=tumour,
     )
 
 
-def _changes(
-    cohort: Cohort, settings: Settings, columns: Indices
-) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-    """Return the over- and under-expressions that count, genes by `columns`. 0/1 data is all in the first."""
-    normals = columns[cohort.in_group("normal")[columns]]
-    none = np.zeros((len(cohort.genes), len(columns)), bool)
-    if cohort.binary:
-        if settings.direction != "either":
-            raise InputError("A 0/1 matrix does not say up from down; leave the direction at 'either'.")
-        if any(cohort.groups) and not len(normals) and not settings.tumours_only:
-            raise InputError("There are no normal samples; mark some, or ask for a tumours-only network.")
-        return _take(cohort.values, columns), none
-    up, down = beyond_cutoff(cohort.values, normals, settings)
+def why_left_out(alterations: Alterations, gene: str) -> str | None:
+    """Return why a gene has no row, or None if the cohort has no such gene."""
+    cohort, settings = alterations.cohort, alterations.settings
+    genes, direction = _genes_and_direction(cohort, gene)
+    if not genes:
+        return None
+    if not alterations.in_subset[genes].any():
+        return f"{gene} is not in the chosen gene subset."
+    if not alterations.expressed[genes].any():
+        return (
+            f"{gene} is barely expressed: it reaches {settings.min_expression:g} neither in a tenth of the "
+            "tumours nor in half of the normal samples."
+        )
+    if direction and settings.direction != "separate":
+        return f"These settings have no row for {gene}; give the gene without a direction."
+    usable = usable_samples(cohort, settings)
+    normals, values = usable[cohort.in_group("normal")[usable]], cohort.values[genes]
+    up, down = Bounds.fit(values, normals, settings).apply(values[:, alterations.columns])
+    both = np.vstack([up, down]) if settings.direction == "separate" else up | down
+    rows = {"up": up, "down": down, "mut": up & False}.get(direction, both)
+    count, least = rows.sum(axis=1).max(), settings.min_altered
+    if count == 0:
+        return f"{gene} is not altered in any sample."
+    if count < least:
+        return f"{gene} is altered in {count:,} of the samples, and the filter asks for at least {least:,}."
+    count = rows[:, alterations.tumour | ~alterations.tumour.any()].sum(axis=1).max()
     return (
-        none if settings.direction == "down" else _take(up, columns),
-        none if settings.direction == "up" else _take(down, columns),
+        f"{gene} is altered in {count:,} of the {alterations.n_tumours:,} tumours, and the filter asks for "
+        f"at least {100 * settings.min_share:g}%."
     )
 
 
-def _take(matrix: NDArray[np.bool_], columns: Indices) -> NDArray[np.bool_]:
-    return matrix if np.array_equal(columns, range(matrix.shape[1])) else matrix.take(columns, axis=1)
+def _genes_and_direction(cohort: Cohort, gene: str) -> tuple[list[int], str]:
+    """Return the cohort's rows that a user's text names, and the direction in it, if any."""
+    rows, directed = find_genes(cohort, [gene])[gene], _DIRECTED.fullmatch(gene)
+    if rows or not directed:
+        return rows, ""
+    return find_genes(cohort, [directed[1]])[directed[1]], directed[2].lower()
 
 
-def _nothing_altered(settings: Settings) -> str:
+def packed_changes(
+    cohort: Cohort, settings: Settings, columns: Indices
+) -> tuple[Packed, Packed, NDArray[np.bool_]]:
+    """Return where each gene is up and where down among `columns`, and whether it is expressed enough."""
+    normal = cohort.in_group("normal")[columns]
+    in_order = np.array_equal(columns, range(len(cohort.samples)))
+    up, down, high = np.full((3, len(cohort.genes), -(-len(columns) // 8)), 255, np.uint8)
+    for span in slices(len(cohort.genes), 1 + 100_000 // len(cohort.samples)):  # each block fits the cache
+        rows = slice(*span)
+        block = cohort.values[rows] if in_order else cohort.values[rows].take(columns, axis=1)
+        ways = Bounds.fit(block, np.flatnonzero(normal), settings).apply(block)
+        up[rows], down[rows] = (np.packbits(way, axis=1) for way in ways)
+        if settings.min_expression and not cohort.binary:
+            high[rows] = np.packbits(block >= settings.min_expression, axis=1)
+    in_normals, in_others = (_count(high & np.packbits(group)) for group in (normal, ~normal))
+    return up, down, (10 * in_others >= np.sum(~normal)) | (2 * in_normals >= normal.sum())
+
+
+def _count(rows: Packed) -> Indices:
+    return np.bitwise_count(rows).sum(axis=-1, dtype=np.intp)
+
+
+def _unpack(rows: Packed, n_samples: int) -> NDArray[np.bool_]:
+    return np.unpackbits(rows, axis=1, count=n_samples).view(bool)
+
+
+def _require_samples(cohort: Cohort, settings: Settings, columns: Indices) -> None:
+    grouped = any(cohort.groups)
+    if cohort.binary and settings.direction != "either":
+        raise InputError("A 0/1 matrix does not say up from down; leave the direction at 'either'.")
+    if not cohort.in_group("normal")[columns].any():
+        if not cohort.binary:
+            raise InputError(NO_NORMALS)
+        if grouped and not settings.tumours_only:
+            raise InputError("There are no normal samples; mark some, or ask for a tumours-only network.")
+    if not cohort.in_group("tumour")[columns].any() and (grouped or settings.tumours_only):
+        raise InputError("There are no tumour samples; give a sample sheet or choose groups that mark some.")
+    if not len(columns):
+        raise InputError("Every sample is excluded; keep at least one.")
+
+
+def _nothing_altered(settings: Settings, expressed: NDArray[np.bool_]) -> str:
+    if not expressed.any():
+        return (
+            f"No gene reaches an expression of {settings.min_expression:g}; "
+            "check the scale, or lower the least expression."
+        )
     if settings.min_altered > 1:
         return (
             f"No gene is altered in {settings.min_altered} samples or more; lower that number or the cut-off."
         )
-    return "No gene is altered in any sample; check the scale and the groups, or lower the cut-off."
+    where = f"{100 * settings.min_share:g}% of the tumours" if settings.min_share else "any sample"
+    return f"No gene is altered in {where}; check the scale and the groups, or lower the cut-off."
 
 
 def _clear_of_cancer(ids: list[str]) -> list[str]:

@@ -9,40 +9,24 @@ from cchains_core.cohort.cohort import Cohort
 from cchains_core.errors import InputError
 from cchains_core.settings import DEFAULTS, Settings
 
-# A gene that is silent in every normal and reads exactly 0.1 in a tumour sits on the default cut-off.
-# The margin keeps rounding from deciding such cases.
-MARGIN = 1e-9
+NO_NORMALS = (
+    "There are no normal samples to serve as the reference; "
+    "give a sample sheet (--samples) or choose groups that mark some samples as normal."
+)
 
 Indices = NDArray[np.intp]
 
 
 def usable_samples(cohort: Cohort, settings: Settings = DEFAULTS) -> Indices:
     """Return the columns that take part: those not excluded and, if the cohort has groups, in one."""
-    if unknown := set(settings.excluded) - set(cohort.samples):
-        raise InputError(f"Cannot exclude {min(unknown)!r}: there is no sample of that name.")
-    usable = ~np.isin(cohort.samples, settings.excluded)
-    return np.flatnonzero(usable & ~cohort.in_group("") if any(cohort.groups) else usable)
+    return cohort.usable(settings.excluded, repeats=settings.for_data(binary=cohort.binary).repeats)
 
 
 def log_reference(values: NDArray[Any], normals: Indices, offset: float) -> NDArray[np.float64]:
     """Return the log2 of each gene's reference over the columns `normals`, as a column."""
     if not len(normals):
-        raise InputError(
-            "There are no normal samples to serve as the reference; "
-            "give a sample sheet (--samples) or choose groups that mark some samples as normal."
-        )
+        raise InputError(NO_NORMALS)
     return np.log2(values.take(normals, axis=1) + offset).mean(axis=1, keepdims=True)
-
-
-def beyond_cutoff(
-    values: NDArray[Any], normals: Indices, settings: Settings
-) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-    """Return where each gene is over-expressed and where under-expressed, against the columns `normals`."""
-    # Moving the cut-offs to the linear scale spares a logarithm of every cell.
-    reference = log_reference(values, normals, settings.offset)
-    with np.errstate(over="ignore"):
-        low, high = (np.exp2(reference + s * (settings.cutoff + MARGIN)) - settings.offset for s in (-1, 1))
-    return values > high, values < low
 
 
 def fold_changes(
@@ -57,7 +41,7 @@ def fold_changes(
     if cohort.binary:
         raise InputError("A 0/1 matrix has no fold changes; this needs expression values.")
     columns = usable_samples(cohort, settings)
-    values = cohort.values[rows]
+    values = cohort.excluding(settings.excluded).values[rows]
     changes = values + settings.offset
     np.log2(changes, out=changes)
     changes -= log_reference(values, columns[cohort.in_group("normal")[columns]], settings.offset)

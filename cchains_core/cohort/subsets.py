@@ -15,13 +15,15 @@ def choose_genes(
     settings: Settings,
     columns: Indices,
     tumour: NDArray[np.bool_],
-    altered: NDArray[np.bool_],
+    altered: NDArray[np.uint8],
+    eligible: NDArray[np.bool_],
 ) -> NDArray[np.bool_]:
     """Return which genes are in the settings' subset.
 
-    `altered` is genes by `columns`, and `tumour` marks the tumours among those columns. The most *variable*
-    genes have the largest variance of log expression. The most *specific* have the largest share of tumours
-    altered less share of normals altered. Ties go by id, so the order of the rows does not matter.
+    `altered` is genes by `columns`, as `np.packbits` gives it, and `tumour` marks the tumours among those
+    columns. Of the `eligible` genes, the most *variable* have the largest variance of log expression, and the
+    most *specific* the largest share of tumours altered less share of normals altered. Ties go by id, so the
+    order of the rows does not matter.
     """
     if settings.subset == "all":
         return np.ones(len(cohort.genes), bool)
@@ -35,9 +37,15 @@ def choose_genes(
         elif tumour.all() or not tumour.any():
             raise InputError("Tumour-specific genes need both normal and tumour samples; set the groups.")
         else:
-            score = altered[:, tumour].mean(axis=1) - altered[:, ~tumour].mean(axis=1)
+            in_tumours, in_normals = (
+                np.bitwise_count(altered & np.packbits(group)).sum(axis=1) / group.sum()
+                for group in (tumour, ~tumour)
+            )
+            score = in_tumours - in_normals
         # Rounding keeps the order of summation, and so of the columns, from breaking ties.
-        best = np.lexsort((np.array(cohort.genes), -score.round(10)))[: settings.subset_size].tolist()
+        best = np.lexsort((np.array(cohort.genes), -score.round(10), ~eligible))[
+            : settings.subset_size
+        ].tolist()
     return np.isin(np.arange(len(cohort.genes)), best)
 
 

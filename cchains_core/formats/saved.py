@@ -43,7 +43,7 @@ def save_analysis(target: File, cohort: Cohort, settings: Settings) -> None:
     contents = {
         "format": _FORMAT,
         "version": VERSION,
-        "settings": asdict(settings),
+        "settings": asdict(settings.for_data(binary=cohort.binary)),
         "cohort": labels | {"notes": [asdict(note) for note in cohort.notes]},
     }
     values = zipfile.ZipInfo(_VALUES)
@@ -123,15 +123,8 @@ def _require_size(member: str, size: int) -> None:
 
 
 def _settings(entries: dict[str, Any]) -> Settings:
-    given = {
-        field: _texts(entries[field], field)
-        if isinstance(usual, tuple)
-        else _typed(entries[field], type(usual), field)
-        for field, usual in asdict(Settings()).items()
-    }
-    if unknown := entries.keys() - given.keys():
-        raise ValueError(f"it has the unknown setting {min(unknown)!r}")
-    return Settings(**given)  # type: ignore[arg-type]
+    """Return the saved settings. Any that the file is too old to have take the thesis's values."""
+    return Settings(**{"preset": "thesis"} | _typed(entries, dict, "settings"))
 
 
 def _values(archive: zipfile.ZipFile, shape: tuple[int, int], dtype: np.dtype[Any]) -> NDArray[Any]:

@@ -1,11 +1,13 @@
 """The build stage: an arc from the rarer to the commoner vertex of every pair that holds (thesis 2.4.3)."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from cchains_core.bits import Words, ones, zeros
+from cchains_core.bits import ONE, Words, lowest, ones, pack, together, zeros
 from cchains_core.method.adjacency import parent_layout, unlink
 from cchains_core.method.graph import Graph
-from cchains_core.method.metrics import Rule, Test, least_joint
+from cchains_core.method.metrics import LeastTable, Rule
 from cchains_core.method.vertices import Numbers, VertexSet
 from cchains_core.parallel import Progress, inner, kernel, silent, slices, spread
 
@@ -13,14 +15,49 @@ from cchains_core.parallel import Progress, inner, kernel, silent, slices, sprea
 def build(
     vertices: VertexSet, rule: Rule, *, progress: Progress = silent, threads: int | None = None
 ) -> Graph:
-    """Put an arc i→j wherever `i` is no more frequent than `j` and the pair holds."""
+    """Put an arc i→j wherever `i` is no more frequent than `j` and the pair holds.
+
+    Under a rule with a confidence the pair must be sure too. An arc between two genes must then pass among
+    the tumours alone as well, or any two markers of cancer would be linked.
+    """
+    least = rule.least_table(vertices.n_samples, vertices.counts)
+    graph = link_pairs(vertices, least, rule, progress=progress, threads=threads)
+    if rule.confidence and vertices.cancer is not None:
+        rows = vertices.rows & pack(vertices.alterations.tumour[None])
+        counts = vertices.tumour_counts
+        facts = rows, counts, rule.least_table(vertices.alterations.n_tumours, counts), vertices.cancer
+        spread(
+            lambda span: _thin_among_tumours(*facts, graph.words, graph.start, *span),
+            slices(len(vertices), 512),
+            threads=threads,
+        )
+    return graph
+
+
+def count_unsure(built: Graph) -> int:
+    """Return the number of links that hold, and that the test of sureness kept out of this built graph."""
+    if not (built.rule and built.rule.confidence):
+        return 0
+    plain = build(built.vertices, replace(built.rule, confidence=0.0))
+    return plain.n_arcs + plain.n_undirected - built.n_arcs - built.n_undirected
+
+
+def link_pairs(
+    vertices: VertexSet,
+    least: LeastTable,
+    rule: Rule | None = None,
+    *,
+    progress: Progress = silent,
+    threads: int | None = None,
+) -> Graph:
+    """Return the arcs from rarer to commoner of the pairs that share at least `least` samples."""
     start = parent_layout(vertices)
     parents, tiles = zeros(start[-1]), tile_rows(vertices.rows, vertices.n_samples)
     counts, first_with = vertices.counts, vertices.first_with
 
     def fill(span: tuple[int, int]) -> None:
-        least, joint = np.empty(64 * len(tiles), np.int64), np.empty(64, np.int64)
-        _build(tiles, counts, first_with, rule.test, parents, start, least, joint, *span)
+        needed, joint = np.empty(64 * len(tiles), np.int64), np.empty(64, np.int64)
+        _build(tiles, counts, first_with, least, parents, start, needed, joint, *span)
 
     spread(fill, slices(len(vertices), 512), step="build", progress=progress, threads=threads)
     return Graph(vertices, parents, start, rule)
@@ -52,7 +89,7 @@ def _build(
     tiles: Words,
     counts: Numbers,
     first_with: Numbers,
-    test: Test,
+    table: LeastTable,
     parents: Words,
     start: Numbers,
     least: Numbers,
@@ -64,15 +101,14 @@ def _build(
     while low < high:
         b = counts[low]
         end = first_with[b + 1]
-        needed = 0
-        for i in range(end):
-            if i == 0 or counts[i] != counts[i - 1]:
-                needed = least_joint(test, n, counts[i], b, needed)
-            least[i] = needed
+        first = end  # the rarest cause that can share enough
+        for i in range(end - 1, -1, -1):
+            least[i] = table[b, counts[i]]
+            first = i if least[i] <= counts[i] else first
         for i in range(end, min(end + 64, len(least))):
             least[i] = n + 1
         # The effects of one count take turns on each tile of causes while it is in the cache.
-        for tile in range((end + 63) >> 6):
+        for tile in range(first >> 6, (end + 63) >> 6):
             limits = least[64 * tile : 64 * tile + 64]
             for j in range(low, min(end, high)):
                 count_tile(tiles, tile, j, joint)
@@ -83,3 +119,27 @@ def _build(
         for j in range(low, min(end, high)):
             unlink(parents, start, j, j)
         low = end
+
+
+@kernel
+def _thin_among_tumours(
+    rows: Words,
+    counts: Numbers,
+    table: LeastTable,
+    cancer: int,
+    parents: Words,
+    start: Numbers,
+    low: int,
+    high: int,
+) -> None:
+    """Remove the arcs between genes into ``range(low, high)`` that these rows alone would not build."""
+    for j in range(low, high):
+        for word in range(0 if j == cancer else start[j + 1] - start[j]):
+            rest, gone = parents[start[j] + word], np.int64(0)
+            while rest:
+                bit = lowest(rest)
+                rest ^= ONE << bit
+                i = 64 * word + bit
+                fails = (counts[i] > counts[j]) | (together(rows, i, j, j) < table[counts[j], counts[i]])
+                gone |= np.int64(fails & (i != cancer)) << bit
+            parents[start[j] + word] ^= gone

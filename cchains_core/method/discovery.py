@@ -1,9 +1,12 @@
 """Running the stages in order."""
 
 from collections.abc import Callable
-from typing import Unpack
+from dataclasses import asdict
+from typing import Any
 
-from cchains_core.cohort.alterations import Alterations
+from cchains_core.cohort.alterations import Alterations, discretize
+from cchains_core.cohort.cohort import Cohort
+from cchains_core.errors import InputError
 from cchains_core.memory import require_memory
 from cchains_core.method.adjacency import parent_layout
 from cchains_core.method.build import build
@@ -15,7 +18,7 @@ from cchains_core.method.robustness import settle_undirected
 from cchains_core.method.spurious import remove_spurious
 from cchains_core.method.vertices import VertexSet, compress
 from cchains_core.parallel import Progress, silent
-from cchains_core.settings import STAGES, MethodOptions, Settings, Stage
+from cchains_core.settings import DEFAULTS, STAGES, Settings, Stage
 
 SIMPLIFIERS: dict[Stage, Callable[..., Graph]] = {
     "spurious": remove_spurious,
@@ -25,29 +28,38 @@ SIMPLIFIERS: dict[Stage, Callable[..., Graph]] = {
 
 
 def discover(
-    data: Alterations | VertexSet,
+    data: Cohort | Alterations | VertexSet,
     settings: Settings | None = None,
     *,
     progress: Progress = silent,
     on_stage: Callable[[Stage, Graph], None] | None = None,
     threads: int | None = None,
-    **options: Unpack[MethodOptions],
+    **options: Any,
 ) -> Network:
-    """Build the graph, remove spurious and redundant arcs, and settle undirected edges (thesis 2.4 to 2.8).
+    """Find the network: which alterations are nearly always accompanied by which commoner ones.
+
+    An arc is built for each such pair. Arcs that a common parent explains are removed as spurious, and those
+    that a chain explains as redundant. Last, edges between equally common vertices are settled where possible
+    (thesis 2.4 to 2.8).
 
     Parameters
     ----------
     data
-        The 0/1 matrix. To try many thresholds, `compress` it once and pass the vertices.
+        A cohort, or its 0/1 matrix. To try many thresholds, `compress` the matrix once and pass the vertices.
     settings, **options
-        The metric, the threshold and the stages to skip; see `Settings`. By default they are those that
-        `discretize` was given. Keywords change single settings.
+        See `Settings`. By default they are those that `discretize` was given, and keywords change single
+        ones. Those that shape the 0/1 matrix can change only if `data` is a cohort.
     progress
         Called as the work goes on. It cancels by raising `Cancelled`.
     on_stage
         Called with each stage's graph as soon as it exists.
     threads
         By default all cores. The result does not depend on it.
+
+    Returns
+    -------
+    Network
+        Its tables are `arcs`, `vertices` and `stages`.
 
     Examples
     --------
@@ -59,13 +71,15 @@ def discover(
     0     A      B  1.0
     1     B      C  1.0
     """
+    if isinstance(data, Cohort):
+        data, settings, options = discretize(data, settings or DEFAULTS, **options), None, {}
+    if not isinstance(data, Alterations | VertexSet):
+        raise InputError(f"A network is found from a Cohort or Alterations, not a {type(data).__name__}.")
     vertices = data if isinstance(data, VertexSet) else compress(data)
-    made_with = vertices.alterations.settings
-    chosen = (settings or made_with).replace(**options)
-    settings = made_with.replace(**{name: getattr(chosen, name) for name in MethodOptions.__annotations__})
+    settings = settings_for(vertices, settings, **options)
     require_memory(memory_needed(vertices), f"A network of {len(vertices):,} vertices")
 
-    rule, graphs = Rule(settings.metric, settings.threshold), {}
+    rule, graphs = Rule.of(settings, vertices.alterations.n_tumours), {}
     for stage in STAGES:
         if stage == "build":
             graph = build(vertices, rule, progress=progress, threads=threads)
@@ -75,6 +89,23 @@ def discover(
         if on_stage:
             on_stage(stage, graph)
     return Network(settings, graphs)
+
+
+def settings_for(vertices: VertexSet, settings: Settings | None = None, **options: Any) -> Settings:
+    """Return the settings for a run on these vertices, and refuse any that ask for other vertices."""
+    made_with = vertices.alterations.settings
+    if settings:
+        preset = {"preset": settings.preset} if settings.preset else {}
+        usual = asdict(Settings(preset=settings.preset or made_with.preset).method)
+        options = usual | preset | settings.stated | options
+    chosen = made_with.replace(**options).for_data(binary=vertices.alterations.cohort.binary)
+    for name, value in asdict(chosen.discretization).items():
+        if value != getattr(made_with, name):
+            raise InputError(
+                f"The 0/1 matrix was made with {name}={getattr(made_with, name)!r:.40}, not {value!r:.40}; "
+                "give that setting or preset to discretize, or start from the cohort."
+            )
+    return chosen
 
 
 def memory_needed(vertices: VertexSet) -> int:

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,28 @@ from cchains_core.method.graph import Graph
 from cchains_core.method.metrics import Table
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import Numbers
+
+
+@dataclass(frozen=True)
+class SurenessTest:
+    """A pair's table in all samples or among the tumours, and whether it is sure to hold there.
+
+    Attributes
+    ----------
+    assured
+        The metric with the cause's error rate at its upper bound.
+    needed
+        The least number of samples with both that would be sure. It is more than the cause's if none would.
+    """
+
+    among: Literal["samples", "tumours"]
+    table: Table
+    assured: float
+    needed: int
+
+    @property
+    def passes(self) -> bool:
+        return self.table.a <= self.table.b and self.table.ab >= self.needed
 
 
 @dataclass(frozen=True)
@@ -53,6 +76,8 @@ class WitnessTest:
         Whether each inequality holds: the two that make `both` rise, then the two that make `neither` fall.
     standing
         Both of its arcs were still there when the arc was visited.
+    slack
+        The samples by which each inequality may miss, as sampling error.
     """
 
     witness: int
@@ -60,10 +85,24 @@ class WitnessTest:
     neither: tuple[int, int, int]
     checks: tuple[bool, bool, bool, bool]
     standing: bool
+    slack: int
 
     @property
     def passes(self) -> bool:
         return all(self.checks)
+
+
+def sureness_tests(network: Network, i: int, j: int) -> Iterator[SurenessTest]:
+    """Test a pair in all samples and then, if it is of two genes, among the tumours."""
+    vertices, rule = network.vertex_set, network.rule
+    scopes: dict[Literal["samples", "tumours"], NDArray[np.bool_]] = {"samples": vertices.matrix([i, j])}
+    if vertices.cancer not in (None, i, j):
+        scopes["tumours"] = scopes["samples"][:, network.alterations.tumour]
+    for among, (cause, effect) in scopes.items():
+        counts = n, a, b, _ = len(cause), cause.sum(), effect.sum(), np.sum(cause & effect)
+        yield SurenessTest(
+            among, rule.table(*counts), rule.assured(*counts), int(rule.least_joints(n, [a], b)[0])
+        )
 
 
 def parent_tests(network: Network, i: int, j: int) -> Iterator[ParentTest]:
@@ -111,7 +150,8 @@ def witness_tests(network: Network, i: int, k: int) -> Iterator[WitnessTest]:
     ij, ik, jk = np.broadcast_arrays(
         vertices.joint(i, between), vertices.joint(i, k), vertices.joint(between, k)
     )
-    checks = np.transpose(redundant.inequalities(ci, cj, ck, ij, ik, jk))
+    checks = np.transpose(redundant.inequalities(ci, cj, ck, ij, ik, jk, network.settings.tolerant))
+    slack = redundant.sampling_slack(ci, cj, ij, ik, jk) * network.settings.tolerant
     both, neither = np.transpose([ij, ik, jk]), n + np.transpose([ij - ci - cj, ik - ci - ck, jk - cj - ck])
 
     decisive, standing = checks.all(axis=1) & (ci < cj) & (cj < ck), np.ones(len(between), bool)
@@ -120,7 +160,9 @@ def witness_tests(network: Network, i: int, k: int) -> Iterator[WitnessTest]:
         decisive = checks.all(axis=1) & standing
     for place in np.lexsort((-checks.sum(axis=1), ~decisive)):
         in_both, in_neither, passed = (tuple(column[place].tolist()) for column in (both, neither, checks))
-        yield WitnessTest(int(between[place]), in_both, in_neither, passed, bool(standing[place]))
+        yield WitnessTest(
+            int(between[place]), in_both, in_neither, passed, bool(standing[place]), int(slack[place])
+        )
 
 
 def logged_drops(log: Ends) -> tuple[Numbers, Ends, Ends]:

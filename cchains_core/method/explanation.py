@@ -5,8 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from cchains_core.cohort.gene_ids import find_genes
-from cchains_core.method.evidence import ParentTest, WitnessTest, logged_drops, parent_tests, witness_tests
+from cchains_core.method.evidence import (
+    ParentTest,
+    SurenessTest,
+    WitnessTest,
+    logged_drops,
+    parent_tests,
+    sureness_tests,
+    witness_tests,
+)
 from cchains_core.method.fates import Fate, fates
 from cchains_core.method.metrics import Table
 from cchains_core.method.network import Network
@@ -47,6 +54,15 @@ class Explanation:
         if self.cause is None or self.effect is None or self.cause == self.effect:
             return None
         return _pair_table(self.network, self.cause, self.effect)
+
+    @cached_property
+    def sureness(self) -> list[SurenessTest]:
+        """The tests of sureness, if the settings ask for them and the pair holds this way round."""
+        table = self.table
+        if self.cause is None or self.effect is None or not self.network.rule.confidence:
+            return []
+        holds = table is not None and table.holds and table.a <= table.b
+        return list(sureness_tests(self.network, self.cause, self.effect)) if holds else []
 
     @cached_property
     def parents(self) -> list[ParentTest]:
@@ -92,7 +108,7 @@ def explain(network: Network, cause: str | int, effect: str | int) -> Explanatio
     """
     i, j = _vertex(network, cause), _vertex(network, effect)
     if i is None or j is None:
-        reason = _why_left_out(network, str(cause if i is None else effect))
+        reason = str(network.vertex_set.why_missing(str(cause if i is None else effect)))
         return Explanation(network, "left_out", None, reason, i, j)
     fate: Fate = fates(network, i, j)
     if fate == "merged":
@@ -110,10 +126,8 @@ def explain(network: Network, cause: str | int, effect: str | int) -> Explanatio
 
 def _vertex(network: Network, gene: str | int) -> int | None:
     vertices = network.vertex_set
-    if not isinstance(gene, str):
-        return range(len(vertices))[gene]
-    known = find_genes(network.alterations.cohort, [gene])[gene]
-    return None if known and not vertices.search(gene) else vertices.find(gene)
+    left_out = isinstance(gene, str) and not vertices.search(gene) and vertices.why_missing(gene)
+    return None if left_out else vertices.find(gene)
 
 
 def _pair_table(network: Network, i: int, j: int) -> Table:
@@ -135,17 +149,9 @@ def _against_threshold(network: Network, table: Table) -> str:
     return f"{network.settings.metric} is {table.value:.{digits}f}, {side} {threshold}"
 
 
-def _why_left_out(network: Network, gene: str) -> str:
-    alterations, least = network.alterations, network.settings.min_altered
-    count = alterations.gene_counts[find_genes(alterations.cohort, [gene])[gene]].max()
-    if count < 0:
-        return f"{gene} is not in the chosen gene subset."
-    if count == 0:
-        return f"{gene} is not altered in any sample."
-    return f"{gene} is altered in {count:,} of the samples, and the filter asks for at least {least:,}."
-
-
 def _why_merged(network: Network, vertex: int) -> str:
+    if network.vertex_set.is_module[vertex]:
+        return f"Both are in the module {_path(network, vertex)}, whose genes change together."
     return (
         f"Both are altered in exactly the same samples ({network.vertex_set.counts[vertex]:,}), so they are "
         f"one vertex, {_path(network, vertex)}, and the data cannot tell them apart."
@@ -155,16 +161,41 @@ def _why_merged(network: Network, vertex: int) -> str:
 def _why_not_built(network: Network, i: int, j: int) -> str:
     table, mirror = _pair_table(network, i, j), _pair_table(network, j, i)
     if table.a > table.b:
-        other_way = "it was built" if mirror.holds else "the pair does not hold"
+        other_way = "the pair does not hold"
+        if mirror.holds:
+            other_way = "it was built" if network.graphs["build"].has(j, i) else "it holds but is not sure"
         return (
             f"{_path(network, i)} is altered in more samples ({table.a:,}) than {_path(network, j)} "
             f"({table.b:,}), and the cause is never the more frequent. The other way round, {other_way}: "
             f"{_against_threshold(network, mirror)}."
         )
+    if table.holds:
+        return f"The pair holds: {_against_threshold(network, table)}. {_why_unsure(network, i, j)}"
     return (
         f"The pair does not hold: {_against_threshold(network, table)}. {_path(network, j)} is altered in "
         f"{table.ab:,} of the {table.a:,} samples with {_path(network, i)}, "
         f"and in {table.b:,} of all {table.n:,}."
+    )
+
+
+def _why_unsure(network: Network, i: int, j: int) -> str:
+    test = next(test for test in sureness_tests(network, i, j) if not test.passes)
+    table, cause, effect = test.table, _path(network, i), _path(network, j)
+    if table.a > table.b:
+        return (
+            f"But among the tumours {cause} is the more frequent ({table.a:,} against {table.b:,}), "
+            "so the order is not sure."
+        )
+    seen = f"{effect} is altered in {table.ab:,} of the {table.a:,} {test.among} with {cause}"
+    if not table.holds:
+        return (
+            f"But among the tumours alone {_against_threshold(network, table)}, so the link may show only "
+            f"that both go with cancer. {seen}, and in {table.b:,} of all {table.n:,}."
+        )
+    enough = f"It would take {test.needed:,}" if test.needed <= table.a else "So few can never be sure"
+    return (
+        f"But that is not sure. {seen}, so with {100 * network.rule.confidence:.4g}% confidence "
+        f"{network.settings.metric} is only known to be above {test.assured:.2f}. {enough}."
     )
 
 
@@ -191,7 +222,8 @@ def _by_witness(network: Network, fate: Fate, i: int, j: int) -> Explanation:
 
     triangle = first, middle, last
     reason = (
-        f"The path {_path(network, *triangle)} meets Mokken's inequalities, so {_path(network, first, last)} "
+        f"The path {_path(network, *triangle)} meets Mokken's inequalities"
+        f"{' within sampling error' if network.settings.tolerant else ''}, so {_path(network, first, last)} "
     )
     if fate == "redundant":
         return Explanation(network, fate, "redundant", reason + "adds nothing.", i, j, middle, triangle)
@@ -208,9 +240,10 @@ def _why_retested(network: Network, fate: Fate, i: int, j: int) -> str:
 
 
 def _why_untouched(network: Network, fate: Fate, i: int, j: int) -> str:
-    skip = network.settings.skip
+    skip, confidence = network.settings.skip, network.rule.confidence
     sentences = [
         f"The pair holds: {_against_threshold(network, _pair_table(network, i, j))}.",
+        *([f"That is sure with {100 * confidence:.4g}% confidence."] if confidence else []),
         "The spurious stage is off." if "spurious" in skip else "No common parent accounts for it.",
         "The redundant stage is off." if "redundant" in skip else "No two-arc path makes it redundant.",
     ]

@@ -4,19 +4,23 @@ Every function takes a 2x2 table as `n` samples, of which `a` have the cause, `b
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cchains_core.bits import exceeds
 from cchains_core.parallel import inner, kernel
-from cchains_core.settings import METRICS, Metric
+from cchains_core.settings import METRICS, Method, Metric
 
 H, R, PC1, PC2 = range(len(METRICS))
+
+LeastTable = NDArray[np.int16]
+"""At ``[b, a]``, the fewest samples that a cause of count `a` must share with an effect of count `b`."""
 
 Test = tuple[int, int, int, int]
 """A `Rule` as kernels take it: the metric's number, then `p`, `q` and `slack` of the threshold ``p / q``."""
@@ -80,12 +84,23 @@ class Table:
 class Rule:
     """When a pair holds: its metric is strictly above the threshold, read as the decimal that was typed.
 
+    With a `confidence`, an arc must also be sure: the pair must still hold with the cause's error rate at its
+    upper Clopper-Pearson bound. `tolerant` gives Mokken's inequalities their sampling error.
+
     >>> Rule("H", 0.5).table(n=22, a=6, b=7, ab=5)
     Table(n=22, a=6, b=7, ab=5, value=0.7555555555555555, holds=True)
     """
 
     metric: Metric = "H"
     threshold: float = 0.5
+    confidence: float = 0.0
+    tolerant: bool = False
+
+    @classmethod
+    def of(cls, method: Method, n_tumours: int) -> Self:
+        """Return the rule of these settings. An open confidence is one less one over the tumours."""
+        confidence = 1 - 1 / max(n_tumours, 10) if method.confidence is None else method.confidence
+        return cls(method.metric, method.threshold, confidence, method.tolerant)
 
     @cached_property
     def bound(self) -> Fraction:
@@ -116,14 +131,62 @@ class Rule:
         counts = int(n), int(a), int(b), int(ab)
         return Table(*counts, self.value(self.exact(*counts)), holds(self.test, *counts))
 
+    def assured(self, n: int, a: int, b: int, ab: int) -> float:
+        """Return the metric with the cause's error rate at its upper bound: the least that is sure."""
+        from scipy.special import betaincinv
+
+        share = betaincinv(ab, a - ab + 1, 1 - self.confidence) if ab else 0.0
+        return float(metric_values(self.metric, n, a, b, a * share))
+
     def least_joints(self, n: int, counts: ArrayLike, b: int) -> NDArray[np.int64]:
-        """Return the least `ab` at which a cause of each of the rising `counts` holds with effect `b`."""
-        return _least_joints(self.test, n, np.array(counts, np.int64), int(b))
+        """Return the least `ab` at which a cause of each of the rising `counts` is linked to effect `b`.
+
+        The pair then holds, and is sure if the rule asks for that. Where no `ab` will do, it is ``a + 1``.
+        """
+        doubt = 1 - self.confidence
+        return _least_joints(self.test, self.threshold, doubt, n, np.array(counts, np.int64), int(b))
+
+    def least_table(self, n: int, counts: ArrayLike) -> LeastTable:
+        """Return `least_joints` as a table ``[b, a]``, filled in for these counts where ``a <= b``."""
+        return least_table(n, counts, lambda causes, b: self.least_joints(n, causes, b))
+
+
+def least_table(n: int, counts: ArrayLike, row: Callable[[Any, int], Any]) -> LeastTable:
+    """Return a table ``[b, a]`` with ``row(causes, b)`` for each count `b` and the counts up to it."""
+    table, present = np.zeros((n + 1, n + 1), np.int16), np.unique(counts)
+    for place, b in enumerate(present.tolist()):
+        table[b, present[: place + 1]] = row(present[: place + 1], b)
+    return table
+
+
+@inner
+def _least_sure(metric: int, threshold: float, doubt: float, n: int, a: int, b: int) -> int:
+    """Return the least `ab` that a pair right on the threshold reaches with a chance below `doubt`.
+
+    That is the `ab` from which the Clopper-Pearson bound passes.
+    """
+    scale = ratio(metric, float(n), float(a), float(b), 0.0)[1]
+    p = (threshold * (math.sqrt(scale) if metric == R else scale) + a * b) / (n * a)
+    if p >= 1:
+        return a + 1
+    ab = min(a, int(a * p + 9 * math.sqrt(a * p * (1 - p))) + 10)  # the tail above is nil
+    ways = math.lgamma(a + 1) - math.lgamma(ab + 1) - math.lgamma(a - ab + 1)
+    tail = mass = math.exp(ways + ab * math.log(p) + (a - ab) * math.log1p(-p))
+    while tail < doubt * (1 - 1e-9):  # a tie is not sure, however it rounds
+        mass *= ab * (1 - p) / ((a - ab + 1) * p)
+        tail += mass
+        ab -= 1
+    return ab + 1
 
 
 @kernel
-def _least_joints(test: Test, n: int, counts: NDArray[np.int64], b: int) -> NDArray[np.int64]:
+def _least_joints(
+    test: Test, threshold: float, doubt: float, n: int, counts: NDArray[np.int64], b: int
+) -> NDArray[np.int64]:
     least = 0
     for place in range(len(counts)):
-        least = counts[place] = least_joint(test, n, counts[place], b, least)
+        a = counts[place]
+        least = counts[place] = least_joint(test, n, a, b, least)
+        if doubt < 1 and least <= a:
+            counts[place] = max(least, _least_sure(test[0], threshold, doubt, n, a, b))
     return counts

@@ -48,7 +48,7 @@ class Network:
 
     @property
     def rule(self) -> Rule:
-        return Rule(self.settings.metric, self.settings.threshold)
+        return Rule.of(self.settings, self.alterations.n_tumours)
 
     def after(self, stage: GraphName) -> Graph:
         """Return the graph that a stage left, or the ``final`` graph."""

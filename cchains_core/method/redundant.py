@@ -20,13 +20,22 @@ def visit_key(vertices: VertexSet, i: Any, k: Any) -> tuple[Any, ...]:
 
 
 @inner
-def inequalities(i: Any, j: Any, k: Any, ij: Any, ik: Any, jk: Any) -> tuple[Any, Any, Any, Any]:
+def inequalities(
+    i: Any, j: Any, k: Any, ij: Any, ik: Any, jk: Any, tolerant: bool
+) -> tuple[Any, Any, Any, Any]:
     """Return, from the counts, whether each of Mokken's inequalities holds (thesis 2.18 and 2.19).
 
     They are ``c(i,j) <= c(i,k) <= c(j,k)`` for the samples with both, then ``z(i,j) >= z(i,k) >= z(j,k)`` for
-    those with neither.
+    those with neither. If `tolerant`, each may miss by its `sampling_slack`.
     """
-    return ij <= ik, ik <= jk, ij - j >= ik - k, ik - i >= jk - j
+    slack = sampling_slack(i, j, ij, ik, jk) if tolerant else 0 * ij
+    return ij - slack <= ik, ik - slack <= jk, ij - j + slack >= ik - k, ik - i + slack >= jk - j
+
+
+@inner
+def sampling_slack(i: Any, j: Any, ij: Any, ik: Any, jk: Any) -> Any:
+    """Return twice the square root of one more than the errors of the three arcs, rounded down."""
+    return np.int64(np.sqrt(4 * (1 + (i - ij) + (i - ik) + (j - jk))))
 
 
 def remove_redundant(
@@ -35,10 +44,10 @@ def remove_redundant(
     """Remove the arcs that have a witness, and orient the undirected edges that they show the way of.
 
     The first step removes at once the arcs with a witness strictly between their ends in count. The second
-    visits the others in order. The inequalities use counts alone, so `rule` plays no part.
+    visits the others in order. The inequalities use counts alone, and not the threshold.
     """
     vertices, start = graph.vertices, graph.start
-    facts = vertices.rows, vertices.counts, vertices.first_with
+    facts = vertices.rows, vertices.counts, vertices.first_with, rule.tolerant
     parents = graph.copy_words()
 
     def thin(tile: tuple[int, int]) -> None:
@@ -70,9 +79,9 @@ def _arcs_at_ties(remaining: Graph, given: Graph) -> tuple[Ends, Ends]:
 
 
 @inner
-def _is_witness(rows: Words, counts: Numbers, i: int, j: int, k: int, jk: int) -> bool:
+def _is_witness(rows: Words, counts: Numbers, tolerant: bool, i: int, j: int, k: int, jk: int) -> bool:
     ij, ik = together(rows, i, j, j), together(rows, i, k, k)
-    a, b, c, d = inequalities(counts[i], counts[j], counts[k], ij, ik, jk)
+    a, b, c, d = inequalities(counts[i], counts[j], counts[k], ij, ik, jk, tolerant)
     return a & b & c & d
 
 
@@ -81,6 +90,7 @@ def _remove_at_once(
     rows: Words,
     counts: Numbers,
     first_with: Numbers,
+    tolerant: bool,
     given: Words,
     start: Numbers,
     parents: Words,
@@ -111,13 +121,21 @@ def _remove_at_once(
                         while common:
                             i = 64 * at + lowest(common)
                             common ^= ONE << (i & 63)
-                            gone |= np.int64((i < end) & _is_witness(rows, counts, i, j, k, jk)) << (i & 63)
+                            passes = _is_witness(rows, counts, tolerant, i, j, k, jk)
+                            gone |= np.int64((i < end) & passes) << (i & 63)
                         parents[theirs + at] ^= gone
 
 
 @inner
 def _tied_witness(
-    rows: Words, counts: Numbers, first_with: Numbers, parents: Words, start: Numbers, i: int, k: int
+    rows: Words,
+    counts: Numbers,
+    first_with: Numbers,
+    tolerant: bool,
+    parents: Words,
+    start: Numbers,
+    i: int,
+    k: int,
 ) -> int:
     """Return the lowest witness for i→k with the count of either end, or -1."""
     for count in (counts[i], counts[k]):
@@ -128,7 +146,7 @@ def _tied_witness(
                 j = 64 * word + lowest(rest)
                 rest ^= ONE << (j & 63)
                 if linked(parents, start, j, i) and _is_witness(
-                    rows, counts, i, j, k, together(rows, j, k, k)
+                    rows, counts, tolerant, i, j, k, together(rows, j, k, k)
                 ):
                     return j
     return -1
@@ -139,6 +157,7 @@ def _remove_in_order(
     rows: Words,
     counts: Numbers,
     first_with: Numbers,
+    tolerant: bool,
     parents: Words,
     start: Numbers,
     queue: Numbers,
@@ -148,7 +167,7 @@ def _remove_in_order(
     for row in range(len(log)):
         i, k = log[row, 0], log[row, 1]
         j = (
-            _tied_witness(rows, counts, first_with, parents, start, i, k)
+            _tied_witness(rows, counts, first_with, tolerant, parents, start, i, k)
             if linked(parents, start, k, i)
             else -1
         )

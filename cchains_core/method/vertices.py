@@ -1,4 +1,4 @@
-"""Merging identical rows into vertices, and numbering them (thesis 3.2.1)."""
+"""Merging identical rows, or modules of them, into vertices, and numbering them (thesis 3.2.1)."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,12 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cchains_core.bits import Words, pack, together, unpack
-from cchains_core.cohort.alterations import CANCER, Alterations
-from cchains_core.cohort.gene_ids import find_genes
+from cchains_core.cohort.alterations import CANCER, Alterations, why_left_out
 from cchains_core.errors import InputError
+from cchains_core.method.modules import find_modules
 from cchains_core.parallel import kernel
+from cchains_core.wording import quoted
 
 Numbers = NDArray[np.int64]
+
+_CLEAR_LEAD = 3  # a bare gene means its commoner direction if that is this many times the other
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -25,12 +28,16 @@ class VertexSet:
     rows, counts
         Each vertex's samples as a bit set, and how many they are.
     names, naming_rows
-        Each vertex's smallest member id, and that member's row in `alterations`.
+        Each vertex's smallest member id, and that member's row in `alterations`. Modules are called ``M1``,
+        ``M2`` and so on, and have the row of their hub.
     of_row
         The vertex of each row of `alterations`.
+    alterations, all_alterations
+        The rows that are in a vertex, and the whole matrix. They differ by the rows that are in no module.
     """
 
     alterations: Alterations
+    all_alterations: Alterations
     rows: Words
     counts: Numbers
     names: tuple[str, ...]
@@ -58,6 +65,17 @@ class VertexSet:
         return np.searchsorted(self.counts, np.arange(self.n_samples + 2))
 
     @cached_property
+    def tumour_counts(self) -> Numbers:
+        """The number of tumours that have each vertex."""
+        in_tumours = self.rows & pack(self.alterations.tumour[None])
+        return np.bitwise_count(in_tumours.view(np.uint64)).sum(axis=1, dtype=np.int64)
+
+    @cached_property
+    def is_module(self) -> NDArray[np.bool_]:
+        """Which vertices are modules."""
+        return (self.sizes > 1) & self.alterations.settings.modules
+
+    @cached_property
     def sizes(self) -> Numbers:
         """The number of rows merged into each vertex."""
         return np.bincount(self.of_row)
@@ -73,37 +91,55 @@ class VertexSet:
 
     @cached_property
     def labels(self) -> list[str]:
-        """What to call each vertex in a picture: its naming gene's symbol, or its name. They may repeat."""
-        symbols = self.alterations.symbols
-        labels = [
-            symbols[row] or name for row, name in zip(self.naming_rows.tolist(), self.names, strict=True)
-        ]
+        """What to call each vertex in a picture: its naming gene's symbol and direction. They may repeat."""
+        rows = self.alterations.labels
+        labels = [rows[row] for row in self.naming_rows.tolist()]
+        for vertex in np.flatnonzero(self.is_module).tolist():
+            labels[vertex] = f"{self.names[vertex]} ({labels[vertex]})"
         if self.cancer is not None:
             labels[self.cancer] = CANCER
         return labels
 
     @cached_property
     def of_id(self) -> dict[str, int]:
-        """The vertex of each row id."""
-        return dict(zip(self.alterations.ids, self.of_row.tolist(), strict=True))
+        """The vertex of each row id, and of each module's name."""
+        rows = dict(zip(self.alterations.ids, self.of_row.tolist(), strict=True))
+        return rows | {self.names[vertex]: vertex for vertex in np.flatnonzero(self.is_module).tolist()}
 
     def search(self, gene: str) -> list[int]:
-        """Return the vertices that hold a gene with this id or symbol."""
+        """Return the vertices that hold a gene: an id or a symbol, perhaps with ``:up`` or ``:down``."""
         if gene in self.of_id:
             return [self.of_id[gene]]
-        rows = np.isin(self.alterations.gene_rows, find_genes(self.alterations.cohort, [gene])[gene])
-        rows[-1] |= self.alterations.has_cancer and gene.strip().casefold() == CANCER.casefold()
-        return np.unique(self.of_row[rows]).tolist()
+        return np.unique(self.of_row[self.alterations.search(gene)]).tolist()
 
-    def find(self, gene: str) -> int:
-        """Return the one vertex that holds the gene with this id or symbol."""
-        found = self.search(gene)
-        if len(found) > 1:
-            names = ", ".join(self.names[vertex] for vertex in found[:3])
-            raise InputError(f"{gene!r} is in {len(found)} vertices, among them {names}; give one id.")
-        if not found:
-            raise InputError(f"{gene!r} is not in the network: it is unknown, filtered out or never altered.")
-        return found[0]
+    def find(self, gene: str | int) -> int:
+        """Return the one vertex that a gene means. A vertex number is checked and given back.
+
+        Without a direction, a gene means the only one that it has, or one that is far the commoner.
+        """
+        if not isinstance(gene, str):
+            if not (isinstance(gene, int | np.integer) and 0 <= gene < len(self)):
+                raise InputError(f"{gene!r} is no gene, and vertex numbers run from 0 to {len(self) - 1}.")
+            return int(gene)
+        if gene in self.of_id:
+            return self.of_id[gene]
+        alterations = self.alterations
+        rows = alterations.search(gene)
+        if not len(rows):
+            raise InputError(self.why_missing(gene) or f"There is no gene called {gene!r} in the data.")
+        counts = np.count_nonzero(alterations.matrix[rows], axis=1)
+        ways = alterations.directions[rows]
+        rows = rows[(ways == ways[counts.argmax()]) | (_CLEAR_LEAD * counts > counts.max())]
+        if len(found := np.unique(self.of_row[rows])) > 1:
+            ids = quoted([alterations.ids[row] for row in rows])
+            raise InputError(f"{gene!r} is in {len(found)} vertices, as {ids}; give one of those.")
+        return int(found[0])
+
+    def why_missing(self, gene: str) -> str | None:
+        """Return why a gene that is in no vertex was left out, or None if the data has no such gene."""
+        if len(self.all_alterations.search(gene)):
+            return f"{gene} is in no module: too few other genes change with it."
+        return why_left_out(self.all_alterations, gene)
 
     def matrix(self, vertices: Any = slice(None)) -> NDArray[np.bool_]:
         """Return the 0/1 rows of some vertices, or of all."""
@@ -121,7 +157,24 @@ class VertexSet:
 
 
 def compress(alterations: Alterations, *, merge: bool = True) -> VertexSet:
-    """Merge the identical rows into vertices, or with ``merge=False`` make each row a vertex."""
+    """Merge the rows that the data cannot tell apart into vertices. `discover` starts with this.
+
+    Identical rows become one vertex. With the setting ``modules``, rows that nearly agree do, and the vertex
+    is altered where at least half of them are. With ``merge=False`` each row is a vertex.
+
+    Returns
+    -------
+    VertexSet
+        To pass to `discover`, at as many thresholds as you like.
+
+    Examples
+    --------
+    >>> from cchains_core import Cohort, discretize
+    >>> compress(discretize(Cohort.from_array([[1, 0, 0], [1, 1, 0], [1, 1, 0]], binary=True)))
+    <VertexSet: 2 vertices in 3 samples>
+    """
+    if alterations.settings.modules and merge:
+        return _modules(alterations)
     by_id = _by_id(alterations)
     packed = np.packbits(alterations.matrix, axis=1)[by_id]
     patterns = packed.view(f"V{packed.shape[1]}").ravel() if merge else np.arange(len(by_id))
@@ -133,11 +186,41 @@ def compress(alterations: Alterations, *, merge: bool = True) -> VertexSet:
     of_row[by_id] = np.argsort(order)[pattern_of]
     return VertexSet(
         alterations=alterations,
+        all_alterations=alterations,
         rows=pack(alterations.matrix[naming_rows]),
         counts=counts[order],
         names=tuple(alterations.ids[row] for row in naming_rows.tolist()),
         naming_rows=naming_rows,
         of_row=of_row,
+    )
+
+
+def _modules(alterations: Alterations) -> VertexSet:
+    """Make a vertex of each module. The cancer row and the mutations stay on their own."""
+    by_id, ids = _by_id(alterations), alterations.ids
+    apart = (alterations.directions == "mut")[by_id]
+    apart |= alterations.has_cancer & (by_id == len(ids) - 1)
+    free, tumours = by_id[~apart], alterations.tumour | ~alterations.tumour.any()
+    found = find_modules(alterations.matrix[free].compress(tumours, axis=1), alterations.settings.likeness)
+    groups = [*(free[rows] for rows in found), *by_id[apart, None]]
+    if not groups:
+        raise InputError("No five genes change together, so there are no modules; choose another preset.")
+    names = [*(f"M{number + 1}" for number in range(len(found))), *(ids[row] for row in by_id[apart])]
+    matrix = np.array([2 * alterations.matrix[rows].sum(axis=0) >= len(rows) for rows in groups])
+    counts = matrix.sum(axis=1, dtype=np.int64)
+    order = np.lexsort((names, counts))
+    of_row = np.full(len(ids), -1)
+    for vertex, group in enumerate(order):
+        of_row[groups[group]] = vertex
+    kept = np.flatnonzero(of_row >= 0)
+    return VertexSet(
+        alterations=alterations.take(kept),
+        all_alterations=alterations,
+        rows=pack(matrix[order]),
+        counts=counts[order],
+        names=tuple(names[group] for group in order),
+        naming_rows=np.searchsorted(kept, [groups[group][0] for group in order]),
+        of_row=of_row[kept],
     )
 
 

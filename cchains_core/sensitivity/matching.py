@@ -12,9 +12,9 @@ from cchains_core.analysis.rankings.pagerank import RANKINGS, pageranks, ranks
 from cchains_core.cohort.alterations import CANCER
 from cchains_core.errors import InputError
 from cchains_core.method.graph import Graph
+from cchains_core.method.hypergeometric import Floats
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import Numbers, VertexSet
-from cchains_core.sensitivity.null_models.hypergeometric import Floats
 
 
 def anchors(vertices: VertexSet) -> list[str]:

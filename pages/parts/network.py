@@ -44,9 +44,9 @@ def current_network() -> Network:
 
 def vertices_run() -> Run[VertexSet]:
     """Start or find the vertices in force, and show the progress."""
-    cohort, settings = session().cohort, session().settings.for_matrix()
+    cohort, settings = session().cohort, session().settings
     work = partial(_find_vertices, cohort, settings)
-    return background("vertices", (cohort, settings), work, label="Finding the alterations")
+    return background("vertices", (cohort, settings.discretization), work, label="Finding the alterations")
 
 
 def network_run(vertices: VertexSet, *, stale: bool = False, brief: bool = False) -> Run[Network]:
@@ -64,8 +64,9 @@ def network_run(vertices: VertexSet, *, stale: bool = False, brief: bool = False
 
 def prepare(cohort: Cohort, settings: Settings) -> None:
     """Put a network among the kept results before any tab asks for it."""
-    matrix = settings.for_matrix()
-    vertices = POOL.wait_for(job_key("vertices", (cohort, matrix)), partial(_find_vertices, cohort, matrix))
+    settings = settings.for_data(binary=cohort.binary)
+    key = job_key("vertices", (cohort, settings.discretization))
+    vertices = POOL.wait_for(key, partial(_find_vertices, cohort, settings))
     if vertices is not None:
         POOL.wait_for(job_key("network", (vertices, settings)), partial(_find_network, vertices, settings))
 

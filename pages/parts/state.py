@@ -11,7 +11,7 @@ from streamlit.typing import UploadedFile
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.formats.examples import EXAMPLES, load_example
 from cchains_core.formats.expression.reading_options import DataOptions
-from cchains_core.settings import DEFAULTS, MethodOptions, Settings
+from cchains_core.settings import DEFAULTS, Settings
 from pages.parts.jobs import Job, Ticket
 
 KEY = "session"
@@ -72,6 +72,7 @@ class Session:
 
     def __post_init__(self) -> None:
         self.as_read = self.cohort
+        self.settings = self.settings.for_data(binary=self.cohort.binary)
 
     @property
     def regrouped(self) -> bool:
@@ -90,9 +91,9 @@ class Session:
         self, cohort: Cohort, options: DataOptions | None = None, settings: Settings | None = None
     ) -> None:
         """Turn to other data. Without `settings`, only the metric, threshold and stages carry over."""
-        method = {name: getattr(self.settings, name) for name in MethodOptions.__annotations__}
+        method = {name: getattr(self.settings, name) for name in ("metric", "threshold", "skip")}
         self.cohort, self.as_read, self.options = cohort, cohort, options
-        self.settings = settings or Settings(**method)
+        self.settings = (settings or Settings(**method)).for_data(binary=cohort.binary)
         self.pair, self.centre, self.reading = (None, None), None, None
         self.drop(*self.slots)
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from cchains_core import Cohort, InputError, discretize
+from cchains_core.settings import THESIS
 
 GROUPS = ["normal", "normal", "tumour", "tumour", "tumour"]
 GENES = {
@@ -17,11 +18,11 @@ def cohort_of(genes=GENES, groups=GROUPS, **options):
 
 
 def rows(cohort=None, **options):
-    frame = discretize(cohort or cohort_of(), **options).to_frame()
+    frame = discretize(cohort or cohort_of(), THESIS, **options).to_frame()
     return {gene: "".join(map(str, row)) for gene, row in zip(frame.index, frame.to_numpy(), strict=True)}
 
 
-def test_the_defaults_follow_the_thesis_and_a_value_on_the_cutoff_is_not_altered():
+def test_the_thesis_rule_and_a_value_on_the_cutoff_is_not_altered():
     assert rows() == {"up": "00110", "both": "00110", "edge": "00010", "Cancer": "00111"}
 
 
@@ -31,7 +32,7 @@ def test_it_matches_the_definition_on_random_expression():
     level = np.log2(values + 0.5)
     change = level - level[:, :9].mean(axis=1, keepdims=True)
     cohort = Cohort.from_array(values, groups=["normal"] * 9 + ["tumour"] * 21)
-    alterations = discretize(cohort, offset=0.5, cutoff=0.7, min_altered=0)
+    alterations = discretize(cohort, THESIS, offset=0.5, cutoff=0.7, min_altered=0)
     assert np.array_equal(alterations.matrix[:-1], abs(change) > 0.7 + 1e-9)
     assert np.array_equal(alterations.down[:-1], (change < -0.7 - 1e-9).sum(axis=1))
 
@@ -78,7 +79,7 @@ def test_a_matrix_gets_a_cancer_row_only_if_it_has_groups():
 )
 def test_too_little_data_is_named(groups, options, message):
     with pytest.raises(InputError, match=message):
-        discretize(cohort_of(groups=groups), **options)
+        discretize(cohort_of(groups=groups), THESIS, **options)
 
 
 def test_one_cell_changes_the_digest():

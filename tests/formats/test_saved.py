@@ -36,7 +36,9 @@ def edited(change=None, values=None):
 
 def test_a_file_of_version_1_still_opens():
     cohort, settings = open_analysis(VERSION_1)
-    assert settings == Settings(threshold=0.6, cutoff=1.5, excluded=["N4"], skip=["robustness"])
+    assert settings == Settings(
+        preset="thesis", threshold=0.6, cutoff=1.5, excluded=["N4"], skip=["robustness"]
+    )
     assert (cohort.name, cohort.symbols[0], cohort.patients[4]) == ("made-up chain", "α", "P1")  # noqa: RUF001
     assert cohort.notes[0].items == ("A", "B")
     arcs = discover(discretize(cohort, settings)).arcs
@@ -55,7 +57,7 @@ def test_reopening_gives_the_same_data_and_network(binary):
     cohort = Cohort.from_array(values > 1.5 if binary else values, groups=groups, binary=binary)
     settings = Settings(metric="r", threshold=0.1 + 0.2, min_altered=2, subset="variable", subset_size=50)
     again, kept = open_analysis(io.BytesIO(as_bytes(cohort, settings)))
-    assert kept == settings
+    assert kept == settings.for_data(binary=binary)
     for field in fields(Cohort):
         assert np.array_equal(getattr(again, field.name), getattr(cohort, field.name)), field.name
     assert again.digest == cohort.digest
@@ -74,8 +76,8 @@ def test_reopening_gives_the_same_data_and_network(binary):
         (edited(lambda c: c["cohort"]["genes"].pop()), "for 5 genes"),
         (edited(lambda c: c["cohort"].update(scale="z")), "its scale is 'z'"),
         (edited(lambda c: c["settings"].update(threshold=2.0)), "threshold must be"),
-        (edited(lambda c: c["settings"].update(tumours_only="no")), "'tumours_only' holds 'no'"),
-        (edited(lambda c: c["settings"].update(colour="red")), "unknown setting 'colour'"),
+        (edited(lambda c: c["settings"].update(tumours_only="no")), "tumours_only must be True or False"),
+        (edited(lambda c: c["settings"].update(colour="red")), "no setting called 'colour'"),
         (edited(values=np.full((6, 12), np.nan)), "missing or out of range"),
         (edited(values=np.full((6, 12), None)), "not float64"),
     ],

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from random_matrices import arc_set, network_of
 
-from cchains_core import discover, discretize, explain, read_cohort
+from cchains_core import discover, explain, read_cohort
 
 
 def in_22_samples(**samples):
@@ -56,7 +56,7 @@ def test_the_expected_counts_and_digest(row, shared, prad):
     else:
         folder = prad(int(expected["data"].removeprefix("prad/")))
         cohort = read_cohort(folder / "fpkm.tsv", samples=folder / "samples.tsv")
-    network = discover(discretize(cohort), metric=expected["metric"], threshold=expected["threshold"])
+    network = discover(cohort, preset="thesis", metric=expected["metric"], threshold=expected["threshold"])
 
     assert len(network.vertices) == expected["vertices"]
     for stage, arcs, undirected in network.stages.itertuples(index=False):

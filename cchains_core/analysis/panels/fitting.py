@@ -16,8 +16,9 @@ from cchains_core.analysis.panels.search import (
     vote_order,
 )
 from cchains_core.bits import Words, unpack, words_for
+from cchains_core.cohort.bounds import Bounds
 from cchains_core.cohort.cohort import Cohort
-from cchains_core.cohort.fold_change import Indices, beyond_cutoff
+from cchains_core.cohort.fold_change import Indices
 from cchains_core.cohort.subsets import choose_genes
 from cchains_core.errors import InputError
 from cchains_core.parallel import slices
@@ -118,12 +119,10 @@ class Fitter:
         for low, high in slices(len(self.genes), 2 * (1 + 50_000 // n)):  # each block fits the cache
             block = values[self.genes[low:high]]
             for packed, normals in zip(bits.view(np.uint8), references, strict=True):
-                up, down = (
-                    (block, block) if self.cohort.binary else beyond_cutoff(block, normals, self.settings)
-                )
+                up, down = Bounds.fit(block, normals, self.settings).apply(block)
                 if direction == "separate":
                     up[1::2] = down[1::2]
-                altered = up | down if direction == "either" else down if direction == "down" else up
+                altered = up if direction == "separate" else up | down
                 packed[low:high, : -(-n // 8)] = np.packbits(altered, axis=1, bitorder="little")
         return bits
 

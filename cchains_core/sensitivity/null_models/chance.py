@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from cchains_core.errors import InputError
+from cchains_core.method.hypergeometric import Floats, log_factorials, log_mass, mass_ratio
 from cchains_core.method.metrics import Rule, least_joint
 from cchains_core.method.vertices import Numbers, VertexSet
 from cchains_core.parallel import Progress, kernel, silent
-from cchains_core.sensitivity.null_models.hypergeometric import Floats, log_factorials, log_mass, mass_ratio
 from cchains_core.sensitivity.null_models.pair_counts import passes, rule_tests, tally
 from cchains_core.sensitivity.null_models.shuffles import affordable_shuffles, shuffled_rows
 from cchains_core.settings import Metric, Settings

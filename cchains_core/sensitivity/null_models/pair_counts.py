@@ -12,10 +12,10 @@ import numpy as np
 
 from cchains_core.bits import Words, lowest
 from cchains_core.method.build import count_tile, tile_rows
+from cchains_core.method.hypergeometric import Floats, log_factorials, log_tail
 from cchains_core.method.metrics import Rule, holds, least_joint
 from cchains_core.method.vertices import Numbers, VertexSet
 from cchains_core.parallel import Progress, inner, kernel, silent, slices, spread
-from cchains_core.sensitivity.null_models.hypergeometric import Floats, log_factorials, log_tail
 
 STRENGTHS = 10_000
 """The number of grades of p-values. The last is beyond what 20,000 samples can reach."""

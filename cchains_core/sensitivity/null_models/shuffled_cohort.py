@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cchains_core.bits import unpack
+from cchains_core.cohort.bounds import Bounds
 from cchains_core.cohort.cohort import Cohort
-from cchains_core.cohort.fold_change import Indices, beyond_cutoff
+from cchains_core.cohort.fold_change import Indices
 from cchains_core.method.vertices import VertexSet
 from cchains_core.seeds import generator
 from cchains_core.sensitivity.null_models.shuffles import by_name, shuffled_rows
@@ -46,7 +47,7 @@ class Twin:
         if self.real.binary:
             return self.cohort
         normals = columns[self.real.in_group("normal")[columns]]
-        up, down = beyond_cutoff(self.real.values, normals, self.settings)
+        up, down = Bounds.fit(self.real.values, normals, self.settings).apply(self.real.values)
         altered = up[self.rows] & self.up | down[self.rows] & self.down
         return replace(self.cohort, values=np.take_along_axis(altered, self.sources, axis=1))
 

@@ -12,12 +12,12 @@ from cchains_core.analysis.tracing.reach import arc_pieces
 from cchains_core.bits import zeros
 from cchains_core.errors import InputError
 from cchains_core.method.graph import Graph
+from cchains_core.method.hypergeometric import Floats, log_factorials, log_tail
 from cchains_core.method.metrics import Rule, Test, holds
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import Numbers, VertexSet
 from cchains_core.parallel import Progress, kernel, silent, slices, spread
 from cchains_core.sensitivity.null_models.chance import at_least
-from cchains_core.sensitivity.null_models.hypergeometric import Floats, log_factorials, log_tail
 from cchains_core.sensitivity.null_models.pair_counts import STRENGTHS, strength, tally
 from cchains_core.sensitivity.null_models.shuffles import affordable_shuffles, shuffled_rows
 

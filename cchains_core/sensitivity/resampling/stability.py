@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from cchains_core.method.hypergeometric import Floats
 from cchains_core.method.network import Network
-from cchains_core.sensitivity.null_models.hypergeometric import Floats
 
 
 class Replicate(NamedTuple):

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from cchains_core.method.fates import fates
+from cchains_core.method.hypergeometric import Floats
 from cchains_core.method.network import Network
 from cchains_core.sensitivity.matching import anchors, follow, leaders, ranking_rows
-from cchains_core.sensitivity.null_models.hypergeometric import Floats
 from cchains_core.sensitivity.sweeps.arc_history import ArcHistory
 from cchains_core.settings import STAGES, Stage
 

@@ -9,7 +9,7 @@ from cchains_core.cohort.alterations import Alterations, discretize
 from cchains_core.cohort.fold_change import Indices
 from cchains_core.errors import InputError
 from cchains_core.method.adjacency import Ends
-from cchains_core.method.discovery import discover, memory_needed
+from cchains_core.method.discovery import discover, memory_needed, settings_for
 from cchains_core.method.vertices import Numbers, VertexSet, compress
 from cchains_core.parallel import Progress, kernel, silent
 from cchains_core.sensitivity.matching import anchors, follow, rank_array
@@ -18,7 +18,7 @@ from cchains_core.sensitivity.resampling.patients import nested, strata, with_tu
 from cchains_core.sensitivity.running.tasks import run_tasks
 from cchains_core.sensitivity.sweeps.arc_history import ArcHistory
 from cchains_core.sensitivity.sweeps.results import AXES, Axis, Point, Sweep
-from cchains_core.settings import MethodOptions, Settings
+from cchains_core.settings import Settings
 
 MAX_POINTS = 101
 LARGE = 5_000  # vertices; with more, the lowest thresholds take minutes each and are not swept unasked
@@ -82,9 +82,7 @@ def sweep(
     4        0.5  build     0           0
     """
     vertices = data if isinstance(data, VertexSet) else compress(data)
-    made_with = vertices.alterations.settings
-    method = {name: getattr(settings or made_with, name) for name in MethodOptions.__annotations__}
-    settings = made_with.replace(**method)
+    settings = settings_for(vertices, settings)
     variants = _variants(vertices, settings, over, values, seed)
     result = Sweep(over, (), {}, {})
     finals: dict[float, _Parents] = {}

@@ -21,7 +21,7 @@ _PURPOSES: dict[PanelKind, str] = {
 
 
 def show() -> None:
-    cohort, settings, design = session().cohort, session().settings.for_matrix(), _ask()
+    cohort, settings, design = session().cohort, session().settings, _ask()
     panels = background(
         "panels",
         (cohort, settings, *design.values()),

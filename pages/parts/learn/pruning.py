@@ -1,19 +1,19 @@
 """Lessons on the stages that simplify the graph."""
 
 from functools import partial
-from typing import Unpack
+from typing import Any
 
 from cchains_core.figures.graphs.drawing import Drawing
 from cchains_core.figures.teaching import draw_run
 from cchains_core.formats.examples import load_example
 from cchains_core.method.explanation import explain
 from cchains_core.method.network import Network
-from cchains_core.settings import MethodOptions, Settings
+from cchains_core.settings import Settings
 from cchains_core.simulation import cases
 from pages.parts.learn.lesson import Lesson, table_of
 
 
-def thesis_table(number: str, **options: Unpack[MethodOptions]) -> Network:
+def thesis_table(number: str, **options: Any) -> Network:
     """Run the method on one of the thesis's tables."""
     cohort = load_example(f"table-{number}")
     return cases.run_matrix(cohort.values, cohort.genes, Settings(**options))

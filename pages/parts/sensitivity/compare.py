@@ -32,7 +32,7 @@ def show_comparison(network: Network) -> None:
         return
 
     def work(job: Job) -> Comparison:
-        same_matrix = other.for_matrix() == network.settings.for_matrix()
+        same_matrix = other.discretization == network.settings.discretization
         data = network.vertex_set if same_matrix else discretize(network.alterations.cohort, other)
         return compare(network, discover(data, other, progress=job.progress))
 
