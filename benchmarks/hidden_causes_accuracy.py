@@ -8,57 +8,28 @@ import click
 import numpy as np
 import pandas as pd
 
-from benchmarks.causal_suite import NAMED, all_projections, model_of, named_model, random_models
 from benchmarks.harness import Skipped, shared
-from benchmarks.identifiability import census, unknowns_are_undecidable
 from cchains_core.constraint.design import split_design
-from cchains_core.constraint.findings import Findings
-from cchains_core.constraint.model import CausalModel, Edge
+from cchains_core.constraint.model import Edge
 from cchains_core.constraint.oracle import Oracle
 from cchains_core.constraint.samples import Samples
 from cchains_core.constraint.sampling import Simulation
 from cchains_core.constraint.search import observe
 from cchains_core.constraint.study import intervene
 from cchains_core.errors import InputError
+from tests.constraint.identifiability import census, unknowns_are_undecidable
+from tests.constraint.known_graphs import (
+    NAMED,
+    all_projections,
+    false_statements,
+    model_of,
+    named_model,
+    random_models,
+    suite,
+)
 
 SACHS_TARGETS = {"aktinhib": "akt", "g0076": "pkc", "psitect": "pip2", "u0126": "mek", "ly": "pip3"}
 SEEDS = range(10)
-
-
-def false_statements(findings: Findings, truth: frozenset[Edge]) -> int:
-    """Count the edges wrongly called present or absent."""
-    return sum(map(len, findings.mistakes(truth)))
-
-
-def suite_figures(model: CausalModel, seed: int) -> dict[str, float]:
-    """Run every procedure on one graph with the oracle."""
-    oracle, truth = Oracle(model), model.projection()
-    literal, clamped = intervene(oracle, "literal", seed=seed), intervene(oracle, clamp=True)
-    soft = sum(not experiment.isolating for experiment in clamped.experiments)
-    return {
-        "literal exact": literal.having("present") == truth,
-        "literal false edges": len(literal.having("present") - truth),
-        "literal omitted edges": len(truth - literal.having("present")),
-        "soft exact": clamped.having("present", soft) == truth and not clamped.having("unknown", soft),
-        "true edges": len(truth),
-        "soft confirmed": len(clamped.having("present", soft)),
-        "clamp exact": clamped.having("present") == truth and not clamped.having("unknown"),
-        "sound false statements": false_statements(clamped, truth) + len(clamped.conflicts),
-        "literal experiments": len(literal.experiments),
-        "random experiments": len(intervene(oracle, choose="random", seed=seed).experiments),
-        "sound experiments": soft,
-        "clamp experiments": len(clamped.experiments) - soft,
-    }
-
-
-def suite() -> pd.DataFrame:
-    """Means over the random graphs, by number of hidden nodes."""
-    models = list(random_models())
-    runs = pd.DataFrame([suite_figures(model, seed) for seed, model in enumerate(models)])
-    table = runs.groupby([len(model.hidden) for model in models]).mean()
-    table.loc["all"] = runs.mean()
-    table["soft confirmed"] /= table["true edges"]
-    return table
 
 
 def restricted() -> pd.DataFrame:
@@ -170,7 +141,7 @@ def _accuracy(source: Simulation, truth: frozenset[Edge]) -> dict[str, float]:
     sound = intervene(source)
     return {
         **_scores("PC skeleton", _adjacent(pattern.itertuples(index=False)), _adjacent(truth)),
-        **_scores("FCI skeleton", _adjacent(sound.verdicts), _adjacent(truth)),
+        **_scores("FCI skeleton", _adjacent(sound.decisions), _adjacent(truth)),
         **_scores(
             "PC arcs", {(x, y, "directed") for x, y in zip(arcs.source, arcs.target, strict=True)}, truth
         ),

@@ -15,7 +15,7 @@ from cchains_core.constraint.model import CausalModel
 from cchains_core.constraint.oracle import Oracle
 from cchains_core.constraint.samples import Samples
 from cchains_core.constraint.sampling import Simulation
-from cchains_core.constraint.source import ALPHA, Source
+from cchains_core.constraint.source import ALPHA, IndependenceSource
 from cchains_core.constraint.statistics import Statistic
 from cchains_core.constraint.study import PROCEDURES, Procedure, intervene
 from cchains_core.formats.causal.causal_models import EXAMPLE_MODELS, example_model, is_model, read_model
@@ -95,7 +95,7 @@ def command(
     NETWORK is a BIF or Netica .dne file, the example cancer, asia or alarm, or a table with samples in rows
     and variables in columns. Writes edges.tsv and experiments.tsv, and the evidence behind them.
     """
-    source: Source
+    source: IndependenceSource
     with output_folder(out) as folder, progress_bar() as progress:
         if model := _model(network):
             if test or intervention_column or targets or drop_rows or decimal or worksheet:

@@ -7,10 +7,10 @@ chain of hidden causes joins X to Y through ancestors of Y, and *clean* if none 
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from cchains_core.constraint.ledger import Candidate, Ledger, arc, confounding
+from cchains_core.constraint.record import NumberedEdge, StudyRecord, arc, confounding
 from cchains_core.constraint.sets import members, reach
 
-Requirement = tuple[Candidate, Callable[[], object]]
+Requirement = tuple[NumberedEdge, Callable[[], object]]
 """The edge that would explain an adjacency by itself, and a check that the possible edges explain it."""
 
 
@@ -23,9 +23,9 @@ class Deduction:
         For each Y, the set of X whose edge ``X --> Y`` has that label.
     """
 
-    def __init__(self, ledger: Ledger) -> None:
-        self.ledger = ledger
-        self.graph = ledger.graph
+    def __init__(self, record: StudyRecord) -> None:
+        self.record = record
+        self.graph = record.graph
         self.clean = [0] * len(self.graph.names)
         self.tangled = [0] * len(self.graph.names)
 
@@ -40,9 +40,9 @@ class Deduction:
             self._rule_in(direct, met)
 
     def _rule_out(self) -> None:
-        graph, settle = self.graph, self.ledger.settle
+        graph, settle = self.graph, self.record.settle
         for x in graph.variables:
-            for y in members(graph.arrows[x] & self.ledger.children[x]):
+            for y in members(graph.arrows[x] & self.record.children[x]):
                 settle(arc(x, y), False)
             # Were X --> Y tangled, an arrowhead into X would open a path to Y that nothing could block.
             for y in members(graph.tails[x]):
@@ -52,10 +52,10 @@ class Deduction:
                     else:
                         self.clean[y] |= 1 << x
         for y in graph.variables:
-            for x in members(self.clean[y] & self.ledger.spouses[y]):
+            for x in members(self.clean[y] & self.record.spouses[y]):
                 settle(confounding(x, y), False)
             for x in members(self.tangled[y]):
-                for z in members(self.ledger.spouses[x] & (~graph.adjacent[y] | self.clean[y]) & ~(1 << y)):
+                for z in members(self.record.spouses[x] & (~graph.adjacent[y] | self.clean[y]) & ~(1 << y)):
                     settle(confounding(x, z), False)
 
     def _requirements(self) -> Iterator[Requirement]:
@@ -69,36 +69,36 @@ class Deduction:
             for x in members(self.graph.two_way(y) >> y << y):
                 yield confounding(x, y), partial(self._chained, x, y)
 
-    def _rule_in(self, direct: Candidate, met: Callable[[], object]) -> None:
+    def _rule_in(self, direct: NumberedEdge, met: Callable[[], object]) -> None:
         """Make each unknown edge present if the requirement cannot do without it."""
-        ledger = self.ledger
-        if ledger.possible(direct):  # it suffices by itself, so no other edge can be needed
-            suspects = [] if direct in ledger.verdicts else [direct]
+        record = self.record
+        if record.possible(direct):  # it suffices by itself, so no other edge can be needed
+            suspects = [] if direct in record.decisions else [direct]
         elif met():
-            suspects = ledger.unknown()
+            suspects = record.unknown()
         else:
             self.graph.conflict(direct.x, direct.y, "they are dependent, yet every explanation is ruled out")
             return
         for edge in suspects:
-            ledger.toggle(edge)
+            record.toggle(edge)
             needed = not met()
-            ledger.toggle(edge)
+            record.toggle(edge)
             if needed:
-                ledger.settle(edge, True)
+                record.settle(edge, True)
 
     def _district(self, y: int) -> int:
         """Return `y` and the neighbours that may be tangled with it."""
         doubtful = sum(1 << w for w in members(self.graph.adjacent[y]) if not self.graph.arrows[w] >> y & 1)
-        return reach(self.ledger.spouses, 1 << y, doubtful & ~self.clean[y])
+        return reach(self.record.spouses, 1 << y, doubtful & ~self.clean[y])
 
     def _is_ancestor(self, x: int, y: int) -> int:
-        return reach(self.ledger.parents, 1 << y) >> x & 1
+        return reach(self.record.parents, 1 << y) >> x & 1
 
     def _enters_district(self, x: int, y: int) -> int:
-        return self.ledger.children[x] & self._district(y)
+        return self.record.children[x] & self._district(y)
 
     def _in_district(self, x: int, y: int) -> int:
         return self._district(y) >> x & 1
 
     def _chained(self, x: int, y: int) -> int:
-        return reach(self.ledger.spouses, 1 << x, reach(self.ledger.parents, 1 << x | 1 << y)) >> y & 1
+        return reach(self.record.spouses, 1 << x, reach(self.record.parents, 1 << x | 1 << y)) >> y & 1

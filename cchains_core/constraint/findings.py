@@ -7,9 +7,9 @@ from typing import Literal
 
 import pandas as pd
 
-from cchains_core.constraint.ledger import Experiment, Verdict
 from cchains_core.constraint.marks import MarkedGraph
 from cchains_core.constraint.model import Edge
+from cchains_core.constraint.record import EdgeDecision, Experiment
 
 Status = Literal["present", "unknown"]
 
@@ -22,8 +22,8 @@ class Findings:
     ----------
     observed
         The marks from observation alone.
-    verdicts
-        Each edge of a pair that observation left adjacent, with its verdict or None. All others are absent.
+    decisions
+        Each edge of a pair that observation left adjacent, with its decision or None. All others are absent.
     experiments
         The experiments in order, each with its tests.
     prospects
@@ -33,7 +33,7 @@ class Findings:
     """
 
     observed: MarkedGraph
-    verdicts: Mapping[Edge, Verdict | None]
+    decisions: Mapping[Edge, EdgeDecision | None]
     experiments: tuple[Experiment, ...]
     prospects: Mapping[str, int]
     conflicts: Mapping[tuple[str, str], str]
@@ -42,10 +42,10 @@ class Findings:
     def statuses(self, step: int | None = None) -> dict[Edge, Status]:
         """Return the status of each edge that is not absent."""
         found: dict[Edge, Status] = {}
-        for edge, verdict in sorted(self.verdicts.items()):
-            if verdict is None or (step is not None and verdict.step > step):
+        for edge, decision in sorted(self.decisions.items()):
+            if decision is None or (step is not None and decision.step > step):
                 found[edge] = "unknown"
-            elif verdict.present:
+            elif decision.present:
                 found[edge] = "present"
         return found
 
@@ -55,7 +55,7 @@ class Findings:
 
     def settled(self, step: int, *, present: bool) -> list[Edge]:
         """Return the edges that one experiment, or observation at step 0, found present or absent."""
-        return sorted(edge for edge, verdict in self.verdicts.items() if verdict == (present, step))
+        return sorted(edge for edge, decision in self.decisions.items() if decision == (present, step))
 
     def mistakes(self, truth: frozenset[Edge], step: int | None = None) -> tuple[set[Edge], set[Edge]]:
         """Return the edges wrongly called present, and those wrongly called absent."""
@@ -87,7 +87,7 @@ class Findings:
                 experiment.variable,
                 "clamp" if experiment.isolating else "soft",
                 ", ".join(experiment.clamped),
-                len(experiment.probes),
+                len(experiment.tests),
                 *(", ".join(map(str, self.settled(step, present=present))) for present in (True, False)),
             )
             for step, experiment in enumerate(self.experiments, 1)
@@ -102,7 +102,7 @@ class Findings:
         rows = [
             (step, experiment.variable, outcome, ", ".join(given), p_value, answers[independent], conclusion)
             for step, experiment in enumerate(self.experiments, 1)
-            for outcome, given, p_value, independent, conclusion in experiment.probes
+            for outcome, given, p_value, independent, conclusion in experiment.tests
         ]
         columns = ["step", "variable", "outcome", "given", "p_value", "answer", "conclusion"]
         return pd.DataFrame(rows, columns=columns)

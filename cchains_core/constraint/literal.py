@@ -5,7 +5,7 @@ It reads each pair as if the two were alone, as in its Table 1. With a third var
 
 import numpy as np
 
-from cchains_core.constraint.ledger import Candidate, Ledger, arc, confounding
+from cchains_core.constraint.record import NumberedEdge, StudyRecord, arc, confounding
 from cchains_core.parallel import Progress
 
 
@@ -13,11 +13,11 @@ class _Unanswered(Exception):
     """A pair needs an experiment that cannot be done, or a test that the data cannot answer."""
 
 
-class Literal:
+class LiteralProcedure:
     """Experiments that settle the edges of an IC graph, one pair at a time."""
 
-    def __init__(self, ledger: Ledger, allowed: int, seed: int) -> None:
-        self.ledger = ledger
+    def __init__(self, record: StudyRecord, allowed: int, seed: int) -> None:
+        self.record = record
         self.allowed = allowed
         self.random = np.random.default_rng(seed)
         self._steps: dict[int, int] = {}
@@ -25,7 +25,7 @@ class Literal:
 
     def run(self, progress: Progress) -> None:
         """Take the pairs in the thesis's order: ``-->``, then ``o->``, ``<->`` and ``o-o``."""
-        graph = self.ledger.graph
+        graph = self.record.graph
         both_ways = [ends for x, y in graph.pairs() for ends in ((x, y), (y, x))]
         shapes = ("-->", "o->", "<->", "o-o")
         for done, shape in enumerate(shapes):
@@ -38,9 +38,9 @@ class Literal:
                     except _Unanswered:
                         continue
                     for edge in (arc(a, b), arc(b, a), confounding(a, b)):
-                        self.ledger.settle(edge, edge in found, self._latest)
+                        self.record.settle(edge, edge in found, self._latest)
 
-    def _resolve(self, a: int, b: int, shape: str) -> list[Candidate]:
+    def _resolve(self, a: int, b: int, shape: str) -> list[NumberedEdge]:
         if shape == "o-o" and (self.random.random() < 0.5 or not self.allowed >> a & 1):
             a, b = (b, a) if self.allowed >> b & 1 else (a, b)
         if shape == "-->" or (shape != "<->" and self._screened(a, b)):
@@ -51,24 +51,26 @@ class Literal:
         return [*hidden, arc(b, a)] if self._responds(b, a) else hidden
 
     def _screened(self, a: int, b: int) -> bool:
-        name = self.ledger.named(arc(a, b))
+        name = self.record.named(arc(a, b))
         return self._ask(a, b, 1 << a, f"taken as {name} alone", f"taken as not {name} alone")
 
     def _responds(self, a: int, b: int) -> bool:
-        name = self.ledger.named(arc(a, b))
+        name = self.record.named(arc(a, b))
         return not self._ask(a, b, 0, f"taken as no {name}", f"taken as {name}")
 
     def _ask(self, a: int, b: int, given: int, if_so: str, if_not: str) -> bool:
         """Test on the one experiment on `a`, and return whether `b` is independent of it."""
-        ledger = self.ledger
+        record = self.record
         if not self.allowed >> a & 1:
             raise _Unanswered
         if a not in self._steps:
-            ledger.begin(a)
-            self._steps[a] = len(ledger.experiments)
+            record.begin(a)
+            self._steps[a] = len(record.experiments)
         self._latest = max(self._latest, self._steps[a])
-        experiment = ledger.experiments[self._steps[a] - 1]
-        independent = ledger.record(experiment, b, given, ledger.source.probe(a, b, given), if_so, if_not)
+        experiment = record.experiments[self._steps[a] - 1]
+        independent = record.log_test(
+            experiment, b, given, record.source.response_p_value(a, b, given), if_so, if_not
+        )
         if independent is None:
             raise _Unanswered
         return independent

@@ -59,9 +59,9 @@ class MarkedGraph:
 
     def copy(self) -> Self:
         """Return a graph with the same edges, whose marks can change on their own."""
-        twin = copy(self)
-        twin.arrows, twin.tails, twin.conflicts = self.arrows[:], self.tails[:], dict(self.conflicts)
-        return twin
+        other = copy(self)
+        other.arrows, other.tails, other.conflicts = self.arrows[:], self.tails[:], dict(self.conflicts)
+        return other
 
     def separate(self, separators: dict[Pair, int]) -> None:
         """Remove the edge of each pair."""

@@ -129,5 +129,5 @@ def require_variables(wanted: Iterable[str], names: Sequence[str], purpose: str)
     if unknown := set(wanted) - set(names):
         culprit = min(unknown)
         choices = [name for name in names if name.lower() == culprit.lower()] or names
-        listed = ", ".join(choices[:12]) + ", …" * (len(choices) > 12)
+        listed = ", ".join([*choices[:12], "…"] if len(choices) > 12 else choices)
         raise InputError(f"There is no variable {culprit!r} to {purpose}; choose from {listed}.")

@@ -4,10 +4,10 @@ from itertools import combinations
 
 from cchains_core.constraint.model import CausalModel
 from cchains_core.constraint.sets import Pair, members, reach, set_of, union
-from cchains_core.constraint.source import Effort, Pools, Source
+from cchains_core.constraint.source import IndependenceSource, Pools, SearchBudget
 
 
-class Oracle(Source):
+class Oracle(IndependenceSource):
     """What endless data from `model` would say. Its p-values are 0 and 1.
 
     >>> collider = Oracle(CausalModel.from_edges("A->C B->C"))
@@ -34,31 +34,31 @@ class Oracle(Source):
         first, second = self.numbered([x, y], "test")
         return self._separated(first, second, self.set_named(given, "hold fixed"))
 
-    def separators(self, pools: Pools, sizes: range, effort: Effort, tried: Pools) -> dict[Pair, int]:
+    def separators(self, pools: Pools, sizes: range, budget: SearchBudget, tried: Pools) -> dict[Pair, int]:
         found = {}
         for done, ((x, y), choices) in enumerate(pools.items()):
-            effort.progress("Testing", done / len(pools))
+            budget.progress("Testing", done / len(pools))
             ancestors = self._ancestors[x] | self._ancestors[y]
             for pool in {pool & ancestors for pool in choices}:
-                if (separator := self._separator(x, y, pool, sizes, effort)) is not None:
+                if (separator := self._separator(x, y, pool, sizes, budget)) is not None:
                     found[x, y] = separator
                     break
         return found
 
-    def probe(self, x: int, y: int, given: int = 0, clamped: int = 0) -> float:
+    def response_p_value(self, x: int, y: int, given: int = 0, clamped: int = 0) -> float:
         return float(not self._connected(0, 1 << x, y, given, clamped))
 
-    def _separator(self, x: int, y: int, ancestors: int, sizes: range, effort: Effort) -> int | None:
+    def _separator(self, x: int, y: int, ancestors: int, sizes: range, budget: SearchBudget) -> int | None:
         # If any subset of a pool separates a pair, the pair's ancestors in that pool do (Tian, Paz and Pearl
         # 1998). One test therefore stands for the search through every subset of an inseparable pair's pool.
-        effort.spend(1, max(sizes.start, 1))
+        budget.spend(1, max(sizes.start, 1))
         if not self._separated(x, y, ancestors):
             return None
         if ancestors.bit_count() < sizes.stop:
             return ancestors
         for size in sizes:
             for given in map(set_of, combinations(members(ancestors), size)):
-                effort.spend(1, size)
+                budget.spend(1, size)
                 if self._separated(x, y, given):
                     return given
         return None

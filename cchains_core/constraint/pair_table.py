@@ -2,7 +2,7 @@
 
 from cchains_core.constraint.model import CausalModel
 from cchains_core.constraint.sampling import with_binary_tables
-from cchains_core.constraint.source import Source
+from cchains_core.constraint.source import IndependenceSource
 
 PAIR_MODELS = {
     "a": "",
@@ -26,12 +26,12 @@ def pair_model(letter: str) -> CausalModel:
     return with_binary_tables(model.hide(model.parents.keys() - {"A", "B"}))
 
 
-def pair_tests(source: Source) -> dict[str, float]:
+def pair_tests(source: IndependenceSource) -> dict[str, float]:
     """Return the p-value of each of the four tests on a source with two variables.
 
     >>> from cchains_core.constraint.oracle import Oracle
     >>> pair_tests(Oracle(pair_model("h")))
     {'I_A, B': 1.0, 'I_A, B given A': 0.0, 'I_B, A': 1.0, 'I_B, A given B': 0.0}
     """
-    p_values = [source.probe(x, 1 - x, given) for x in (0, 1) for given in (0, 1 << x)]
+    p_values = [source.response_p_value(x, 1 - x, given) for x in (0, 1) for given in (0, 1 << x)]
     return dict(zip(PAIR_TESTS, p_values, strict=True))

@@ -10,7 +10,7 @@ from itertools import combinations
 from cchains_core.constraint.marks import MarkedGraph, Orientation
 from cchains_core.constraint.sets import members, pair, reach, set_of, union
 
-Rule = Callable[[MarkedGraph], Iterator[Orientation]]
+OrientationRule = Callable[[MarkedGraph], Iterator[Orientation]]
 
 
 def orient_colliders(graph: MarkedGraph) -> None:
@@ -27,7 +27,7 @@ def orient_colliders(graph: MarkedGraph) -> None:
     )
 
 
-def apply_rules(graph: MarkedGraph, rules: Sequence[Rule]) -> None:
+def apply_rules(graph: MarkedGraph, rules: Sequence[OrientationRule]) -> None:
     """Orient until no rule adds a mark. Pairs in conflict are left as they are."""
     while any(
         graph.orient((new for new in rule(graph) if pair(*new[:2]) not in graph.conflicts), "a deduced mark")
@@ -127,6 +127,6 @@ def _leads(graph: MarkedGraph, a: int, b: int, goal: int) -> bool:
     return False
 
 
-MEEK: tuple[Rule, ...] = (_no_new_collider, _no_short_cycle, _between_colliders)
-THESIS: tuple[Rule, ...] = (_no_new_collider, _no_cycle)
-ZHANG: tuple[Rule, ...] = (*MEEK, _discriminating_path, _ancestor_of_ancestor, _forced_path)
+MEEK: tuple[OrientationRule, ...] = (_no_new_collider, _no_short_cycle, _between_colliders)
+THESIS: tuple[OrientationRule, ...] = (_no_new_collider, _no_cycle)
+ZHANG: tuple[OrientationRule, ...] = (*MEEK, _discriminating_path, _ancestor_of_ancestor, _forced_path)

@@ -12,7 +12,7 @@ import pandas as pd
 from cchains_core.constraint.columns import MIN_ROWS, encode, labelled, uninformative
 from cchains_core.constraint.design import OBSERVED, Condition, Design
 from cchains_core.constraint.sets import Pair, members, set_of
-from cchains_core.constraint.source import ALPHA, Effort, Pools, Source
+from cchains_core.constraint.source import ALPHA, IndependenceSource, Pools, SearchBudget
 from cchains_core.constraint.statistics import Floats, Statistic, prepare
 from cchains_core.errors import InputError
 from cchains_core.wording import counted, quoted
@@ -23,7 +23,7 @@ MIN_EXPERIMENT_ROWS = 5
 _ROWS_PER_BATCH = 100_000_000
 
 
-class Samples(Source):
+class Samples(IndependenceSource):
     """Statistical tests on a table.
 
     Parameters
@@ -62,7 +62,7 @@ class Samples(Source):
                 f"The table has {self.rows} rows without an intervention; the tests need {MIN_ROWS} or more."
             )
         for fault in uninformative(list(self.names), values, self.statistic).values():
-            where = " in the rows without an intervention" * (len(self._arms) > 1)
+            where = " in the rows without an intervention" if len(self._arms) > 1 else ""
             raise InputError(f"{fault}{where}, so no test can place it; {self._remedy}.")
         self._test = prepare(self.statistic, values)
         self.test_limit = min(MAX_TESTS, MAX_ROWS_VISITED // self._test.cost)
@@ -81,22 +81,22 @@ class Samples(Source):
             )
         return source
 
-    def separators(self, pools: Pools, sizes: range, effort: Effort, tried: Pools) -> dict[Pair, int]:
+    def separators(self, pools: Pools, sizes: range, budget: SearchBudget, tried: Pools) -> dict[Pair, int]:
         """Of the smallest separating sets, take the one with the highest p-value: names then play no part."""
         found: dict[Pair, tuple[float, int]] = {}
         for size in sizes:
             left = {pair: choices for pair, choices in pools.items() if pair not in found}
             total = sum(math.comb(pool.bit_count(), size) for choices in left.values() for pool in choices)
             if not total or size > self._test.depth:
-                effort.unanswered += len(left) * bool(total)
+                budget.unanswered += len(left) * bool(total)
                 break
-            effort.spend(total, size)
+            budget.spend(total, size)
             questions, done = _questions(left, size, tried), 0
             while batch := list(islice(questions, 1 + min(50_000, _ROWS_PER_BATCH // self._test.cost))):
-                effort.progress(f"Depth {size}", done / total)
+                budget.progress(f"Depth {size}", done / total)
                 done += len(batch)
                 p_values = self._test.p_values(np.array(batch))
-                effort.unanswered += int(np.isnan(p_values).sum())
+                budget.unanswered += int(np.isnan(p_values).sum())
                 passed = np.flatnonzero(p_values > self.alpha)
                 for index, p_value in zip(passed.tolist(), p_values[passed].tolist(), strict=True):
                     x, y, *given = batch[index]
@@ -104,7 +104,7 @@ class Samples(Source):
                         found[x, y] = p_value, set_of(given)
         return {pair: separator for pair, (_, separator) in found.items()}
 
-    def probe(self, x: int, y: int, given: int = 0, clamped: int = 0) -> float:
+    def response_p_value(self, x: int, y: int, given: int = 0, clamped: int = 0) -> float:
         """An experiment that did not move its own target is no evidence of independence."""
         if self._unmeasured & (1 << y | given):
             return math.nan
@@ -134,20 +134,20 @@ class Samples(Source):
         values[self.numbered(measured, "measure")], statistic = encode(
             design.table[measured].iloc[kept], None
         )
-        twin = copy(self)
-        twin._unmeasured = ~self.set_named(measured, "measure")
-        twin._take_arms(values, statistic, [design.conditions[row] for row in kept])
-        if twin._arms[0][0].shape[1] < MIN_EXPERIMENT_ROWS or not twin.intervenable:
+        other = copy(self)
+        other._unmeasured = ~self.set_named(measured, "measure")
+        other._take_arms(values, statistic, [design.conditions[row] for row in kept])
+        if other._arms[0][0].shape[1] < MIN_EXPERIMENT_ROWS or not other.intervenable:
             raise InputError(
                 f"The experiments need {MIN_EXPERIMENT_ROWS} or more control rows, and rows in which one "
                 "variable was intervened on; name it in a column called 'intervention'."
             )
-        twin.notes = (*self.notes, *twin._design_notes(design))
+        other.notes = (*self.notes, *other._design_notes(design))
         if lacking := [name for name in self.names if name not in measured]:
-            twin.notes += (f"The experiments did not measure {quoted(lacking)}.",)
+            other.notes += (f"The experiments did not measure {quoted(lacking)}.",)
         if others := len(design.conditions) - len(kept):
-            twin.notes += (f"Left out: {counted(others, 'row')} of experiments on other variables.",)
-        return twin
+            other.notes += (f"Left out: {counted(others, 'row')} of experiments on other variables.",)
+        return other
 
     def _compare(self, x: int, y: int, given: int, clamped: int) -> float:
         """Test each experiment on `x` apart, since two reagents may push opposite ways (Bonferroni)."""

@@ -6,8 +6,8 @@ from itertools import combinations
 from typing import NamedTuple
 
 from cchains_core.constraint.deduction import Deduction
-from cchains_core.constraint.ledger import Candidate, Experiment, Ledger, arc
 from cchains_core.constraint.marks import Orientation
+from cchains_core.constraint.record import Experiment, NumberedEdge, StudyRecord, arc
 from cchains_core.constraint.rules import ZHANG, apply_rules
 from cchains_core.constraint.sets import Pair, members, pair, reach, set_of
 from cchains_core.parallel import Progress
@@ -24,17 +24,17 @@ class Prospect(NamedTuple):
     questions: int
 
 
-class Sound:
+class SoundProcedure:
     """Experiments that settle the edges of an FCI graph, one variable at a time."""
 
-    def __init__(self, ledger: Ledger, pairs: Collection[Pair] | None, progress: Progress) -> None:
-        self.ledger = ledger
-        self.graph = ledger.graph
-        self.source = ledger.source
+    def __init__(self, record: StudyRecord, pairs: Collection[Pair] | None, progress: Progress) -> None:
+        self.record = record
+        self.graph = record.graph
+        self.source = record.source
         self.pairs = set(self.graph.pairs() if pairs is None else pairs)
         self.used = 0
         self.progress = progress
-        self.deduction = Deduction(ledger)
+        self.deduction = Deduction(record)
         self.deduction.deduce()
 
     def prospects(self, allowed: int) -> list[Prospect]:
@@ -43,7 +43,7 @@ class Sound:
         An open question at X is a circle at X, or an edge ``X --> Y`` not known to be clean or tangled.
         """
         ends = set_of({end for edge in self._open_edges() for end in edge[:2]})
-        useful = reach(self.ledger.parents, ends) & allowed & ~self.used
+        useful = reach(self.record.parents, ends) & allowed & ~self.used
         found = []
         for x in self.source.precedence:
             if useful >> x & 1 and (
@@ -56,7 +56,7 @@ class Sound:
         """Find what responds to a soft intervention on `x`, and what follows from that."""
         self.progress("Intervening", self.used.bit_count() / len(self.graph.names))
         self.used |= 1 << x
-        experiment = self.ledger.begin(x)
+        experiment = self.record.begin(x)
         self._orient_by_response(x, experiment)
         apply_rules(self.graph, ZHANG)
         for y in self.deduction.unlabelled(x):
@@ -70,11 +70,11 @@ class Sound:
         edges = sorted(self._open_edges(), key=lambda edge: edge.kind != "directed")
         for done, edge in enumerate(edges):
             self.progress("Clamping", done / len(edges))
-            if edge not in self.ledger.verdicts:
+            if edge not in self.record.decisions:
                 self._isolate(edge, allowed)
 
-    def _open_edges(self) -> list[Candidate]:
-        return [edge for edge in self.ledger.unknown() if pair(edge.x, edge.y) in self.pairs]
+    def _open_edges(self) -> list[NumberedEdge]:
+        return [edge for edge in self.record.unknown() if pair(edge.x, edge.y) in self.pairs]
 
     def _orient_by_response(self, x: int, experiment: Experiment) -> None:
         graph, name = self.graph, experiment.variable
@@ -82,7 +82,9 @@ class Sound:
         for y, other in enumerate(graph.names):
             if y != x:
                 says = f"{other} is not downstream of {name}", f"{other} is downstream of {name}"
-                independent = self.ledger.record(experiment, y, 0, self.source.probe(x, y), *says)
+                independent = self.record.log_test(
+                    experiment, y, 0, self.source.response_p_value(x, y), *says
+                )
                 moved |= (independent is False) << y
                 unmoved |= (independent is True) << y
         effects = [Orientation(x, y, causal=True) for y in members(graph.adjacent[x] & moved)]
@@ -105,8 +107,8 @@ class Sound:
             p_values = {}
             for extra in map(set_of, combinations(undecided, size)):
                 self.progress("Intervening", self.used.bit_count() / len(graph.names))
-                p_value = self.source.probe(x, y, causes | extra)
-                independent = self.ledger.record(experiment, y, causes | extra, p_value, *says)
+                p_value = self.source.response_p_value(x, y, causes | extra)
+                independent = self.record.log_test(experiment, y, causes | extra, p_value, *says)
                 answered &= independent is not None
                 if independent:
                     p_values[extra] = p_value
@@ -118,26 +120,28 @@ class Sound:
         if answered:
             self.deduction.tangled[y] |= 1 << x
             verdict = f"nothing screens the effect off, so hidden causes link {name} to {other}"
-            experiment.probes[-1] = experiment.probes[-1]._replace(conclusion=verdict)
+            experiment.tests[-1] = experiment.tests[-1]._replace(conclusion=verdict)
 
-    def _isolate(self, edge: Candidate, allowed: int) -> None:
-        ledger = self.ledger
+    def _isolate(self, edge: NumberedEdge, allowed: int) -> None:
+        record = self.record
         if edge.kind == "directed":
-            routes = [(edge.x, edge.y, 0, ledger.parents[edge.y] & reach(ledger.children, 1 << edge.x))]
+            routes = [(edge.x, edge.y, 0, record.parents[edge.y] & reach(record.children, 1 << edge.x))]
         else:
-            ends = [(x, y) for x, y in (edge[:2], edge[1::-1]) if not ledger.possible(arc(y, x))]
-            routes = [(x, y, 1 << x, ledger.parents[x] | ledger.parents[y]) for x, y in ends]
+            ends = [(x, y) for x, y in (edge[:2], edge[1::-1]) if not record.possible(arc(y, x))]
+            routes = [(x, y, 1 << x, record.parents[x] | record.parents[y]) for x, y in ends]
         for x, y, given, others in routes:
             if not allowed >> x & 1:
                 continue
             wanted = others & ~(1 << x | 1 << y)
             clamped = self.source.clampable(x, y, wanted & allowed)
             whole = not wanted & ~clamped
-            name = ledger.named(edge)
+            name = record.named(edge)
             says = f"{name} is absent", f"{name} is present" if whole else "another route may explain it"
-            experiment = ledger.begin(x, clamped, isolating=True)
-            independent = ledger.record(experiment, y, given, self.source.probe(x, y, given, clamped), *says)
+            experiment = record.begin(x, clamped, isolating=True)
+            independent = record.log_test(
+                experiment, y, given, self.source.response_p_value(x, y, given, clamped), *says
+            )
             if independent or (whole and independent is not None):
-                ledger.settle(edge, not independent)
+                record.settle(edge, not independent)
                 self.deduction.deduce()
                 return

@@ -17,7 +17,7 @@ Pools = Mapping[Pair, Sequence[int]]
 
 
 @dataclass
-class Effort:
+class SearchBudget:
     """The tests that one search has asked for, and how many of them the data could not answer."""
 
     limit: int
@@ -35,7 +35,7 @@ class Effort:
             )
 
 
-class Source(ABC):
+class IndependenceSource(ABC):
     """Answers about independence, from a known network or from samples.
 
     Variables are numbered in name order, so the order in which they were given changes nothing.
@@ -47,7 +47,7 @@ class Source(ABC):
     alpha
         A p-value above this means independent.
     intervenable
-        The set of variables for which `probe` has an answer.
+        The set of variables for which `response_p_value` has an answer.
     test_limit
         How many tests one search may ask for.
     precedence
@@ -70,7 +70,7 @@ class Source(ABC):
             raise InputError(f"The significance level must be above 0 and below 1, not {alpha:g}.")
 
     @abstractmethod
-    def separators(self, pools: Pools, sizes: range, effort: Effort, tried: Pools) -> dict[Pair, int]:
+    def separators(self, pools: Pools, sizes: range, budget: SearchBudget, tried: Pools) -> dict[Pair, int]:
         """Return a set that makes each pair independent, for the pairs that have one.
 
         Each set lies within one of the pair's `pools`, and is no larger than the last of `sizes`. Smaller
@@ -78,7 +78,7 @@ class Source(ABC):
         """
 
     @abstractmethod
-    def probe(self, x: int, y: int, given: int = 0, clamped: int = 0) -> float:
+    def response_p_value(self, x: int, y: int, given: int = 0, clamped: int = 0) -> float:
         """Return the p-value for "intervening on `x` tells nothing about `y`, once `given` is known".
 
         The intervention is soft: a new root cause of `x`, which keeps its parents. The set `clamped` is

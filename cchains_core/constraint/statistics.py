@@ -14,7 +14,7 @@ Statistic = Literal["g-squared", "fisher-z"]
 Floats = NDArray[np.float64]
 Codes = NDArray[np.uint8]
 Numbers = NDArray[np.intp]
-Questions = NDArray[np.intp]
+Batch = NDArray[np.intp]
 """One test in each row: the two variables, then those held fixed."""
 
 ROWS_PER_DEGREE = 5
@@ -33,7 +33,7 @@ class Test(Protocol):
     cost: int
     """The work in one test, in rows visited."""
 
-    def p_values(self, questions: Questions) -> Floats:
+    def p_values(self, questions: Batch) -> Floats:
         """Return a p-value for each question, or NaN where the data cannot tell."""
 
 
@@ -62,12 +62,12 @@ class GSquared:
         self.depth = int((np.log(np.sort(states)).cumsum() <= np.log(rows / ROWS_PER_DEGREE)).sum())
         self.cost = rows
 
-    def p_values(self, questions: Questions) -> Floats:
+    def p_values(self, questions: Batch) -> Floats:
         tasks = np.array_split(questions, 1 + len(questions) * self.cost // _ROWS_PER_TASK)
         statistic, degrees = np.concatenate(spread(self._count, tasks)).T
         return scipy.special.chdtrc(np.where(degrees > 0, degrees, np.nan), np.maximum(statistic, 0))
 
-    def _count(self, questions: Questions) -> Floats:
+    def _count(self, questions: Batch) -> Floats:
         results = np.zeros((len(questions), 2))
         _g_squared(self._codes, self._planes, self._starts, self._xlogx, questions, results)
         return results
@@ -81,7 +81,7 @@ def _xlogx(rows: int) -> Floats:
 
 @kernel
 def _g_squared(
-    codes: Codes, planes: Words, starts: Numbers, xlogx: Floats, questions: Questions, results: Floats
+    codes: Codes, planes: Words, starts: Numbers, xlogx: Floats, questions: Batch, results: Floats
 ) -> None:
     """Write each question's statistic and degrees of freedom into `results`."""
     for number in range(len(questions)):
@@ -180,7 +180,7 @@ class FisherZ:
         centred /= np.where(lengths > 0, lengths, 1)
         self._correlations = centred @ centred.T
 
-    def p_values(self, questions: Questions) -> Floats:
+    def p_values(self, questions: Batch) -> Floats:
         left = self._correlations[questions[:, :, None], questions[:, None, :]]
         while left.shape[1] > 2:  # regress out the last variable, unless the others have fixed it
             column, variance = left[:, :-1, -1:], left[:, -1:, -1:]

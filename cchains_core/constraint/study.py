@@ -1,38 +1,38 @@
 """IC-Intervention: observe, then experiment until nothing more can be settled (Fell 2006, section 5)."""
 
-import typing
 from collections.abc import Collection, Sequence
+from typing import Literal, get_args
 
 import numpy as np
 
 from cchains_core.constraint.findings import Findings
-from cchains_core.constraint.ledger import Ledger
-from cchains_core.constraint.literal import Literal
+from cchains_core.constraint.literal import LiteralProcedure
 from cchains_core.constraint.marks import MarkedGraph
+from cchains_core.constraint.record import StudyRecord
 from cchains_core.constraint.samples import Samples
 from cchains_core.constraint.search import observe
 from cchains_core.constraint.sets import Pair, pair
-from cchains_core.constraint.sound import Sound
-from cchains_core.constraint.source import Source
+from cchains_core.constraint.sound import SoundProcedure
+from cchains_core.constraint.source import IndependenceSource
 from cchains_core.errors import InputError
 from cchains_core.parallel import Progress, silent
 from cchains_core.seeds import check_seed
 from cchains_core.wording import quoted
 
-Procedure = typing.Literal["sound", "literal"]
-PROCEDURES: tuple[Procedure, ...] = typing.get_args(Procedure)
+Procedure = Literal["sound", "literal"]
+PROCEDURES: tuple[Procedure, ...] = get_args(Procedure)
 MAX_IC_VARIABLES = 12
 """IC tests every subset. The thesis allows the modified PC in its place (section 5.3)."""
 
 
 def intervene(
-    source: Source,
+    source: IndependenceSource,
     procedure: Procedure = "sound",
     *,
     clamp: bool = False,
     forbid: Collection[str] = (),
     pairs: Collection[tuple[str, str]] | None = None,
-    choose: typing.Literal["best", "random"] | Sequence[str] = "best",
+    choose: Literal["best", "random"] | Sequence[str] = "best",
     depth: int | None = None,
     seed: int = 0,
     progress: Progress = silent,
@@ -94,12 +94,12 @@ def intervene(
             raise InputError(f"No experiment on {source.names[x]!r} is available; choose another variable.")
 
     observed = _start(source, procedure, depth, progress)
-    ledger = Ledger(source, observed.copy())
+    record = StudyRecord(source, observed.copy())
     if procedure == "literal":
-        Literal(ledger, allowed, seed).run(progress)
-        return _findings(observed, ledger, {})
+        LiteralProcedure(record, allowed, seed).run(progress)
+        return _findings(observed, record, {})
 
-    sound = Sound(ledger, interest, progress)
+    sound = SoundProcedure(record, interest, progress)
     for x in listed:
         sound.intervene(x)
     random = np.random.default_rng(seed)
@@ -110,12 +110,14 @@ def intervene(
     if type(source) is Samples and (
         unused := source.named(allowed & ~sound.used)
     ):  # rows that the user gathered
-        ledger.graph.notes += (f"The experiments on {quoted(unused)} were not needed by the procedure.",)
+        record.graph.notes += (f"The experiments on {quoted(unused)} were not needed by the procedure.",)
     left = {source.names[prospect.variable]: prospect.questions for prospect in sound.prospects(permitted)}
-    return _findings(observed, ledger, left)
+    return _findings(observed, record, left)
 
 
-def _start(source: Source, procedure: Procedure, depth: int | None, progress: Progress) -> MarkedGraph:
+def _start(
+    source: IndependenceSource, procedure: Procedure, depth: int | None, progress: Progress
+) -> MarkedGraph:
     if procedure == "sound":
         return observe(source, "fci", depth=depth, progress=progress)
     if not isinstance(source, Samples) or len(source.names) <= MAX_IC_VARIABLES:
@@ -127,19 +129,19 @@ def _start(source: Source, procedure: Procedure, depth: int | None, progress: Pr
     return graph
 
 
-def _pair(source: Source, names: Sequence[str]) -> Pair:
+def _pair(source: IndependenceSource, names: Sequence[str]) -> Pair:
     if len(names) != 2 or names[0] == names[1]:
         raise InputError(f"A pair of interest needs two different variables, not {','.join(names)!r}.")
     return pair(*source.numbered(names, "take as one of a pair"))
 
 
-def _findings(observed: MarkedGraph, ledger: Ledger, prospects: dict[str, int]) -> Findings:
+def _findings(observed: MarkedGraph, record: StudyRecord, prospects: dict[str, int]) -> Findings:
     names = observed.names
     return Findings(
         observed=observed,
-        verdicts={ledger.named(edge): ledger.verdicts.get(edge) for edge in ledger.candidates},
-        experiments=tuple(ledger.experiments),
+        decisions={record.named(edge): record.decisions.get(edge) for edge in record.candidates},
+        experiments=tuple(record.experiments),
         prospects=prospects,
-        conflicts={(names[x], names[y]): how for (x, y), how in sorted(ledger.graph.conflicts.items())},
-        notes=ledger.graph.notes,
+        conflicts={(names[x], names[y]): how for (x, y), how in sorted(record.graph.conflicts.items())},
+        notes=record.graph.notes,
     )

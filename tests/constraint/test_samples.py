@@ -3,8 +3,6 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from benchmarks.causal_suite import named_model
-from benchmarks.hidden_causes_accuracy import sachs
 from cchains_core.constraint.columns import informative
 from cchains_core.constraint.design import split_design
 from cchains_core.constraint.model import CausalModel
@@ -15,6 +13,7 @@ from cchains_core.constraint.search import observe
 from cchains_core.constraint.statistics import FisherZ, GSquared
 from cchains_core.constraint.study import intervene
 from cchains_core.errors import InputError
+from tests.constraint.known_graphs import named_model
 
 
 def linear(seed, rows=3_000, shift=(), clamp=()):
@@ -237,6 +236,14 @@ def test_a_structure_alone_cannot_be_sampled():
 
 
 def test_sachs(shared):
-    table = sachs()
-    assert table.loc["fci", ["pairs", "in reference"]].tolist() == [9, 7]
-    assert table.loc["sound", "experiments"] == 3
+    table = pd.read_csv(shared / "networks/sachs.2005.experimental.tsv", sep="\t")
+    targets = {"aktinhib": "akt", "g0076": "pkc", "psitect": "pip2", "u0126": "mek", "ly": "pip3"}
+    design = split_design(table, targets=targets, ignore=["cd3_cd28", "icam2"], drop_rows=["pma", "b2camp"])
+    findings = intervene(Samples.from_design(design))
+    reference = (shared / "networks/sachs.2005.ground.truth.graph.txt").read_text()
+    pairs = findings.observed.to_frame()[["source", "target"]].values
+    assert (
+        len(pairs),
+        sum(f"{x} --> {y}" in reference or f"{y} --> {x}" in reference for x, y in pairs),
+    ) == (9, 7)
+    assert len(findings.experiments) == 3

@@ -2,15 +2,22 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.causal_suite import NAMED, all_projections, model_of, named_model, random_models
-from benchmarks.hidden_causes_accuracy import false_statements, suite
-from benchmarks.identifiability import census, unknowns_are_undecidable
+from cchains_core.analysis.second_opinion import review_arcs
 from cchains_core.constraint.model import CausalModel
 from cchains_core.constraint.oracle import Oracle
-from cchains_core.constraint.review import review_arcs
 from cchains_core.constraint.search import observe
 from cchains_core.constraint.study import intervene
 from cchains_core.errors import InputError
+from tests.constraint.identifiability import census, unknowns_are_undecidable
+from tests.constraint.known_graphs import (
+    NAMED,
+    all_projections,
+    false_statements,
+    model_of,
+    named_model,
+    random_models,
+    suite,
+)
 
 
 def oracle_of(edges):
@@ -92,7 +99,7 @@ def test_limited_experiments_stay_sound_and_lose_nothing():
 
         full, one = intervene(oracle), intervene(oracle, pairs=[(names[0], names[-1])])
         assert full.statuses() == intervene(oracle, choose=names).statuses()
-        edges = [edge for edge in full.verdicts if set(edge[:2]) == {names[0], names[-1]}]
+        edges = [edge for edge in full.decisions if set(edge[:2]) == {names[0], names[-1]}]
         assert [one.statuses().get(edge) for edge in edges] == [full.statuses().get(edge) for edge in edges]
 
 

@@ -1,4 +1,4 @@
-"""Slow twins of the constraint searches, written from the definitions with networkx."""
+"""Slow versions of the constraint searches, written from the definitions with networkx."""
 
 from itertools import combinations
 

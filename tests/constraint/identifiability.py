@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from itertools import combinations, permutations
 
-from benchmarks.causal_suite import LETTERS, acyclic, all_projections, model_of, subsets
 from cchains_core.constraint.model import CausalModel, Edge
 from cchains_core.constraint.oracle import Oracle
 from cchains_core.constraint.sets import members, reach, set_of
 from cchains_core.constraint.study import intervene
+from tests.constraint.known_graphs import LETTERS, acyclic, all_projections, model_of, subsets
 
 MOST_UNKNOWN = 12
 Projection = frozenset[Edge]
@@ -68,7 +68,7 @@ def _soft_signature(edges: Projection, names: tuple[str, ...]) -> Hashable:
     ancestors = [reach(parents, 1 << y) for y in range(len(names))]
     answers: list[object] = [*ancestors]
     for x, y in permutations(range(len(names)), 2):
-        answers.append(oracle.probe(x, y, ancestors[y] ^ 1 << y))
+        answers.append(oracle.response_p_value(x, y, ancestors[y] ^ 1 << y))
         if x < y:
             given = (ancestors[x] | ancestors[y]) & ~(1 << x | 1 << y)
             answers.append(oracle.independent(names[x], names[y], oracle.named(given)))
@@ -88,7 +88,7 @@ def _observations(oracle: Oracle) -> bytes:
 def _probes(oracle: Oracle) -> bytes:
     size = len(oracle.names)
     tests = ((x, y, given) for x, y in permutations(range(size), 2) for given in range(1 << size))
-    return bytes(int(oracle.probe(x, y, given)) for x, y, given in tests if not given >> y & 1)
+    return bytes(int(oracle.response_p_value(x, y, given)) for x, y, given in tests if not given >> y & 1)
 
 
 def _cut(edges: Projection, name: str) -> Projection:

@@ -6,8 +6,12 @@ from pathlib import Path
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 
+from cchains_core.constraint.findings import Findings
 from cchains_core.constraint.model import CausalModel, Edge
+from cchains_core.constraint.oracle import Oracle
+from cchains_core.constraint.study import intervene
 from cchains_core.formats.causal.causal_models import EXAMPLE_MODELS, example_model, read_model
 
 LETTERS = "ABCDEFGH"
@@ -74,3 +78,39 @@ def all_projections(size: int) -> list[frozenset[Edge]]:
     arcs = [Edge(*ends, "directed") for x, y in pairs for ends in ((x, y), (y, x))]
     confounded = list(subsets([Edge(x, y, "confounded") for x, y in pairs]))
     return [dag | shared for dag in subsets(arcs) if acyclic(dag) for shared in confounded]
+
+
+def false_statements(findings: Findings, truth: frozenset[Edge]) -> int:
+    """Count the edges wrongly called present or absent."""
+    return sum(map(len, findings.mistakes(truth)))
+
+
+def suite_figures(model: CausalModel, seed: int) -> dict[str, float]:
+    """Run every procedure on one graph with the oracle."""
+    oracle, truth = Oracle(model), model.projection()
+    literal, clamped = intervene(oracle, "literal", seed=seed), intervene(oracle, clamp=True)
+    soft = sum(not experiment.isolating for experiment in clamped.experiments)
+    return {
+        "literal exact": literal.having("present") == truth,
+        "literal false edges": len(literal.having("present") - truth),
+        "literal omitted edges": len(truth - literal.having("present")),
+        "soft exact": clamped.having("present", soft) == truth and not clamped.having("unknown", soft),
+        "true edges": len(truth),
+        "soft confirmed": len(clamped.having("present", soft)),
+        "clamp exact": clamped.having("present") == truth and not clamped.having("unknown"),
+        "sound false statements": false_statements(clamped, truth) + len(clamped.conflicts),
+        "literal experiments": len(literal.experiments),
+        "random experiments": len(intervene(oracle, choose="random", seed=seed).experiments),
+        "sound experiments": soft,
+        "clamp experiments": len(clamped.experiments) - soft,
+    }
+
+
+def suite() -> pd.DataFrame:
+    """Means over the random graphs, by number of hidden nodes."""
+    models = list(random_models())
+    runs = pd.DataFrame([suite_figures(model, seed) for seed, model in enumerate(models)])
+    table = runs.groupby([len(model.hidden) for model in models]).mean()
+    table.loc["all"] = runs.mean()
+    table["soft confirmed"] /= table["true edges"]
+    return table
