@@ -11,9 +11,9 @@ _PLACES = """({ view }) => {
         return [corner.x + place.x, corner.y + place.y];
     };
     const nodes = Object.entries(view.network.getPositions()).map(([id, place]) => [id, onScreen(place)]);
-    const edges = view.scene.edges.map(({ source, target, points: [, , , a, b, c, d] }) => {
+    const edges = view.scene.edges.map(({ from, to, points: [, , , a, b, c, d] }) => {
         const [x, y] = [0, 1].map((axis) => (a[axis] + 3 * b[axis] + 3 * c[axis] + d[axis]) / 8);
-        return [`${source} → ${target}`, onScreen({ x, y })];
+        return [`${from} → ${to}`, onScreen({ x, y })];
     });
     return Object.fromEntries([...nodes, ...edges]);
 }"""

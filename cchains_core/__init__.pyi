@@ -24,9 +24,9 @@ from .constraint.search import observe as observe
 from .constraint.study import intervene as intervene
 from .errors import Cancelled as Cancelled
 from .errors import InputError as InputError
-from .figures.graphs.files import to_graphml as to_graphml
-from .figures.graphs.files import to_html as to_html
-from .figures.graphs.files import to_svg as to_svg
+from .figures.graphs.drawing import to_graphml as to_graphml
+from .figures.graphs.drawing import to_svg as to_svg
+from .figures.graphs.interactive import to_html as to_html
 from .figures.graphs.network import draw_subgraph as draw_subgraph
 from .figures.report.document import write_report as write_report
 from .formats.causal.causal_models import read_model as read_model

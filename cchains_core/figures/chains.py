@@ -13,7 +13,8 @@ from cchains_core.analysis.chains.finding import Chains
 from cchains_core.analysis.tracing.one_sample import State
 from cchains_core.analysis.tracing.targets import Targets
 from cchains_core.figures.charts.strips import sample_strips
-from cchains_core.figures.graphs.drawing import Drawing, Key
+from cchains_core.figures.graphs.drawing import Drawing
+from cchains_core.figures.graphs.elements import Key
 from cchains_core.figures.graphs.network import (
     ARC,
     SIDE_ARC,

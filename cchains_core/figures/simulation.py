@@ -8,8 +8,9 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from cchains_core.cohort.alterations import CANCER
-from cchains_core.figures.graphs.drawing import Drawing, Edge, Key, Node
-from cchains_core.figures.teaching import on_circle
+from cchains_core.figures.graphs.drawing import Drawing
+from cchains_core.figures.graphs.elements import Edge, Key, Node
+from cchains_core.figures.graphs.layout import on_circle, pinned
 from cchains_core.figures.theme import (
     ACCENT,
     NEUTRAL,
@@ -35,7 +36,7 @@ _VERDICTS = {
     "false": Key("false", STAGE_COLOURS["spurious"]),
     "missed": Key("missed", NEUTRAL, "dashes"),
 }
-_MOST_COLUMNS = 6  # a deeper graph is too wide for half a page, and goes round a circle
+_MOST_ROWS = 7  # a deeper graph goes round a circle, where its shortcuts can be told apart
 _UNTRUE = ("shortcut", "false")
 _COLOURS = dict(zip(METHODS, SERIES, strict=False))
 _DASHES = dict(zip(METHODS, ("solid", "dash", "dot"), strict=True))
@@ -49,15 +50,13 @@ def draw_truth_and_result(simulated: Simulated, found: Matrix, limit: int = 200)
     Beyond `limit` links, false ones are left out, and the caption says so.
     """
     genes, truth = simulated.cohort.genes, simulated.truth
-    depth = np.zeros(len(genes), int)
-    for gene in range(len(genes)):  # causes come before their effects
-        depth[gene] = depth[truth[:, gene]].max(initial=-1) + 1
     nodes = [
-        Node(gene, layer=int(layer), tooltip=f"{gene}\nAltered in {count:,} samples")
-        for gene, layer, count in zip(genes, depth, simulated.cohort.values.sum(axis=1), strict=True)
+        Node(gene, tooltip=f"{gene}\nAltered in {count:,} samples")
+        for gene, count in zip(genes, simulated.cohort.values.sum(axis=1), strict=True)
     ]
-    if depth.max() >= _MOST_COLUMNS:
-        nodes = [replace(node, position=on_circle(place, len(nodes))) for place, node in enumerate(nodes)]
+    nodes = pinned(nodes, [(genes[i], genes[j]) for i, j in np.argwhere(truth)], abreast=2)
+    if len({node.position[1] for node in nodes if node.position}) > _MOST_ROWS:
+        nodes = on_circle(nodes, range(len(nodes)), len(nodes))
     links = verdicts(found, truth, genes)
     false = links["verdict"].isin(_UNTRUE)
     shown = links[~false | (false.cumsum() <= limit - truth.sum())]
@@ -68,14 +67,16 @@ def draw_truth_and_result(simulated: Simulated, found: Matrix, limit: int = 200)
         edge = Edge(cause, effect, key.colour, key.kind == "dashes", 1.1 if wrong else 2)
         found_edges.append(replace(edge, target_mark="arrow" if directed else "none", tooltip=key.text))
         ends = (effect, cause) if verdict == "reversed" else (cause, effect)
-        true_edges.append(Edge(*ends, ACCENT, width=2, hidden=wrong))
+        true_edges += [] if wrong else [Edge(*ends, ACCENT, width=2)]
     tally = links["verdict"].value_counts()
     legend = [
         replace(key, text=f"{key.text}: {tally[name]}") for name, key in _VERDICTS.items() if name in tally
     ]
     return (
         Drawing(nodes, true_edges, [Key(f"true: {truth.sum()}", ACCENT)], "Simulated truth"),
-        Drawing(nodes, found_edges, legend, "Result on simulated data", cut * (len(shown) < len(links))),
+        Drawing(
+            nodes, found_edges, legend, "Result on simulated data", cut if len(shown) < len(links) else ""
+        ),
     )
 
 

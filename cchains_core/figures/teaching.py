@@ -1,6 +1,5 @@
 """Pictures for the lessons and the playground, whose networks have a handful of vertices."""
 
-import cmath
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
@@ -9,7 +8,9 @@ import plotly.graph_objects as go
 
 from cchains_core.cohort.alterations import Alterations
 from cchains_core.cohort.fold_change import fold_changes
-from cchains_core.figures.graphs.drawing import Drawing, Edge, Key, Node
+from cchains_core.figures.graphs.drawing import Drawing
+from cchains_core.figures.graphs.elements import Edge, Key, Node
+from cchains_core.figures.graphs.layout import on_circle, on_grid
 from cchains_core.figures.graphs.network import ARC, arc_edges, gene_node
 from cchains_core.figures.graphs.triangle import draw_triangle
 from cchains_core.figures.theme import (
@@ -51,9 +52,7 @@ def draw_run(network: Network, removed: Mapping[Arc, Stage] | None = None) -> Dr
         )
     legend = [Key(f"kept, with its {network.settings.metric}", ARC)] * (len(links) > len(removed))
     legend += [Key(_REMOVED[s], STAGE_COLOURS[s], "dashes") for s in STAGES if s in removed.values()]
-    rows = network.vertex_set.naming_rows.tolist()
-    nodes = [replace(node, layer=row) for node, row in zip(_nodes(network), rows, strict=True)]
-    return Drawing(nodes, edges, legend)
+    return Drawing(_nodes(network), edges, legend)
 
 
 def draw_case(network: Network, cause: int, effect: int) -> Drawing:
@@ -67,8 +66,7 @@ def draw_case(network: Network, cause: int, effect: int) -> Drawing:
         return drawing
     # Each gene keeps its side, so that it is the arrow that turns round.
     rows = vertices.naming_rows[[cause, effect]].tolist()
-    nodes = [replace(node, position=(2 * row, 0)) for node, row in zip(drawing.nodes, rows, strict=True)]
-    return replace(drawing, nodes=nodes)
+    return replace(drawing, nodes=on_grid(drawing.nodes, [(2 * row, 0) for row in rows]))
 
 
 def draw_step(network: Network, step: Step | None, third: int | None = None) -> Drawing:
@@ -93,17 +91,11 @@ def draw_step(network: Network, step: Step | None, third: int | None = None) -> 
         gone = _edge(network, step.cause, step.effect, arcs)
         edges.append(replace(gone, colour=colour, width=2, dashes=True, highlight=True))
 
-    n_rows, nodes = len(vertices.of_row), []
-    for vertex, node in enumerate(_nodes(network)):
-        lit = replace(node, colour=colour, highlight=vertex in tested) if vertex in {*tested, third} else node
-        nodes.append(replace(lit, position=on_circle(vertices.naming_rows[vertex], n_rows)))
-    return Drawing(nodes, edges)
-
-
-def on_circle(place: int, places: int) -> tuple[float, float]:
-    """Return a node's position on a circle with room for all, clockwise from the left."""
-    at = cmath.rect(max(0.8 + places / 18, places / 7), cmath.pi * (1 + 2 * place / places))
-    return at.real, at.imag
+    nodes = [
+        replace(node, colour=colour, highlight=vertex in tested) if vertex in {*tested, third} else node
+        for vertex, node in enumerate(_nodes(network))
+    ]
+    return Drawing(on_circle(nodes, vertices.naming_rows.tolist(), len(vertices.of_row)), edges)
 
 
 def fold_change_strips(alterations: Alterations) -> go.Figure:

@@ -7,9 +7,9 @@ from functools import partial
 
 import streamlit as st
 
-from cchains_core.figures.graphs.drawing import Drawing, Edge, Node
-from cchains_core.figures.graphs.files import to_graphml, to_html, to_svg, viewer_script, web_file
-from cchains_core.figures.graphs.scene import compose, edge_id
+from cchains_core.figures.graphs.drawing import Drawing, to_graphml, to_svg
+from cchains_core.figures.graphs.elements import Edge, Node
+from cchains_core.figures.graphs.interactive import OfflineNetwork, to_html, viewer_script, web_file
 from pages.parts.widgets import download
 
 _MOUNT = """
@@ -30,11 +30,11 @@ def show_drawing(drawing: Drawing, *, key: str, height: int | None = None) -> No
     view = st.components.v2.component(
         "graph_view", js=viewer_script() + _MOUNT, css=web_file("graph_view.css")
     )
-    items: dict[str, Node | Edge] = {edge_id(edge): edge for edge in drawing.edges if not edge.hidden}
+    items: dict[str, Node | Edge] = {edge.id: edge for edge in drawing.edges}
     items.update((node.id, node) for node in drawing.nodes)
     picked = st.session_state.get(key, {}).get("picked")
     data = {
-        "scene": compose(as_dragged(drawing, key)),
+        "scene": OfflineNetwork(as_dragged(drawing, key)).viewer_data(),
         "layout": _layout(drawing),
         "name": drawing.title or "Graph",
         "height": height,
@@ -70,5 +70,5 @@ def drawing_downloads(drawing: Drawing, stem: str) -> None:
 
 def _layout(drawing: Drawing) -> str:
     """Return a name that changes with the nodes and edges, and not with their looks."""
-    nodes = [(node.id, node.label, node.layer, node.position) for node in drawing.nodes]
+    nodes = [(node.id, node.label, node.position) for node in drawing.nodes]
     return hashlib.sha256(repr([nodes, [(e.source, e.target) for e in drawing.edges]]).encode()).hexdigest()

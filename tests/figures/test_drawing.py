@@ -1,19 +1,22 @@
 import io
+import re
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, pairwise
 from xml.etree import ElementTree
 
 import networkx as nx
 import numpy as np
 import pytest
+import pyvis
 from random_matrices import network_of, random_case
 
 from cchains_core import discover, discretize
 from cchains_core.analysis.tracing.subgraph import subgraph
-from cchains_core.figures.graphs.drawing import Drawing, Edge, Key, Node
-from cchains_core.figures.graphs.files import to_graphml, to_html, to_svg
+from cchains_core.figures.graphs.drawing import Drawing, to_graphml, to_svg
+from cchains_core.figures.graphs.elements import Edge, Key, Node
+from cchains_core.figures.graphs.interactive import to_html, to_pyvis
+from cchains_core.figures.graphs.layout import PAGE, lay_out
 from cchains_core.figures.graphs.network import draw_subgraph, draw_vertices
-from cchains_core.figures.graphs.routes import lay_out
 from cchains_core.figures.theme import STAGE_COLOURS
 from cchains_core.formats.examples import load_example
 from cchains_core.method.explanation import explain
@@ -21,7 +24,7 @@ from cchains_core.method.explanation import explain
 
 @pytest.fixture(scope="module")
 def example():
-    return subgraph(discover(discretize(load_example())))
+    return subgraph(discover(discretize(load_example(), preset="thesis")))
 
 
 def random_drawing(seed):
@@ -37,20 +40,24 @@ def points_along(route):
 
 
 @pytest.mark.parametrize("seed", range(30))
-def test_arrows_point_right_and_nothing_runs_into_a_box(seed):
+def test_arrows_point_one_way_and_nothing_runs_into_a_box(seed):
     drawing = random_drawing(seed)
-    boxes, routes = lay_out(drawing)
+    boxes, routes = lay_out(drawing.nodes, drawing.edges)
     for a, b in combinations(boxes.values(), 2):
         apart = a.centre - b.centre
         assert 2 * abs(apart.real) > a.width + b.width or 2 * abs(apart.imag) > a.height + b.height
+    arcs = [
+        route[-1] - route[0]
+        for edge, route in zip(drawing.edges, routes, strict=True)
+        if edge.target_mark == "arrow"
+    ]
+    assert all(arc.real > 0 for arc in arcs) or all(arc.imag > 0 for arc in arcs)
     for edge, route in zip(drawing.edges, routes, strict=True):
-        assert edge.target_mark != "arrow" or route[0].real < route[-1].real
-        assert abs((route[0] - boxes[edge.source].centre).real) == pytest.approx(
-            boxes[edge.source].width / 2 + 1
-        )
-        assert abs((route[-1] - boxes[edge.target].centre).real) == pytest.approx(
-            boxes[edge.target].width / 2 + 1
-        )
+        for box, end in ((boxes[edge.source], route[0]), (boxes[edge.target], route[-1])):
+            offset = end - box.centre
+            assert max(abs(offset.real) - box.width / 2, abs(offset.imag) - box.height / 2) == pytest.approx(
+                1
+            )
     points = np.concatenate([[], *map(points_along, routes)])
     for box in boxes.values():
         offsets = points - box.centre
@@ -60,16 +67,14 @@ def test_arrows_point_right_and_nothing_runs_into_a_box(seed):
 def test_a_tree_is_drawn_without_crossings():
     leaves = [(f"leaf {k}", f"branch {k * 7 % 3}") for k in range(6)]
     arcs = leaves + [(f"branch {k}", "root") for k in range(3)]
-    boxes, _ = lay_out(
-        Drawing([Node(name) for name in sorted({*np.ravel(arcs)})], [Edge(*arc) for arc in arcs])
-    )
+    boxes, _ = lay_out([Node(name) for name in sorted({*np.ravel(arcs)})], [Edge(*arc) for arc in arcs])
     heights = [
         boxes[branch].centre.imag for _, branch in sorted(leaves, key=lambda arc: boxes[arc[0]].centre.imag)
     ]
     assert heights == sorted(heights)
 
 
-def test_a_small_layout_holds_still_when_edges_are_recoloured_or_hidden():
+def test_a_small_layout_holds_still_when_edges_are_recoloured():
     edges = [
         Edge("A", "B"),
         Edge("B", "C"),
@@ -78,21 +83,23 @@ def test_a_small_layout_holds_still_when_edges_are_recoloured_or_hidden():
         Edge("D", "C", target_mark="circle"),
     ]
     drawing = Drawing([Node(name) for name in "ABCD"], edges)
-    changed = [replace(edge, colour="#123456", dashes=True, hidden=k == 2) for k, edge in enumerate(edges)]
-    assert lay_out(replace(drawing, edges=changed)) == lay_out(drawing)
+    changed = [replace(edge, colour="#123456", dashes=True) for edge in edges]
+    assert lay_out(drawing.nodes, changed) == lay_out(drawing.nodes, drawing.edges)
 
 
 def test_a_shifted_node_takes_its_edges_along():
     drawing = Drawing([Node("A"), Node("B")], [Edge("A", "B")])
     moved = replace(drawing, nodes=[Node("A"), Node("B", shift=(20, -50))])
-    assert lay_out(moved)[1][0][-1] - lay_out(drawing)[1][0][-1] == pytest.approx(20 - 50j)
+    assert lay_out(moved.nodes, moved.edges)[1][0][-1] - lay_out(drawing.nodes, drawing.edges)[1][0][
+        -1
+    ] == pytest.approx(20 - 50j)
 
 
 def test_the_subgraph_says_what_it_cuts_and_ends_in_cancer(example):
     drawing = draw_subgraph(example, 20)
     assert len(drawing.nodes) == 21
     assert f"20 of {len(example) - 1} vertices shown" in drawing.caption
-    boxes, _ = lay_out(drawing)
+    boxes, _ = lay_out(drawing.nodes, drawing.edges)
     assert all(
         box.centre.real < boxes["Cancer"].centre.real for name, box in boxes.items() if name != "Cancer"
     )
@@ -139,3 +146,35 @@ def test_names_like_markup_stay_text_in_every_file():
     page = to_html(drawing)
     assert page.count("</script>") == 1
     assert "<b x=" not in page
+
+
+def test_a_notebook_gets_a_pyvis_network_that_writes_one_offline_file(example, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    drawing = draw_subgraph(example)
+    network = to_pyvis(drawing)
+    assert isinstance(network, pyvis.network.Network)
+    assert network.get_nodes() == [node.id for node in drawing.nodes]
+    assert {(e["from"], e["to"]) for e in network.get_edges()} == {
+        (e.source, e.target) for e in drawing.edges
+    }
+    network.add_node("my own note")
+    network.show("graph.html")
+    assert [path.name for path in tmp_path.iterdir()] == ["graph.html"]
+    page = (tmp_path / "graph.html").read_text("utf-8")
+    assert "my own note" in page and not re.search(r'(src|href)="https?:', page)
+
+
+def test_pinned_boxes_stay_put_and_an_edge_goes_round_one_in_its_way():
+    nodes = [Node(name, position=(0, 80 * row)) for row, name in enumerate("ABC")]
+    boxes, (route,) = lay_out(nodes, [Edge("A", "C")])
+    assert [box.centre for box in boxes.values()] == [0, 80j, 160j]
+    offsets = points_along(route) - 80j
+    assert not (
+        (2 * abs(offsets.real) < boxes["B"].width) & (2 * abs(offsets.imag) < boxes["B"].height)
+    ).any()
+
+
+def test_a_long_chain_runs_down_the_page():
+    names = [f"gene number {k}" for k in range(20)]
+    *_, width, height = Drawing([*map(Node, names)], [Edge(*arc) for arc in pairwise(names)]).scene["bounds"]
+    assert width < PAGE < height

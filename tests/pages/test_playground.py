@@ -4,7 +4,6 @@ from driving import labelled, open_page, shown_text
 
 from cchains_core.cohort.alterations import discretize
 from cchains_core.cohort.cohort import Cohort
-from cchains_core.figures.graphs.scene import compose
 from cchains_core.figures.teaching import draw_run, draw_step
 from cchains_core.method.discovery import discover
 from cchains_core.method.replay import replay
@@ -101,4 +100,4 @@ def test_resizing_clearing_and_resetting():
 def test_every_start_can_be_drawn(start):
     cohort = STARTS[start]()
     network = run_matrix(cohort.values, cohort.genes)
-    assert len(compose(draw_step(network, None))["edges"]) == len(network.arcs) > 0
+    assert len(draw_step(network, None).scene["edges"]) == len(network.arcs) > 0

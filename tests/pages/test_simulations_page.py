@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from driving import labelled, open_page, open_tab, shown_text, state
 
-from cchains_core.figures.graphs.scene import compose
 from cchains_core.figures.simulation import draw_truth_and_result
 from cchains_core.simulation.comparison import compare
 from cchains_core.simulation.rivals import cchains
@@ -46,11 +45,9 @@ def test_the_simulated_cohort_can_be_opened():
 def test_each_gene_has_the_same_place_in_the_truth_and_in_the_result(scenario):
     simulated = simulate(scenario)
     truth, result = draw_truth_and_result(simulated, cchains(simulated, 0.3))
-    places = [[(node["x"], node["y"]) for node in compose(drawing)["nodes"]] for drawing in (truth, result)]
-    assert np.allclose(*places, atol=15)
-    assert {(e.source, e.target) for e in truth.edges if not e.hidden} == set(
-        map(tuple, simulated.arcs.to_numpy())
-    )
+    places = [[(node["x"], node["y"]) for node in drawing.scene["nodes"]] for drawing in (truth, result)]
+    assert np.array_equal(*places)
+    assert {(e.source, e.target) for e in truth.edges} == set(map(tuple, simulated.arcs.to_numpy()))
 
 
 def test_a_crowded_result_is_cut_and_says_so():

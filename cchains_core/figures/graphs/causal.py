@@ -12,8 +12,9 @@ from cchains_core.constraint import model as causal
 from cchains_core.constraint.findings import Findings
 from cchains_core.constraint.marks import MarkedGraph
 from cchains_core.figures import theme
-from cchains_core.figures.graphs.drawing import Drawing, Edge, Key, Mark, Node
-from cchains_core.figures.graphs.shared_layout import place
+from cchains_core.figures.graphs.drawing import Drawing
+from cchains_core.figures.graphs.elements import Edge, Key, Mark, Node
+from cchains_core.figures.graphs.layout import pinned
 
 GREY, DIRECT, HIDDEN, WRONG = theme.NEUTRAL, theme.ACCENT, "#9A6FD0", "#E0455E"
 
@@ -51,7 +52,7 @@ def model_nodes(model: causal.CausalModel) -> list[Node]:
         for name in model.parents
     ]
     arcs = [(parent, name) for name, parents in model.parents.items() for parent in parents]
-    return place(nodes, arcs, [edge[:2] for edge in model.projection()])
+    return _placed(nodes, arcs)
 
 
 def opinion_nodes(opinion: SecondOpinion) -> list[Node]:
@@ -61,7 +62,7 @@ def opinion_nodes(opinion: SecondOpinion) -> list[Node]:
     arcs = list(zip(leading.source, leading.target, strict=True))
     names = sorted({*opinion.pc.names, *leading.source, *leading.target})
     nodes = [Node(name, colour=theme.CANCER, solid=True) if name == CANCER else Node(name) for name in names]
-    return place(nodes, arcs, list(zip(pc.source, pc.target, strict=True)))
+    return _placed(nodes, arcs or list(zip(pc.source, pc.target, strict=True)))
 
 
 def draw_model(model: causal.CausalModel, nodes: Sequence[Node]) -> Drawing:
@@ -126,11 +127,9 @@ def draw_review(arcs: pd.DataFrame, nodes: Sequence[Node]) -> Drawing:
     )
 
 
-def aligned(drawing: Drawing, guide: Drawing) -> Drawing:
-    """Add the edges of `guide` that `drawing` lacks, unseen, so that both order their nodes alike."""
-    ids, drawn = {node.id for node in drawing.nodes}, [{edge.source, edge.target} for edge in drawing.edges]
-    lacking = [e for e in guide.edges if (ends := {e.source, e.target}) <= ids and ends not in drawn]
-    return replace(drawing, edges=[*drawing.edges, *(replace(edge, hidden=True) for edge in lacking)])
+def _placed(nodes: Sequence[Node], arcs: Sequence[tuple[str, str]]) -> list[Node]:
+    """Pin the nodes. A small graph is made narrow enough for three to stand side by side."""
+    return pinned(nodes, arcs, abreast=3 if len(nodes) <= 9 else 1)
 
 
 def _common_mark(end: str, edges: Sequence[causal.Edge]) -> Mark:

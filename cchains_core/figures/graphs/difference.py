@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from cchains_core.analysis.tracing.subgraph import subgraph
-from cchains_core.figures.graphs.drawing import Drawing, Key
+from cchains_core.figures.graphs.drawing import Drawing
+from cchains_core.figures.graphs.elements import Key
 from cchains_core.figures.graphs.network import arc_edges, gene_keys, gene_node
 from cchains_core.figures.theme import ACCENT, CANCER, NEUTRAL
 from cchains_core.method.network import Network

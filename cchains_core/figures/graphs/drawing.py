@@ -1,89 +1,18 @@
-"""A picture of a small graph, as a plain value. `drawing_files` and the dashboard lay it out and paint it.
+"""A picture of a small graph, as a plain value, and as SVG or GraphML."""
 
-All text is shown as it is, never as markup. Colours are ``#rrggbb``, and should read on light and on dark.
-"""
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from xml.etree.ElementTree import Element, SubElement, tostring
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+import pandas as pd
 
-from cchains_core.figures.theme import NEUTRAL
+from cchains_core.figures.graphs.elements import Edge, Key, Node
+from cchains_core.figures.graphs.scene import DARK, LIGHT, Scene, compose, sheet
+from cchains_core.formats.exports.graphml import graphml_of_tables
 
-Mark = Literal["arrow", "circle", "tail", "none"]
-"""What an edge has at one end. A ``tail`` and ``none`` are both a bare line."""
-
-Attributes = Mapping[str, str | int | float | bool]
-
-GREY = NEUTRAL
-
-
-@dataclass(frozen=True)
-class Node:
-    """A labelled box.
-
-    Attributes
-    ----------
-    id, label
-        A distinct name, and what to show if not that.
-    size
-        Scales the box and its text.
-    layer, position
-        The layout is automatic, unless every node has a `layer`, its column from the left, or every node
-        has a `position` in grid steps to the right and down. Positions give straight edges.
-    shift
-        The pixels by which to move it from there, to the right and down.
-    note, bars
-        A small figure beside the label, and the stretches of a bar under it as (share of the width, colour).
-    solid, dashed, highlight
-        Fill the box with its colour, dash its outline, or make it glow in its own colour or the one given.
-    data
-        Attributes for GraphML.
-    """
-
-    id: str
-    label: str = ""
-    colour: str = GREY
-    size: float = 1.0
-    layer: int | None = None
-    position: tuple[float, float] | None = None
-    tooltip: str = ""
-    note: str = ""
-    bars: Sequence[tuple[float, str]] = ()
-    solid: bool = False
-    dashed: bool = False
-    highlight: bool | str = False
-    shift: tuple[float, float] = (0, 0)
-    data: Attributes = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Edge:
-    """A line between two nodes, by id. A `hidden` edge shapes the layout, and is not drawn."""
-
-    source: str
-    target: str
-    colour: str = GREY
-    dashes: bool = False
-    width: float = 1.5
-    highlight: bool = False
-    source_mark: Mark = "tail"
-    target_mark: Mark = "arrow"
-    label: str = ""
-    tooltip: str = ""
-    hidden: bool = False
-    data: Attributes = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Key:
-    """One entry of a legend. Marks and width suit a ``line`` or ``dashes``; ``words`` have no sample."""
-
-    text: str
-    colour: str = GREY
-    kind: Literal["line", "dashes", "box", "solid", "bar", "words"] = "line"
-    source_mark: Mark = "tail"
-    target_mark: Mark = "arrow"
-    width: float = 1.8
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
@@ -96,7 +25,69 @@ class Drawing:
     title: str = ""
     caption: str = ""
 
-    def _repr_svg_(self) -> str:
-        from cchains_core.figures.graphs.files import to_svg
+    @cached_property
+    def scene(self) -> Scene:
+        """The drawing laid out, as shapes."""
+        return compose(self.nodes, self.edges, self.legend)
 
+    def _repr_svg_(self) -> str:
         return to_svg(self)
+
+
+def to_svg(drawing: Drawing, *, dark: bool = False) -> str:
+    """Turn a drawing into a picture that stays sharp at any size, and whose text an editor can change.
+
+    Returns
+    -------
+    str
+        An SVG file with the title, legend and caption, on white or on `dark` paper.
+
+    Examples
+    --------
+    >>> to_svg(Drawing([Node("ERG")])).startswith("<svg")
+    True
+    """
+    (width, height, groups), theme = (
+        sheet(drawing.scene, drawing.title, drawing.caption),
+        DARK if dark else LIGHT,
+    )
+    size = {"width": str(width), "height": str(height)}
+    root = Element(
+        "svg", size, xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 {width} {height}", role="img"
+    )
+    root.attrib |= {"font-family": "Arial, Helvetica, sans-serif", "aria-label": drawing.title or "Graph"}
+    SubElement(root, "rect", size, fill=theme["paper"])
+    for shapes, origin, tooltip in groups:
+        group = SubElement(root, "g", transform=f"translate({origin.real:.1f} {origin.imag:.1f})")
+        if tooltip:
+            SubElement(group, "title").text = tooltip
+        for shape in shapes:
+            attributes = {
+                name: str(theme.get(value, value)) for name, value in shape.items() if name != "text"
+            }
+            SubElement(group, "path" if "d" in shape else "text", attributes).text = shape.get("text")
+    return _NOT_XML.sub("\N{REPLACEMENT CHARACTER}", tostring(root, encoding="unicode"))
+
+
+def to_graphml(drawing: Drawing) -> str:
+    """Turn a drawing into a graph that Cytoscape, Gephi or networkx can open.
+
+    Returns
+    -------
+    str
+        A GraphML file of the nodes and edges, with their `data`, colours and places.
+
+    Examples
+    --------
+    >>> '<node id="ERG">' in to_graphml(Drawing([Node("ERG")]))
+    True
+    """
+    nodes = [
+        {"id": node.id, "name": node.id, "label": node.label or node.id, "colour": node.colour}
+        | {"x": placed["x"], "y": placed["y"], **node.data}
+        for node, placed in zip(drawing.nodes, drawing.scene["nodes"], strict=True)
+    ]
+    fields = ["source", "target", "colour", "source_mark", "target_mark"]
+    edges = [{**{name: getattr(edge, name) for name in fields}, **edge.data} for edge in drawing.edges]
+    tables = (pd.DataFrame(nodes), pd.DataFrame(edges, columns=None if edges else fields))
+    return graphml_of_tables(*tables).decode()

@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike
 
 from cchains_core.analysis.arcs.fates import blamed
 from cchains_core.analysis.tracing.subgraph import Subgraph
-from cchains_core.figures.graphs.drawing import Drawing, Edge, Key, Node
+from cchains_core.figures.graphs.drawing import Drawing
+from cchains_core.figures.graphs.elements import Edge, Key, Node
 from cchains_core.figures.theme import ACCENT, CANCER, DOWN, NEUTRAL, STAGE_COLOURS, STAGE_NAMES, UP
 from cchains_core.method.explanation import explain
 from cchains_core.method.fates import FATE_NAMES, FINAL_FATES, REMOVED_BY, fates

@@ -1,13 +1,15 @@
-"""A drawing as paths and texts. SVG and the browser's canvas paint the same scene, so they look alike.
+"""A drawing as paths and texts. Files and the browser's canvas paint the same scene, so they look alike.
 
-A shape is a dict of SVG attributes: a path has ``d``, and a text has ``text``. The colours ``ink``,
-``muted`` and ``paper`` stand for the theme's.
+A shape is a dict of SVG attributes: a path has ``d``, made of M, L, C and Z, and a text has ``text``.
+The colours ``ink``, ``muted`` and ``paper`` stand for the theme's.
 """
 
-from typing import Any, TypedDict
+import textwrap
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypedDict
 
-from cchains_core.figures.graphs.drawing import Drawing, Edge, Key, Mark, Node
-from cchains_core.figures.graphs.routes import (
+from cchains_core.figures.graphs.elements import Edge, Key, Mark, Node
+from cchains_core.figures.graphs.layout import (
     LABEL_SIZE,
     NOTE_SIZE,
     PADDING,
@@ -21,7 +23,10 @@ from cchains_core.figures.graphs.routes import (
 Shape = dict[str, Any]
 
 SWATCH = 30
+LIGHT = {"ink": "#1d2330", "muted": "#5b6472", "paper": "#ffffff"}
+DARK = {"ink": "#f2f4f8", "muted": "#a9b1be", "paper": "#0e1117"}
 _MARGIN = 10
+_BORDER = 16
 
 
 class SceneNode(TypedDict):
@@ -60,9 +65,12 @@ class Scene(TypedDict):
     legend: list[tuple[list[Shape], str]]
 
 
-def edge_id(edge: Edge) -> str:
-    """Return a name for an edge that recolouring does not change."""
-    return repr((edge.source, edge.target, edge.source_mark, edge.target_mark))
+class Sheet(NamedTuple):
+    """A picture on paper: groups of shapes, each with its origin and its tooltip."""
+
+    width: int
+    height: int
+    groups: list[tuple[list[Shape], complex, str]]
 
 
 def curve(points: list[tuple[float, float]]) -> str:
@@ -71,21 +79,20 @@ def curve(points: list[tuple[float, float]]) -> str:
     return f"M{start}C{' '.join(rest)}"
 
 
-def compose(drawing: Drawing) -> Scene:
+def compose(nodes: Sequence[Node], edges: Sequence[Edge], legend: Sequence[Key]) -> Scene:
     """Lay a drawing out, and turn it into shapes."""
-    boxes, routes = lay_out(drawing)
+    boxes, routes = lay_out(nodes, edges)
     corners = [
         box.centre + way * complex(box.width, box.height) / 2 for box in boxes.values() for way in (-1, 1)
     ]
     xs, ys = zip(*map(_xy, corners + [point for route in routes for point in route] or [0j]), strict=True)
-    drawn = [(edge, route) for edge, route in zip(drawing.edges, routes, strict=True) if not edge.hidden]
-    drawn.sort(key=lambda pair: (pair[0].highlight, pair[0].width))
+    drawn = sorted(zip(edges, routes, strict=True), key=lambda pair: (pair[0].highlight, pair[0].width))
     left, top = min(xs) - _MARGIN, min(ys) - _MARGIN
     return Scene(
         bounds=(left, top, max(xs) + _MARGIN - left, max(ys) + _MARGIN - top),
         edges=[_edge(edge, route) for edge, route in drawn],
-        nodes=[_node(node, boxes[node.id]) for node in drawing.nodes],
-        legend=[(_swatch(key), key.text) for key in drawing.legend],
+        nodes=[_node(node, boxes[node.id]) for node in nodes],
+        legend=[(_swatch(key), key.text) for key in legend],
     )
 
 
@@ -108,13 +115,12 @@ def _stroke(colour: str, width: float, dashes: bool = False) -> Shape:
 
 
 def _rounded(centre: complex, width: float, height: float, radius: float) -> str:
-    r = round(min(radius, width / 2, height / 2), 1)
-    (x, y), (w, h) = (
-        _xy(centre - complex(width / 2 - r, height / 2)),
-        _xy(complex(width - 2 * r, height - 2 * r)),
-    )
-    bend = f"a{r},{r} 0 0 1 "
-    return f"M{x},{y}h{w}{bend}{r},{r}v{h}{bend}{-r},{r}h{-w}{bend}{-r},{-r}v{-h}{bend}{r},{-r}z"
+    r, steps = min(radius, width / 2, height / 2), []
+    for across, down, way in ((1, -1, 1), (1, 1, 1j), (-1, 1, -1), (-1, -1, -1j)):
+        corner = centre + complex(across * width, down * height) / 2
+        points = (_xy(corner + r * way * step) for step in (-1, -0.45, 0.45j, 1j))
+        steps.append(curve(list(points))[1:])
+    return f"M{'L'.join(steps)}Z"
 
 
 def _frame(outline: str, colour: str, solid: bool, dashed: bool = False) -> list[Shape]:
@@ -174,7 +180,7 @@ def _mark(
     if mark == "arrow":
         length = 6.5 + 1.4 * width
         corners = (_xy(tip - way * length * corner) for corner in (0, 1 + 0.42j, 0.82, 1 - 0.42j))
-        outline = "M" + "L".join(f"{x},{y}" for x, y in corners) + "z"
+        outline = "M" + "L".join(f"{x},{y}" for x, y in corners) + "Z"
         return [{"d": outline, "fill": colour}], tip - way * length * 0.7
     if mark == "circle":
         ring = {"d": _rounded(tip - 5 * way, 8, 8, 4), **_stroke(colour, min(width, 2)), "fill": "paper"}
@@ -196,10 +202,10 @@ def _edge(edge: Edge, route: Route) -> SceneEdge:
     if edge.label:
         a, b, c, d = route[len(route) // 6 * 3 :][:4]
         at = (a + 3 * b + 3 * c + d) / 8
-        patch = _rounded(at, text_width(edge.label, NOTE_SIZE + 1) + 8, 17, 5)
-        middle = [{"d": patch, "fill": "paper"}, text(edge.label, at, NOTE_SIZE + 1, "ink", "middle")]
+        patch = _rounded(at, text_width(edge.label, NOTE_SIZE) + 8, 17, 5)
+        middle = [{"d": patch, "fill": "paper"}, text(edge.label, at, NOTE_SIZE, "ink", "middle")]
     return SceneEdge(
-        id=edge_id(edge),
+        id=edge.id,
         source=edge.source,
         target=edge.target,
         points=[_xy(point) for point in route],
@@ -222,7 +228,39 @@ def _swatch(key: Key) -> list[Shape]:
     start, left = _mark(key.source_mark, 0, SWATCH, key.colour, key.width)
     end, right = _mark(key.target_mark, SWATCH, 0, key.colour, key.width)
     line = {
-        "d": f"M{left.real:.1f},0H{right.real:.1f}",
+        "d": f"M{left.real:.1f},0L{right.real:.1f},0",
         **_stroke(key.colour, key.width, key.kind == "dashes"),
     }
     return [line, *start, *end]
+
+
+def sheet(scene: Scene, title: str, caption: str) -> Sheet:
+    """Set a scene on paper, under its title and above its legend and caption."""
+    left, top, graph_width, graph_height = scene["bounds"]
+    width = max(graph_width, 520 if title or caption or scene["legend"] else 0, text_width(title, 19) + 20)
+    groups: list[tuple[list[Shape], complex, str]] = []
+    y: float = _BORDER
+    if title:
+        groups.append(([text(title, 12j, 18, **{"font-weight": "bold"})], complex(_BORDER + 10, y), ""))
+        y += 36
+    origin = complex(_BORDER + (width - graph_width) / 2 - left, y - top)
+    for edge in scene["edges"]:
+        lines = [{"d": curve(edge["points"]), **stroke} for stroke in edge["strokes"]]
+        groups.append((lines + edge["start"] + edge["end"], origin, edge["tooltip"]))
+    groups.append(([shape for edge in scene["edges"] for shape in edge["middle"]], origin, ""))
+    groups += [(n["shapes"], origin + complex(n["x"], n["y"]), n["tooltip"]) for n in scene["nodes"]]
+    y += graph_height
+
+    x = width
+    for swatch, words in scene["legend"]:
+        indent = SWATCH + 6 if swatch else 0
+        needed = indent + text_width(words, NOTE_SIZE) + 18
+        if x + needed > width + 12:
+            x, y = 10, y + 22
+        groups.append(([*swatch, text(words, indent, NOTE_SIZE)], complex(_BORDER + x, y - 4), ""))
+        x += needed
+    y += 6 if caption else 0
+    for line in textwrap.wrap(caption, int(width / 6.6)):
+        y += 18
+        groups.append(([text(line, 0, NOTE_SIZE, "muted")], complex(_BORDER + 10, y), ""))
+    return Sheet(round(width + 2 * _BORDER), round(y + _BORDER), groups)

@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
-from cchains_core.figures.graphs.drawing import Drawing, Edge, Key
+from cchains_core.figures.graphs.drawing import Drawing
+from cchains_core.figures.graphs.elements import Edge, Key
+from cchains_core.figures.graphs.layout import on_grid
 from cchains_core.figures.graphs.network import ARC, arc_edges, gene_node
 from cchains_core.figures.theme import NEUTRAL, STAGE_COLOURS
 from cchains_core.method.fates import FATE_NAMES, FINAL_FATES, REMOVED_BY, fates
@@ -12,7 +14,7 @@ from cchains_core.method.network import Network
 def draw_triangle(network: Network, cause: int, effect: int, third: int | None = None) -> Drawing:
     """Draw a pair of vertices, by number, with a third above them. Each arc shows its metric and fate."""
     places = {cause: (0, 1.3), effect: (2, 1.3)} | ({} if third is None else {third: (1, 0)})
-    nodes = [replace(gene_node(network, vertex), position=place) for vertex, place in places.items()]
+    nodes = on_grid([gene_node(network, vertex) for vertex in places], list(places.values()))
     pairs = [(cause, effect)]
     if third is not None:
         pairs += [_way(network, cause, third), _way(network, third, effect)]

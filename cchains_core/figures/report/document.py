@@ -11,7 +11,7 @@ from cchains_core.analysis.arcs.structure import stage_counts
 from cchains_core.analysis.rankings.pagerank import RANKINGS, ranking_table
 from cchains_core.analysis.tracing.subgraph import subgraph
 from cchains_core.figures import theme
-from cchains_core.figures.graphs.files import to_svg
+from cchains_core.figures.graphs.drawing import to_svg
 from cchains_core.figures.graphs.network import draw_subgraph
 from cchains_core.figures.report.methods import METRIC_NAMES, methods_paragraph
 from cchains_core.formats.exports.recipe import recipe

@@ -1,7 +1,5 @@
 """The thesis's Table 1, live: four tests tell apart every way in which two variables can be linked."""
 
-from dataclasses import replace
-
 import pandas as pd
 import streamlit as st
 
@@ -10,12 +8,13 @@ from cchains_core.constraint.pair_table import PAIR_MODELS, pair_model, pair_tes
 from cchains_core.constraint.sampling import Simulation
 from cchains_core.constraint.study import intervene
 from cchains_core.figures.graphs.causal import draw_findings, draw_marks, draw_model, model_nodes
+from cchains_core.figures.graphs.layout import on_grid
 from cchains_core.figures.theme import ACCENT, faded
 from pages.parts.hidden_causes.inputs import ROWS
 from pages.parts.hidden_causes.results import show_pictures
 from pages.parts.widgets import kept
 
-PLACES = {"A": (0.0, 1.0), "B": (1.6, 1.0), "L": (0.8, 0.0)}
+PLACES = {"A": (0.0, 1.0), "B": (2.0, 1.0), "L": (1.0, 0.0)}
 QUESTIONS = (
     "Push A: does B move?",
     "Any link once A is known?",
@@ -36,7 +35,8 @@ def show() -> None:
     source = Simulation(model, rows) if isinstance(rows, int) else Oracle(model)
     findings, p_values = intervene(source), list(pair_tests(source).values())
 
-    nodes = [replace(node, position=PLACES[node.id]) for node in model_nodes(model)]
+    nodes = model_nodes(model)
+    nodes = on_grid(nodes, [PLACES[node.id] for node in nodes])
     result = draw_findings(findings, nodes, truth=model.projection())
     show_pictures(
         [

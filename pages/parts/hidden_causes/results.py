@@ -6,8 +6,8 @@ import streamlit as st
 
 from cchains_core.constraint.findings import Findings
 from cchains_core.constraint.model import Edge
-from cchains_core.figures.graphs.causal import aligned
 from cchains_core.figures.graphs.drawing import Drawing
+from cchains_core.figures.graphs.layout import PAGE
 from cchains_core.wording import counted
 from pages.parts.graph_view import drawing_downloads, show_drawing
 from pages.parts.tables import table
@@ -25,24 +25,14 @@ _P_VALUE = st.column_config.NumberColumn("p", format="%.2g")
 
 
 def show_pictures(pictures: Sequence[tuple[Drawing, str]], key: str) -> None:
-    """Show drawings with their captions: side by side, or by default at full width if they are large."""
-    nodes = pictures[0][0].nodes
-    if beside := all(node.position for node in nodes):
-        height = 100 * len({node.position[1] for node in nodes if node.position})
-    else:
-        layers = [node.layer for node in nodes]
-        narrow = len(set(layers)) * len(pictures) <= 9
-        height = max(300, 45 * max(map(layers.count, layers)))
-        beside = st.toggle("Side by side", narrow, key=f"{key}.beside.{narrow}")
+    """Show drawings with their captions: side by side if they fit, or else one under another."""
+    _, _, width, height = pictures[0][0].scene["bounds"]
+    beside = (width + 40) * len(pictures) <= PAGE
     places = st.columns(len(pictures), border=True) if beside else [st.container() for _ in pictures]
     for number, (place, (drawing, caption)) in enumerate(zip(places, pictures, strict=True)):
         with place:
             st.markdown(f"**{drawing.title}**  \n:gray[:small[{caption}]]")
-            show_drawing(
-                aligned(drawing, pictures[0][0]),
-                key=f"{key}-picture-{number}-{beside}",
-                height=height if beside else None,
-            )
+            show_drawing(drawing, key=f"{key}-picture-{number}", height=round(height))
 
 
 def show_experiment(findings: Findings, step: int, key: str) -> None:

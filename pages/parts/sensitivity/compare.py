@@ -7,7 +7,7 @@ from streamlit.column_config import NumberColumn
 
 from cchains_core.cohort.alterations import discretize
 from cchains_core.figures.graphs.difference import draw_difference
-from cchains_core.figures.graphs.drawing import Edge
+from cchains_core.figures.graphs.elements import Edge
 from cchains_core.figures.theme import STAGE_NAMES
 from cchains_core.method.discovery import discover
 from cchains_core.method.network import Network

@@ -3,7 +3,8 @@
 import streamlit as st
 
 from cchains_core.analysis.tracing.subgraph import Subgraph
-from cchains_core.figures.graphs.drawing import Drawing, Edge, Node
+from cchains_core.figures.graphs.drawing import Drawing
+from cchains_core.figures.graphs.elements import Edge, Node
 from cchains_core.figures.graphs.network import edge_ends
 from cchains_core.method.explanation import explain
 from cchains_core.method.fates import FATE_NAMES

@@ -54,11 +54,12 @@ class SceneView {
     add(tools, "button", { textContent: "Fit", title: "Show the whole picture", onclick: () => this.fit() });
 
     this.nodes = new vis.DataSet();
-    this.network = new vis.Network(this.stage, { nodes: this.nodes }, {
+    this.edges = new vis.DataSet();
+    this.network = new vis.Network(this.stage, { nodes: this.nodes, edges: this.edges }, {
       physics: false,
       autoResize: false,
       layout: { improvedLayout: false },
-      nodes: { shape: "custom", ctxRenderer: (node) => this.nodeRenderer(node) },
+      nodes: { ctxRenderer: (node) => this.nodeRenderer(node) },
     });
     this.network.on("beforeDrawing", (context) => this.paintEdges(context));
     this.network.on("click", ({ pointer }) => this.pick(this.itemAt(pointer.DOM)));
@@ -75,6 +76,10 @@ class SceneView {
     const style = getComputedStyle(this.root);
     const ink = style.getPropertyValue("--st-text-color");
     this.theme = { ink, muted: ink, paper: style.getPropertyValue("--st-background-color") };
+    // What a notebook has added through pyvis has no shapes of ours, and vis.js draws it.
+    const added = scene.nodes.filter((node) => !node.shapes);
+    this.edges.update(scene.edges.filter((edge) => !edge.points));
+    scene = { ...scene, nodes: scene.nodes.filter((node) => node.shapes), edges: scene.edges.filter((edge) => edge.points) };
     Object.assign(this, { scene, height, picked, onPick, onShift });
     this.byId = new Map(scene.nodes.map((node) => [node.id, node]));
     this.undo.hidden = !scene.nodes.some(({ shift }) => shift.some(Boolean)) || !onShift;
@@ -89,7 +94,7 @@ class SceneView {
       entry.append(words);
     }
     this.nodes.remove(this.nodes.getIds().filter((id) => !this.byId.has(id)));
-    this.nodes.update(scene.nodes.map(({ id, x, y }) => ({ id, x, y })));
+    this.nodes.update([...scene.nodes.map(({ id, x, y, shape }) => ({ id, x, y, shape })), ...added]);
     // While the layout is the same, the zoom stays as the user left it.
     if (!this.width || layout !== this.layout) this.fit();
     this.layout = layout;
@@ -111,9 +116,9 @@ class SceneView {
   focused() {
     const { nodes, edges } = this.scene;
     const id = this.hovered ?? this.picked;
-    const near = edges.filter((edge) => [edge.id, edge.source, edge.target].includes(id));
+    const near = edges.filter((edge) => [edge.id, edge.from, edge.to].includes(id));
     const alone = !near.length && !this.byId.has(id);
-    return alone || nodes.length <= 3 ? null : new Set([id, ...near.flatMap((e) => [e.id, e.source, e.target])]);
+    return alone || nodes.length <= 3 ? null : new Set([id, ...near.flatMap((e) => [e.id, e.from, e.to])]);
   }
 
   alphaOf(item) {
@@ -146,7 +151,7 @@ class SceneView {
     const edges = this.scene.edges.map((edge) => ({ edge, alpha: this.alphaOf(edge) }));
     this.paths = new Map();
     for (const { edge, alpha } of edges.sort((a, b) => a.alpha - b.alpha)) {
-      const [from, to] = [this.dragged(edge.source), this.dragged(edge.target)];
+      const [from, to] = [this.dragged(edge.from), this.dragged(edge.to)];
       const held = Math.min(5, edge.points.length / 2);
       const points = edge.points.map(([x, y], at) => {
         const [dx, dy] = at < held ? from : at >= edge.points.length - held ? to : [0, 0];
@@ -159,7 +164,7 @@ class SceneView {
       paintAt(context, to, edge.end, this.theme, alpha);
     }
     for (const { edge, alpha } of edges) {
-      const [from, to] = [this.dragged(edge.source), this.dragged(edge.target)];
+      const [from, to] = [this.dragged(edge.from), this.dragged(edge.to)];
       paintAt(context, [(from[0] + to[0]) / 2, (from[1] + to[1]) / 2], edge.middle, this.theme, alpha);
     }
   }
