@@ -46,7 +46,7 @@ def rank_array(network: Network, threads: int | None = None) -> Floats:
     return np.array([np.append(ranks(scores[ranking].to_numpy()), np.nan) for ranking in RANKINGS])
 
 
-def leaders(network: Network, top: int) -> pd.DataFrame:
+def top_vertices(network: Network, top: int) -> pd.DataFrame:
     """Return the first `top` vertices of each ranking, indexed by vertex number."""
     if top < 1:
         raise InputError(f"Follow at least 1 top gene, not {top}.")
@@ -63,6 +63,6 @@ def leaders(network: Network, top: int) -> pd.DataFrame:
     )
 
 
-def ranking_rows(table: pd.DataFrame) -> Numbers:
-    """Return the row of a `rank_array` that each row of a `leaders` table belongs to."""
-    return np.array([RANKINGS.index(ranking) for ranking in table["ranking"]], np.int64)
+def ranks_of(best: pd.DataFrame, places: Numbers, elsewhere: Floats) -> Floats:
+    """Return the ranks that `top_vertices`, at these `places`, have in another network's `rank_array`."""
+    return elsewhere[[RANKINGS.index(ranking) for ranking in best["ranking"]], places[best.index]]

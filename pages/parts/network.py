@@ -13,7 +13,7 @@ from cchains_core.method.discovery import discover, memory_needed
 from cchains_core.method.graph import Graph
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import VertexSet, compress
-from cchains_core.sensitivity.running.workers import turn
+from cchains_core.sensitivity.running.tasks import turn
 from cchains_core.settings import Settings, Stage
 from pages.parts.background import Run, background, fingerprint, job_key
 from pages.parts.jobs import POOL, Job

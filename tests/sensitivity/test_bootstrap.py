@@ -9,16 +9,16 @@ import pytest
 from cchains_core import Cancelled, Cohort, InputError, discover, discretize
 from cchains_core.analysis.rankings.pagerank import ranking_table
 from cchains_core.parallel import silent
-from cchains_core.sensitivity.null_models.shuffled_cohort import shuffled_twin
+from cchains_core.sensitivity.null_models.shuffled_cohort import shuffle_cohort
 from cchains_core.sensitivity.null_models.significance import significance
 from cchains_core.sensitivity.resampling.bootstrap import bootstrap
 from cchains_core.sensitivity.resampling.patients import resample, strata
 from cchains_core.sensitivity.running.tasks import run_tasks
-from cchains_core.settings import DEFAULTS
+from cchains_core.settings import THESIS
 
 
 def test_a_resample_keeps_the_groups_and_each_patient_whole(cohort):
-    kinds = strata(cohort, DEFAULTS.replace(excluded=["S59"]))
+    kinds = strata(cohort, THESIS.replace(excluded=["S59"]))
     drawn = Counter(resample(kinds, 0, 0).tolist())
     assert drawn.total() == 59 and sum(drawn[normal] for normal in range(12)) == 12 and 59 not in drawn
     assert all(drawn[normal] == drawn[normal + 12] for normal in range(12)) and max(drawn.values()) > 1
@@ -28,7 +28,7 @@ def test_a_resample_keeps_the_groups_and_each_patient_whole(cohort):
     "change", [{}, {"direction": "separate"}, {"tumours_only": True, "skip": ["redundant"]}]
 )
 def test_support_and_ranks_are_those_of_separate_runs(cohort, change):
-    settings = DEFAULTS.replace(**change)
+    settings = THESIS.replace(**change)
     network = discover(discretize(cohort, settings))
     result = bootstrap(network, 5, seed=7, top=4)
     runs = [
@@ -61,7 +61,7 @@ def test_the_seed_alone_decides_the_result(cohort, network):
         genes=cohort.genes[::-1],
         **{name: getattr(cohort, name)[::-1] for name in ("samples", "groups", "patients")},
     )
-    turned = discover(discretize(backwards))
+    turned = discover(discretize(backwards, THESIS))
     first, second = bootstrap(network, 8, seed=1, threads=1), bootstrap(turned, 8, seed=1, threads=3)
     for table in ("support", "ranks", "summary"):
         pd.testing.assert_frame_equal(getattr(first, table), getattr(second, table))
@@ -73,9 +73,9 @@ def test_the_seed_alone_decides_the_result(cohort, network):
     "change", [{}, {"direction": "separate"}, {"direction": "down"}, {"tumours_only": True}]
 )
 def test_the_twin_feels_the_reference_as_the_data_does(cohort, change):
-    settings = DEFAULTS.replace(**change)
+    settings = THESIS.replace(**change)
     vertices = discover(discretize(cohort, settings)).vertex_set
-    twin, used = shuffled_twin(vertices), vertices.alterations.columns
+    twin, used = shuffle_cohort(vertices), vertices.alterations.columns
     assert (twin.against(np.arange(60)).values == twin.cohort.values)[:, used].all()
     columns = np.r_[0, 1, 12:60]
     moved = discretize(cohort, settings, columns=columns, min_altered=0).to_frame()

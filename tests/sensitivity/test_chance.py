@@ -12,9 +12,9 @@ from cchains_core.method.metrics import Rule
 from cchains_core.sensitivity.null_models import shuffles
 from cchains_core.sensitivity.null_models.chance import arc_curve, burden_chance, plain_chance
 from cchains_core.sensitivity.null_models.permutation import permute_labels
-from cchains_core.sensitivity.null_models.shuffled_cohort import shuffled_twin
+from cchains_core.sensitivity.null_models.shuffled_cohort import shuffle_cohort
 from cchains_core.sensitivity.null_models.significance import fisher_tests, p_values, q_values, significance
-from cchains_core.settings import METRICS
+from cchains_core.settings import METRICS, THESIS
 
 
 def vertices_of(matrix, merge=True):
@@ -59,7 +59,7 @@ def test_plain_chance_is_the_mean_over_every_placement(metric):
 def test_the_published_cohort_has_the_known_chance_arcs(prad, prad25):
     assert plain_chance(prad25.vertex_set, Rule()) == pytest.approx(56_000, rel=0.01)
     assert burden_chance(prad25.vertex_set, Rule(), shuffles=30) == pytest.approx(100_000, rel=0.025)
-    whole = compress(discretize(read_cohort(prad(1) / "fpkm.tsv", samples=prad(1) / "samples.tsv")))
+    whole = compress(discretize(read_cohort(prad(1) / "fpkm.tsv", samples=prad(1) / "samples.tsv"), THESIS))
     assert round(plain_chance(whole, Rule())) == 23_776_851
 
 
@@ -90,7 +90,7 @@ def test_plainly_shuffled_data_builds_the_plain_figure_and_nothing_passes(prad25
 
 
 def test_burden_shuffled_data_builds_the_burden_figure_and_nothing_passes(prad25):
-    twins = [discretize(shuffled_twin(prad25.vertex_set, seed).cohort) for seed in range(1, 9)]
+    twins = [discretize(shuffle_cohort(prad25.vertex_set, seed).cohort) for seed in range(1, 9)]
     twins = [discover(compress(twin, merge=False)) for twin in twins]
     built = np.mean([twin.graphs["build"].n_arcs for twin in twins])
     assert built == pytest.approx(burden_chance(prad25.vertex_set, Rule(), shuffles=30), rel=0.04)
@@ -180,7 +180,7 @@ def test_labels_that_matter_beat_their_permutations(network):
 
 def test_labels_that_do_not_matter_still_give_arcs_but_none_passes():
     values = 2 ** np.random.default_rng(0).normal(5, 0.6, (300, 40))
-    network = discover(discretize(Cohort.from_array(values, groups=["normal"] * 4 + ["tumour"] * 36)))
+    network = discover(discretize(Cohort.from_array(values, groups=["normal"] * 4 + ["tumour"] * 36), THESIS))
     baseline = permute_labels(network, 39)
     assert baseline.observed > 100 and baseline.p_value > 0.05
     assert (baseline.parents["q_labels"] > 0.05).all()

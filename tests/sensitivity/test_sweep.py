@@ -11,7 +11,7 @@ from cchains_core.method.fates import fates
 from cchains_core.sensitivity.resampling.patients import nested, strata, with_tumour_share
 from cchains_core.sensitivity.sweeps.comparison import compare
 from cchains_core.sensitivity.sweeps.sweep import default_values, sweep
-from cchains_core.settings import DEFAULTS
+from cchains_core.settings import THESIS
 
 
 def named_arcs(network):
@@ -28,12 +28,12 @@ def found_in(network, arcs):
 
 def separate_run(cohort, over, value):
     if over in ("threshold", "cutoff"):
-        return discover(discretize(cohort, DEFAULTS.replace(**{over: value})))
-    kinds = strata(cohort, DEFAULTS)
+        return discover(discretize(cohort, THESIS.replace(**{over: value})))
+    kinds = strata(cohort, THESIS)
     columns = (
         nested(kinds, value, 0) if over == "patient_share" else with_tumour_share(cohort, kinds, value, 0)
     )
-    return discover(discretize(cohort, columns=columns))
+    return discover(discretize(cohort, THESIS, columns=columns))
 
 
 @pytest.mark.parametrize(
@@ -93,7 +93,7 @@ def test_an_arc_can_come_back_at_a_higher_threshold(network):
 
 
 def test_sets_of_patients_are_nested_whole_and_end_on_the_cohort(cohort, network):
-    sets = [set(nested(strata(cohort, DEFAULTS), share, 4)) for share in (0.01, 0.25, 0.5, 1)]
+    sets = [set(nested(strata(cohort, THESIS), share, 4)) for share in (0.01, 0.25, 0.5, 1)]
     assert sets[0] < sets[1] < sets[2] < sets[3] == set(range(60))
     assert all((normal in chosen) == (normal + 12 in chosen) for chosen in sets for normal in range(12))
     table = sweep(network.vertex_set, over="patient_share", values=[0.25, 0.75]).convergence
@@ -108,7 +108,7 @@ def test_the_share_of_tumours_turns_an_arc_round():
     gene = [1] * 30 + [0] * 70 + [1] * 90 + [0] * 10
     cohort = Cohort.from_array([gene], genes=["A"], groups=["normal"] * 100 + ["tumour"] * 100, binary=True)
     result = sweep(
-        discretize(cohort), over="tumour_share", values=[0.5, 0.9], settings=DEFAULTS.replace(threshold=0.1)
+        discretize(cohort), over="tumour_share", values=[0.5, 0.9], settings=THESIS.replace(threshold=0.1)
     )
     columns = ["tumours", "samples", "into_cancer", "out_of_cancer"]
     assert result.summary[columns].to_numpy().tolist() == [[100, 200, 0, 1], [100, 111, 1, 0]]
@@ -139,7 +139,7 @@ def test_bad_sweeps_are_refused(network, over, values, message):
 
 @pytest.mark.parametrize("change", [{"threshold": 0.7}, {"cutoff": 1.9}, {"metric": "r"}])
 def test_a_comparison_lists_what_only_one_network_has(cohort, network, change):
-    other = discover(discretize(cohort, DEFAULTS.replace(**change)))
+    other = discover(discretize(cohort, THESIS.replace(**change)))
     comparison = compare(network, other)
     changes = comparison.changes()
     for kind, own, rival in (("lost", network, other), ("gained", other, network)):

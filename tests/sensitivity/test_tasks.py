@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from cchains_core.errors import Cancelled
-from cchains_core.sensitivity.running.workers import LARGE_BYTES, turn
+from cchains_core.sensitivity.running.tasks import LARGE_BYTES, turn
 
 
 def give_up(step, done):

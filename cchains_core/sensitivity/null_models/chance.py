@@ -15,7 +15,7 @@ from cchains_core.method.hypergeometric import Floats, log_factorials, log_mass,
 from cchains_core.method.metrics import Rule, least_joint
 from cchains_core.method.vertices import Numbers, VertexSet
 from cchains_core.parallel import Progress, kernel, silent
-from cchains_core.sensitivity.null_models.pair_counts import passes, rule_tests, tally
+from cchains_core.sensitivity.null_models.pair_counts import count_arcs, passes, rule_tests
 from cchains_core.sensitivity.null_models.shuffles import affordable_shuffles, shuffled_rows
 from cchains_core.settings import Metric, Settings
 
@@ -47,7 +47,7 @@ def burden_chance(
     """Return the mean number of arcs built from burden-aware shuffles: by default 8, or as few as 2."""
     shuffles = affordable_shuffles(vertices, 8) if shuffles is None else shuffles
     matrices = shuffled_rows(vertices, shuffles, seed, progress=progress, threads=threads)
-    return float(tally(vertices, matrices, [rule], progress=progress, threads=threads)[:, 0].mean())
+    return float(count_arcs(vertices, matrices, [rule], progress=progress, threads=threads)[:, 0].mean())
 
 
 def arc_curve(
@@ -71,7 +71,7 @@ def arc_curve(
     rules = [Rule(metric, threshold) for threshold in rising]
     shuffles = affordable_shuffles(vertices, 8) if shuffles is None else shuffles
     matrices = [vertices.rows, *shuffled_rows(vertices, shuffles, seed, progress=progress, threads=threads)]
-    built = at_least(tally(vertices, matrices, rules, progress=progress, threads=threads))
+    built = at_least(count_arcs(vertices, matrices, rules, progress=progress, threads=threads))
     columns = {
         "threshold": rising,
         "arcs": built[0, 0],

@@ -40,7 +40,7 @@ def rule_tests(rules: Sequence[Rule]) -> Numbers:
     return np.array([rule.test for rule in rules], np.int64)
 
 
-def tally(
+def count_arcs(
     vertices: VertexSet,
     matrices: Sequence[Words],
     rules: Sequence[Rule],
@@ -64,7 +64,7 @@ def tally(
     def count(span: tuple[int, int]) -> Numbers:
         found, memory = np.zeros(shape, np.int64), np.zeros(_REMEMBERED, np.int64)
         least, joint = np.empty(64, np.int64), np.empty(64, np.int64)
-        _tally(*fixed, found, memory, least, joint, *span)
+        _count(*fixed, found, memory, least, joint, *span)
         return found
 
     spans = slices(len(vertices), max(256, len(vertices) // 32))
@@ -84,7 +84,7 @@ def _grade(tests: Numbers, by_strength: bool, log_factorial: Floats, n: int, a: 
 
 
 @kernel
-def _tally(
+def _count(
     tiles: Words,
     counts: Numbers,
     first_with: Numbers,

@@ -1,8 +1,8 @@
-"""A cohort's shuffled twin: one burden-aware shuffle that can be resampled as the cohort itself is.
+"""A burden-aware shuffle that can be resampled as the cohort itself is.
 
 Resampling moves each gene's reference, and cells near the cut-off then change. A bare 0/1 shuffle would be
-spared that, and would look more stable than real data for no better reason. So each cell of the twin stands
-for one real cell of the same gene, and changes with it.
+spared that, and would look more stable than real data for no better reason. So each cell of the shuffle
+stands for one real cell of the same gene, and changes with it.
 """
 
 from dataclasses import dataclass, replace
@@ -21,7 +21,7 @@ from cchains_core.settings import Settings
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Twin:
+class ShuffledCohort:
     """A shuffle, and where in the `real` cohort each of its cells comes from.
 
     Attributes
@@ -52,7 +52,7 @@ class Twin:
         return replace(self.cohort, values=np.take_along_axis(altered, self.sources, axis=1))
 
 
-def shuffled_twin(vertices: VertexSet, seed: int = 0) -> Twin:
+def shuffle_cohort(vertices: VertexSet, seed: int = 0) -> ShuffledCohort:
     """Shuffle the vertices, keeping the total of each and of each sample."""
     alterations, order = vertices.alterations, by_name(vertices)
     real, columns = alterations.cohort, alterations.columns[order].astype(np.uint16)
@@ -72,7 +72,7 @@ def shuffled_twin(vertices: VertexSet, seed: int = 0) -> Twin:
 
     named, either = vertices.naming_rows[genes], alterations.settings.direction == "either"
     names = tuple(vertices.names[gene] for gene in genes)
-    return Twin(
+    return ShuffledCohort(
         cohort=replace(
             real, values=values, genes=names, symbols=("",) * len(names), scale="binary", numbered=False
         ),

@@ -18,7 +18,7 @@ from cchains_core.method.network import Network
 from cchains_core.method.vertices import Numbers, VertexSet
 from cchains_core.parallel import Progress, kernel, silent, slices, spread
 from cchains_core.sensitivity.null_models.chance import at_least
-from cchains_core.sensitivity.null_models.pair_counts import STRENGTHS, strength, tally
+from cchains_core.sensitivity.null_models.pair_counts import STRENGTHS, count_arcs, strength
 from cchains_core.sensitivity.null_models.shuffles import affordable_shuffles, shuffled_rows
 
 
@@ -40,15 +40,10 @@ class Significance:
 
     def columns(self, cause: ArrayLike, effect: ArrayLike) -> dict[str, Floats]:
         """Return ``p`` and ``q`` for pairs of vertex numbers. A pair that is not built has NaN for q."""
-        counts = self.vertices.counts
-        a, b = counts[np.asarray(cause, np.intp)], counts[np.asarray(effect, np.intp)]
-        columns = self.of_counts(a, b, self.vertices.joint(cause, effect))
-        return {**columns, "q": np.where(np.equal(cause, effect), np.nan, columns["q"])}
-
-    def of_counts(self, cause: ArrayLike, effect: ArrayLike, both: ArrayLike) -> dict[str, Floats]:
-        """Return the same from the numbers of samples with the cause, with the effect and with both."""
-        p, grades = fisher_tests(self.rule, self.vertices.n_samples, cause, effect, both)
-        return {"p": p, "q": np.append(q_values(self.built, self.shuffled, self.shuffles), np.nan)[grades]}
+        a, b = (self.vertices.counts[np.asarray(end, np.intp)] for end in (cause, effect))
+        p, grades = fisher_tests(self.rule, self.vertices.n_samples, a, b, self.vertices.joint(cause, effect))
+        q = np.append(q_values(self.built, self.shuffled, self.shuffles), np.nan)[grades]
+        return {"p": p, "q": np.where(np.equal(cause, effect), np.nan, q)}
 
     @property
     def curve(self) -> pd.DataFrame:
@@ -87,7 +82,7 @@ def significance(
     vertices, rule = network.vertex_set, network.rule
     shuffles = affordable_shuffles(vertices, 40) if shuffles is None else shuffles
     matrices = [vertices.rows, *shuffled_rows(vertices, shuffles, seed, progress=progress, threads=threads)]
-    links = tally(vertices, matrices, [rule], by_strength=True, progress=progress, threads=threads).sum(
+    links = count_arcs(vertices, matrices, [rule], by_strength=True, progress=progress, threads=threads).sum(
         axis=1
     )
     return Significance(vertices, rule, links[0], links[1:].sum(axis=0), shuffles)

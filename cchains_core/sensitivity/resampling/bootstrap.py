@@ -8,33 +8,30 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
-from cchains_core.cohort.alterations import discretize
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.errors import InputError
 from cchains_core.method.discovery import discover, memory_needed
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import Numbers
 from cchains_core.parallel import Progress, silent
-from cchains_core.sensitivity.matching import anchors, follow, leaders, present, rank_array, ranking_rows
-from cchains_core.sensitivity.null_models.shuffled_cohort import Twin, shuffled_twin
-from cchains_core.sensitivity.resampling.patients import Strata, resample, strata
-from cchains_core.sensitivity.resampling.stability import Bootstrap, Replicate, Stability
+from cchains_core.sensitivity.matching import anchors, follow, present, rank_array, ranks_of
+from cchains_core.sensitivity.null_models.shuffled_cohort import ShuffledCohort, shuffle_cohort
+from cchains_core.sensitivity.resampling.patients import Strata, network_among, resample, strata
+from cchains_core.sensitivity.resampling.stability import Bootstrap, Recovered, Stability
 from cchains_core.sensitivity.running.tasks import run_tasks
 from cchains_core.settings import Settings
 
 MAX_REPLICATES = 10_000
 SHUFFLED_REPLICATES = 20
 
-_FOR_ANY_MATRIX = "excluded", "tumours_only", "min_altered", "metric", "threshold", "skip"
-
 
 @dataclass(frozen=True)
 class _Study:
-    """All that a worker needs for any replicate."""
+    """All that a worker needs for any replicate of one network. `cause` and `effect` are its final links."""
 
-    cohort: Cohort
-    twin: Twin | None
+    source: Cohort | ShuffledCohort
     settings: Settings
     patients: Strata
     seed: int
@@ -42,8 +39,7 @@ class _Study:
     cause: np.ndarray
     effect: np.ndarray
     undirected: Numbers
-    rankings: Numbers
-    leaders: Numbers
+    best: pd.DataFrame
 
 
 def bootstrap(
@@ -75,24 +71,23 @@ def bootstrap(
         Called with the result so far after each replicate.
     """
     if not 1 <= replicates <= MAX_REPLICATES:
-        raise InputError(
-            f"The number of replicates must be from 1 to {MAX_REPLICATES:,}, not {replicates:,}."
-        )
+        raise InputError(f"A bootstrap takes from 1 to {MAX_REPLICATES:,} replicates, not {replicates:,}.")
     if len(network.vertex_set) < 2:
         raise InputError("The network has one vertex, and so no arc to follow; use more genes.")
-    twin = shuffled_twin(network.vertex_set, seed)
-    carried = {name: getattr(network.settings, name) for name in _FOR_ANY_MATRIX}
-    shuffled = discretize(twin.cohort, Settings(**carried))
-    networks = network, discover(shuffled, progress=progress, threads=threads)
-    sides = [Stability.before_any(each, leaders(each, top), top) for each in networks]
-    studies = _study(sides[0], seed, None), _study(sides[1], seed, twin)
+    cohort, shuffle = network.alterations.cohort, shuffle_cohort(network.vertex_set, seed)
+    of_shuffle = network.settings.replace(direction="either", subset="all", modules=False)
+    networks = network, discover(shuffle.cohort, of_shuffle, progress=progress, threads=threads)
+    sides, patients = [Stability.of(each, top) for each in networks], strata(cohort, network.settings)
+    studies = [
+        _study(side, source, patients, seed) for side, source in zip(sides, (cohort, shuffle), strict=True)
+    ]
     wanted = replicates, min(replicates, SHUFFLED_REPLICATES)
 
-    def fold(item: tuple[int, int], replicate: Replicate) -> None:
+    def fold(item: tuple[int, int], recovered: Recovered) -> None:
         side, number = item
-        sides[side] = sides[side].adding(number, replicate)
+        sides[side] = sides[side].adding(number, recovered)
         if on_update:
-            on_update(Bootstrap(sides[0], sides[1], seed))
+            on_update(Bootstrap(*sides))
 
     run_tasks(
         _replicate,
@@ -105,43 +100,29 @@ def bootstrap(
         progress=progress,
         threads=threads,
     )
-    return Bootstrap(sides[0], sides[1], seed)
+    return Bootstrap(*sides)
 
 
-def _study(side: Stability, seed: int, twin: Twin | None) -> _Study:
-    network = side.network
-    cohort, settings = network.alterations.cohort, network.settings
+def _study(side: Stability, source: Cohort | ShuffledCohort, patients: Strata, seed: int) -> _Study:
+    network, links = side.network, (side.cause, side.effect)
+    undirected = np.flatnonzero(network.graph.has(side.effect, side.cause))
     return _Study(
-        cohort=cohort,
-        twin=twin,
-        settings=settings,
-        patients=strata(cohort, settings),
-        seed=seed,
-        anchors=anchors(network.vertex_set),
-        cause=side.cause,
-        effect=side.effect,
-        undirected=np.flatnonzero(network.graph.has(side.effect, side.cause)),
-        rankings=ranking_rows(side.leaders),
-        leaders=side.leaders.index.to_numpy(),
+        source, network.settings, patients, seed, anchors(network.vertex_set), *links, undirected, side.best
     )
 
 
-def _replicate(studies: tuple[_Study, ...], item: tuple[int, int], progress: Progress) -> Replicate:
+def _replicate(studies: list[_Study], item: tuple[int, int], progress: Progress) -> Recovered:
     study = studies[item[0]]
     columns = resample(study.patients, study.seed, item[1])
-    cohort = study.twin.against(columns) if study.twin else study.cohort
-    try:
-        alterations = discretize(cohort, study.settings, columns=columns)
-    except InputError:  # no gene is altered in these patients, so nothing comes back
+    cohort = study.source if isinstance(study.source, Cohort) else study.source.against(columns)
+    network = network_among(cohort, study.settings, columns, progress)
+    if network is None:
         nothing = np.packbits(np.zeros(len(study.cause), bool))
-        return Replicate(nothing, nothing, np.full(len(study.leaders), np.nan))
-    network = discover(alterations, progress=progress, threads=1)
+        return Recovered(nothing, nothing, np.full(len(study.best), np.nan))
     places, either = follow(study.anchors, network.vertex_set.of_id), study.undirected
     found = []
     for graph in (network.graphs["build"], network.graph):
         there = present(graph, places, study.cause, study.effect)
         there[either] |= present(graph, places, study.effect[either], study.cause[either])
         found.append(np.packbits(there))
-    return Replicate(
-        found[0], found[1], rank_array(network, threads=1)[study.rankings, places[study.leaders]]
-    )
+    return Recovered(found[0], found[1], ranks_of(study.best, places, rank_array(network, threads=1)))

@@ -4,9 +4,14 @@ from collections import defaultdict
 
 import numpy as np
 
+from cchains_core.cohort.alterations import discretize
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.cohort.fold_change import Indices, usable_samples
 from cchains_core.errors import InputError
+from cchains_core.method.discovery import discover
+from cchains_core.method.network import Network
+from cchains_core.method.vertices import compress
+from cchains_core.parallel import Progress
 from cchains_core.seeds import generator
 from cchains_core.settings import Settings
 
@@ -53,6 +58,15 @@ def with_tumour_share(cohort: Cohort, kinds: Strata, share: float, seed: int) ->
     odds = share / (1 - share)
     kept = tumours[: max(1, round(len(normals) * odds))], normals[: max(1, round(len(tumours) / odds))]
     return np.sort(np.concatenate(kept))
+
+
+def network_among(cohort: Cohort, settings: Settings, columns: Indices, progress: Progress) -> Network | None:
+    """Return the network of some columns, found on one thread, or None if nothing is altered in them."""
+    try:
+        vertices = compress(discretize(cohort, settings, columns=columns))
+    except InputError:
+        return None
+    return discover(vertices, progress=progress, threads=1)
 
 
 def _shuffled(kinds: Strata, seed: int) -> Strata:

@@ -11,9 +11,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from cchains_core.method.hypergeometric import Floats
 from cchains_core.method.network import Network
+from cchains_core.sensitivity.matching import top_vertices
 
 
-class Replicate(NamedTuple):
+class Recovered(NamedTuple):
     """Which links one resample built and kept, as packed bits, and the ranks that it gave the top genes."""
 
     built: NDArray[np.uint8]
@@ -29,7 +30,7 @@ class Stability:
     ----------
     cause, effect, built, kept
         The network's final links by vertex number, and how many replicates built and kept each.
-    leaders, top, replicate_ranks
+    best, top, replicate_ranks
         The first `top` vertices of each ranking, and their ranks in each replicate.
     """
 
@@ -38,24 +39,24 @@ class Stability:
     effect: np.ndarray
     built: NDArray[np.uint16]
     kept: NDArray[np.uint16]
-    leaders: pd.DataFrame
+    best: pd.DataFrame
     top: int
     replicate_ranks: Mapping[int, Floats]
 
     @classmethod
-    def before_any(cls, network: Network, leaders: pd.DataFrame, top: int) -> Self:
+    def of(cls, network: Network, top: int) -> Self:
         """Start with no replicate."""
         cause, effect = network.links()
         never = np.zeros(len(cause), np.uint16)
-        return cls(network, cause, effect, never, never, leaders, top, {})
+        return cls(network, cause, effect, never, never, top_vertices(network, top), top, {})
 
-    def adding(self, number: int, replicate: Replicate) -> Self:
+    def adding(self, number: int, recovered: Recovered) -> Self:
         """Return this result with one more replicate. The order of adding does not matter."""
         return replace(
             self,
-            built=self.built + np.unpackbits(replicate.built, count=len(self.cause)),
-            kept=self.kept + np.unpackbits(replicate.kept, count=len(self.cause)),
-            replicate_ranks={**self.replicate_ranks, number: replicate.ranks},
+            built=self.built + np.unpackbits(recovered.built, count=len(self.cause)),
+            kept=self.kept + np.unpackbits(recovered.kept, count=len(self.cause)),
+            replicate_ranks={**self.replicate_ranks, number: recovered.ranks},
         )
 
     @property
@@ -94,7 +95,7 @@ class Stability:
         """
         seen = np.nan_to_num(np.array(list(self.replicate_ranks.values())), nan=np.inf)
         low, median, high = np.quantile(seen, [0.05, 0.5, 0.95], axis=0, method="inverted_cdf")
-        return self.leaders.assign(
+        return self.best.assign(
             rank_low=low,
             rank_median=median,
             rank_high=high,
@@ -114,24 +115,19 @@ class Stability:
                 figures[f"{what}: median support, built"] = float(np.median(built)) / self.replicates
                 figures[f"{what}: median support, kept"] = float(np.median(kept)) / self.replicates
                 figures[f"{what}: share kept in a replicate"] = float(kept.mean()) / self.replicates
-                figures[f"{what}: kept in over half of the replicates"] = int(
-                    (2 * kept > self.replicates).sum()
-                )
+                figures[f"{what}: kept in over half of the replicates"] = np.sum(2 * kept > self.replicates)
         in_top = self.ranks.loc[self.ranks["ranking"] == "driver", "in_top"]
         figures[f"top {self.top} drivers: number in a replicate's top"] = float(in_top.sum())
-        figures[f"top {self.top} drivers: in the top in over half of the replicates"] = int(
-            (in_top > 0.5).sum()
-        )
+        figures[f"top {self.top} drivers: in the top in over half of the replicates"] = np.sum(in_top > 0.5)
         return figures
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Bootstrap:
-    """The stability of a network, beside that of the network of its shuffled twin."""
+    """The stability of a network, beside that of the network of a burden-aware shuffle."""
 
     data: Stability
     shuffled: Stability
-    seed: int
 
     @property
     def support(self) -> pd.DataFrame:

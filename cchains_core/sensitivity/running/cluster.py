@@ -5,13 +5,15 @@ import pickle
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
 from cchains_core.errors import InputError
 from cchains_core.parallel import silent
-from cchains_core.sensitivity.running.workers import Workers
+
+Workers = tuple[Callable[[Callable[..., Any], Any], Future[Any]], Callable[[], int]]
+"""A function that submits a task with its item, and one that says how many to keep under way."""
 
 CONNECT_SECONDS = 3
 WORKER_SECONDS = 60
@@ -79,4 +81,4 @@ def _workers(client: Any, address: str, shared: Any) -> Workers:
             raise InputError(f"The Dask scheduler has no workers; start some with 'dask worker {address}'.")
         return 2 * slots + 1
 
-    return Workers(submit, room)
+    return submit, room

@@ -10,7 +10,7 @@ from cchains_core.analysis.rankings.pagerank import RANKINGS, Ranking
 from cchains_core.analysis.tracing.reach import arc_pieces
 from cchains_core.method.adjacency import Ends
 from cchains_core.method.network import Network
-from cchains_core.sensitivity.matching import anchors, follow, leaders, present, rank_array
+from cchains_core.sensitivity.matching import anchors, follow, present, rank_array, top_vertices
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,7 +48,7 @@ class Comparison:
         networks = {"first": self.first, "second": self.second}
         parts = []
         for network in networks.values():
-            best, ids = leaders(network, top), anchors(network.vertex_set)
+            best, ids = top_vertices(network, top), anchors(network.vertex_set)
             best = best[best["ranking"] == ranking]
             parts.append(
                 best[["vertex", "label", "altered"]].set_axis([ids[vertex] for vertex in best.index])

@@ -10,7 +10,7 @@ import pandas as pd
 from cchains_core.method.fates import fates
 from cchains_core.method.hypergeometric import Floats
 from cchains_core.method.network import Network
-from cchains_core.sensitivity.matching import anchors, follow, leaders, ranking_rows
+from cchains_core.sensitivity.matching import anchors, follow, ranks_of, top_vertices
 from cchains_core.sensitivity.sweeps.arc_history import ArcHistory
 from cchains_core.settings import STAGES, Stage
 
@@ -19,7 +19,7 @@ AXES: tuple[Axis, ...] = get_args(Axis)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
-class Point:
+class SweptNetwork:
     """What a sweep keeps of one network. `stages` has the arcs and the undirected edges after each stage."""
 
     value: float
@@ -44,7 +44,7 @@ class Sweep:
     """
 
     over: Axis
-    points: tuple[Point, ...]
+    points: tuple[SweptNetwork, ...]
     shared: Mapping[tuple[float, float], int]
     left_out: Mapping[float, str]
 
@@ -91,10 +91,11 @@ class Sweep:
 
     def ranks(self, network: Network, top: int = 15) -> pd.DataFrame:
         """Return the rank at each value of the `top` genes of each of `network`'s rankings, or NaN."""
-        best, ids = leaders(network, top), anchors(network.vertex_set)
-        followed, rows = [ids[vertex] for vertex in best.index], ranking_rows(best)
+        best, ids = top_vertices(network, top), anchors(network.vertex_set)
         parts = [
-            best.assign(rank=point.ranks[rows, follow(followed, point.of_id)], **{self.over: point.value})
+            best.assign(
+                rank=ranks_of(best, follow(ids, point.of_id), point.ranks), **{self.over: point.value}
+            )
             for point in self.points
         ]
         return pd.concat(parts, ignore_index=True)[[self.over, "ranking", "vertex", "label", "rank"]]

@@ -17,7 +17,7 @@ from cchains_core.sensitivity.null_models.chance import arc_curve, burden_chance
 from cchains_core.sensitivity.resampling.patients import nested, strata, with_tumour_share
 from cchains_core.sensitivity.running.tasks import run_tasks
 from cchains_core.sensitivity.sweeps.arc_history import ArcHistory
-from cchains_core.sensitivity.sweeps.results import AXES, Axis, Point, Sweep
+from cchains_core.sensitivity.sweeps.results import AXES, Axis, Sweep, SweptNetwork
 from cchains_core.settings import Settings
 
 MAX_POINTS = 101
@@ -95,7 +95,7 @@ def sweep(
         for value, plain, aware in curve[["threshold", "plain", "burden_aware"]].to_numpy().tolist():
             chance[value] = {"plain": plain, "burden_aware": aware}
 
-    def fold(variant: _Variant, outcome: tuple[Point, _Parents] | str) -> None:
+    def fold(variant: _Variant, outcome: tuple[SweptNetwork, _Parents] | str) -> None:
         nonlocal result
         if isinstance(outcome, str):
             result = replace(
@@ -157,7 +157,7 @@ def _variants(
 
 def _point(
     shared: tuple[VertexSet, Axis, int], variant: _Variant, progress: Progress
-) -> tuple[Point, _Parents] | str:
+) -> tuple[SweptNetwork, _Parents] | str:
     """Return one point, or the reason why its settings give no matrix."""
     vertices, over, seed = shared
     if over != "threshold":
@@ -179,7 +179,7 @@ def _point(
         figures["burden_aware"] = burden_chance(
             vertices, network.rule, seed=seed, progress=progress, threads=1
         )
-    point = Point(
+    point = SweptNetwork(
         value=variant.value,
         stages={stage: (each.n_arcs, each.n_undirected) for stage, each in network.graphs.items()},
         figures=figures,
@@ -191,7 +191,7 @@ def _point(
     return point, (graph.arcs()[0], np.append(0, graph.in_degree.cumsum()))
 
 
-def _shared(first: Point, second: Point, finals: dict[float, _Parents]) -> int:
+def _shared(first: SweptNetwork, second: SweptNetwork, finals: dict[float, _Parents]) -> int:
     """Count the final arcs of `first` that `second` has."""
     same = first.anchors == second.anchors
     places = np.arange(len(first.anchors)) if same else follow(first.anchors, second.of_id)
