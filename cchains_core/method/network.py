@@ -162,3 +162,10 @@ class Network:
             "cancer": np.arange(len(vertices)) == vertices.cancer,
         }
         return pd.DataFrame(columns)
+
+
+def require_network(given: object) -> Network:
+    """Return `given`, or say how to get a network from it."""
+    if not isinstance(given, Network):
+        raise InputError(f"This needs a Network, not a {type(given).__name__}; `discover` makes one.")
+    return given

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Self
 
 import pandas as pd
 
+from cchains_core.analysis.rankings.genes import gene_table
 from cchains_core.analysis.rankings.pagerank import vertex_table
 from cchains_core.analysis.tracing.subgraph import SubgraphOptions
 from cchains_core.formats.exports.arcs import write_arcs
@@ -145,6 +146,7 @@ GRAPHML = Output(
 REPORT = Output("report.html", "Report", "One web page with the results and the methods", _report, "report")
 SAVED = Output(f"analysis{SUFFIX}", "Analysis", "The data and the settings, to reopen", _saved, "save")
 OUTPUTS = (
+    Output("genes", "Genes", "The genes that best tell tumours from normal samples", table(gene_table)),
     ARCS,
     Output("vertices", "Vertices", "Each vertex, with its genes, degrees and rankings", table(vertex_table)),
     Output("stages", "Stages", "The arcs after each stage", table(lambda network: network.stages)),

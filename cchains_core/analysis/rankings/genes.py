@@ -1,0 +1,138 @@
+"""The genes that best tell tumours from normal samples, with their evidence and their network ranks."""
+
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pandas as pd
+
+from cchains_core.analysis.rankings.pagerank import RANKINGS, pageranks, ranks
+from cchains_core.cohort.alterations import Alterations
+from cchains_core.cohort.fold_change import fold_changes
+from cchains_core.method.fates import fates
+from cchains_core.method.hypergeometric import Floats, log_factorials, log_tail
+from cchains_core.method.metrics import metric_values
+from cchains_core.method.network import Network, require_network
+from cchains_core.method.vertices import Numbers
+from cchains_core.parallel import kernel, slices
+
+_known: WeakKeyDictionary[Network, pd.DataFrame] = WeakKeyDictionary()
+
+
+def gene_table(network: Network) -> pd.DataFrame:
+    """List the altered genes, starting with those that best tell tumours from normal samples.
+
+    Genes rank by the share of tumours in which they are altered, less the share of normal samples. This
+    order comes back in other patients far better than one by PageRank. It is the file ``genes.tsv``.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each gene and direction, best first, with:
+
+        - ``rank``, ``gene``, ``symbol`` and ``direction``;
+        - ``tumour_share``, ``normal_share``, their ``difference``, and the mean ``log2_fold_change``;
+        - the evidence into cancer: the metric, Fisher's one-sided ``p``, its false-discovery rate ``fdr``,
+          and the fate of the arc ``into_cancer``;
+        - its ``vertex``, and that vertex's place in each PageRank ranking.
+
+        The index is the gene's row in the 0/1 matrix. A column is empty where the data cannot give it. With
+        no normal samples, genes rank by their share of the tumours.
+
+    Examples
+    --------
+    >>> from cchains_core import Cohort, discover
+    >>> values, groups = [[10, 10, 50, 50], [50, 50, 50, 10]], ["normal"] * 2 + ["tumour"] * 2
+    >>> network = discover(Cohort.from_array(values, genes=["A", "B"], groups=groups))
+    >>> gene_table(network)[["gene", "direction", "tumour_share", "normal_share"]]
+      gene direction  tumour_share  normal_share
+    0    A        up           1.0           0.0
+    1    B      down           0.5           0.0
+    """
+    if require_network(network) not in _known:
+        _known[network] = _rank_genes(network)
+    return _known[network].copy(deep=False)
+
+
+def _rank_genes(network: Network) -> pd.DataFrame:
+    vertices, alterations = network.vertex_set, network.vertex_set.all_alterations
+    rows = slice(len(alterations.ids) - alterations.has_cancer)
+    ids, n, n_tumours = alterations.ids[rows], len(alterations.tumour), alterations.n_tumours
+    altered = np.count_nonzero(alterations.matrix[rows], axis=1)
+    in_normals = np.count_nonzero(alterations.matrix[rows][:, ~alterations.tumour], axis=1)
+    in_tumours = altered - in_normals if alterations.has_cancer else altered
+    # The share of normal samples, the metric, p and the arc need the cancer vertex.
+    normal_share = value = p = np.full(len(ids), np.nan)
+    vertex = np.array([vertices.of_id.get(id_, -1) for id_ in ids], np.int64)
+    into_cancer = np.full(len(ids), "", object)
+    if vertices.cancer is not None:
+        normal_share = in_normals / (n - n_tumours)
+        value = metric_values(network.settings.metric, n, altered, n_tumours, in_tumours)
+        p = _fisher(log_factorials(n), altered, n_tumours, in_tumours)
+        into_cancer = fates(network, vertex, vertices.cancer)
+
+    change, scores = _mean_fold_change(alterations)[rows], pageranks(network)
+    ways = alterations.directions[rows].tolist()
+    columns: dict[str, Any] = {
+        "gene": [id_.removesuffix(f":{way}") if way else id_ for id_, way in zip(ids, ways, strict=True)],
+        "symbol": alterations.symbols[rows],
+        "direction": usual_directions(alterations)[rows],
+        "tumour_share": in_tumours / n_tumours,
+        "normal_share": normal_share,
+        "difference": in_tumours / n_tumours - normal_share,
+        "log2_fold_change": change,
+        network.settings.metric: value,
+        "p": p,
+        "fdr": _false_discovery_rates(p, _candidates(alterations)),
+        "into_cancer": into_cancer,
+        "vertex": np.array([*vertices.names, ""], object)[vertex],
+    }
+    for ranking in RANKINGS:
+        places = np.append(ranks(scores[ranking].to_numpy()), np.nan)[vertex]
+        columns[f"{ranking}_rank"] = pd.array(places, "Int64")
+    lead = in_tumours * (n - n_tumours) - in_normals * n_tumours if alterations.has_cancer else in_tumours
+    table = pd.DataFrame(columns).iloc[np.lexsort((-np.nan_to_num(abs(change)), -lead))]
+    table.insert(0, "rank", np.arange(1, len(ids) + 1))
+    return table
+
+
+def usual_directions(alterations: Alterations) -> Any:
+    """Return each row's direction. One that counts both has the far commoner, or else ``either``."""
+    up, down = alterations.up, alterations.down
+    usual = np.select([up > 2 * down, down > 2 * up, up > 0], ["up", "down", "either"], "")
+    return np.where(alterations.directions == "", usual, alterations.directions)
+
+
+def _mean_fold_change(alterations: Alterations) -> Floats:
+    """Return each row's mean log2 fold change in the tumours, or NaN if it is not one of expression."""
+    cohort, change = alterations.cohort, np.full(len(alterations.ids), np.nan)
+    measured = np.flatnonzero(alterations.up + alterations.down)
+    genes, place = np.unique(alterations.gene_rows[measured], return_inverse=True)
+    weights = np.bincount(alterations.columns[alterations.tumour], minlength=len(cohort.samples))
+    blocks = (genes[slice(*span)] for span in slices(len(genes), 1 + 400_000 // len(cohort.samples)))
+    totals = [
+        np.einsum("gs,s", fold_changes(cohort, alterations.settings, block), weights) for block in blocks
+    ]
+    change[measured] = np.concatenate([[], *totals])[place] / alterations.n_tumours
+    return change
+
+
+def _candidates(alterations: Alterations) -> int:
+    """Return the number of rows before the rare ones were dropped, since that filter looks at the groups."""
+    ways = 2 if alterations.settings.direction == "separate" else 1
+    return ways * int((alterations.in_subset & alterations.expressed).sum())
+
+
+def _false_discovery_rates(p: Floats, tests: int) -> Floats:
+    """Return the Benjamini-Hochberg rate of each p-value, as one of this many `tests`."""
+    falling, rates = np.argsort(-p), np.empty(len(p))
+    rates[falling] = np.minimum.accumulate(p[falling] * max(tests, len(p)) / np.arange(len(p), 0, -1))
+    return np.minimum(rates, 1)
+
+
+@kernel
+def _fisher(log_factorial: Floats, altered: Numbers, n_tumours: int, in_tumours: Numbers) -> Floats:
+    n, p = len(log_factorial) - 1, np.empty(len(altered))
+    for row in range(len(p)):
+        p[row] = np.exp(log_tail(log_factorial, n, altered[row], n_tumours, in_tumours[row]))
+    return p
