@@ -16,8 +16,7 @@ LAYERS = [
     {"sensitivity"},
     {"figures"},
     {"outputs"},
-    {"cli"},
-    {"pages", "app", "streamlit"},
+    {"cli", "pages"},
 ]
 LAYER_OF = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
 LAUNCHER = Path("cchains_core/cli/app.py")  # it starts Streamlit, and only when it runs
@@ -42,15 +41,15 @@ def imported_by(path):
 
 
 def test_imports_run_one_way():
-    paths = [path.relative_to(ROOT) for path in (ROOT / "cchains_core").rglob("*.py")]
-    assert len(paths) > 100
+    files = [*(ROOT / "cchains_core").rglob("*.py"), *(ROOT / "pages").rglob("*.py"), ROOT / "app.py"]
+    assert len(files) > 100
     wrong = []
-    for path in set(paths) - {Path("cchains_core/__init__.py")}:
-        own = part_of(module_at(path))
+    for path in {file.relative_to(ROOT) for file in files} - {Path("cchains_core/__init__.py")}:
+        own = part_of(module_at(path)) if path.parent.name else "pages"
         for module in imported_by(path):
-            part = part_of(module)
-            ours = module.startswith("cchains_core") or part in LAYERS[-1]
-            allowed = part == own or (path, part) == (LAUNCHER, "streamlit")
+            part = "pages" if module.startswith("streamlit") else part_of(module)
+            ours = module.startswith(("cchains_core", "pages", "streamlit")) and part in LAYER_OF
+            allowed = part == own or (path == LAUNCHER and module.startswith("streamlit"))
             if ours and not allowed and LAYER_OF[part] >= LAYER_OF[own]:
                 wrong.append(f"{path} imports {module}")
     assert not wrong

@@ -1,8 +1,5 @@
 """``cchains run``: from data to the network's tables."""
 
-import os
-import shlex
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -14,16 +11,16 @@ from cchains_core.analysis.tracing.reach import Side
 from cchains_core.analysis.tracing.subgraph import ContrastReading, SubgraphOptions
 from cchains_core.cli.data_options import data_options, read_data
 from cchains_core.cli.output import out_option, output_folder, progress_bar
-from cchains_core.cli.setting_options import ExactDecimal, setting_arguments, setting_options
+from cchains_core.cli.setting_options import ExactDecimal, setting_options
 from cchains_core.cohort.alterations import discretize
 from cchains_core.errors import InputError
 from cchains_core.formats.exports.tables import TABLE_FORMATS, TableFormat
 from cchains_core.formats.expression.reading_options import DataOptions
-from cchains_core.formats.saved import is_saved
 from cchains_core.method.discovery import discover
 from cchains_core.method.graph import Graph
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import compress
+from cchains_core.outputs.command import command_line, run_arguments
 from cchains_core.outputs.files import ARCS, Results, outputs_of
 from cchains_core.parallel import silent
 from cchains_core.settings import Settings
@@ -88,18 +85,6 @@ def command(data: DataOptions, settings: Settings, out: Path, form: TableFormat,
     if results.passing:
         click.echo(_row(f"q <= {results.max_q:g}", results.passing))
     click.echo(f"Wrote {', '.join(names)} to {out}.")
-
-
-def run_arguments(data: DataOptions, settings: Settings) -> list[str]:
-    """Return the arguments of ``cchains run`` that give this network."""
-    # A saved analysis brings settings of its own, so only a full list is sure to replace them.
-    return data.arguments() + setting_arguments(settings, full=any(map(is_saved, data.data)))
-
-
-def command_line(data: DataOptions, settings: Settings, *more: str) -> str:
-    """Return the ``cchains run`` that gives this network, quoted for the shell."""
-    words = ["cchains", "run", *run_arguments(data, settings), *more, "--out", "results"]
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def _write(results: Results, folder: Path, flags: dict[str, Any], aside: ThreadPoolExecutor) -> None:

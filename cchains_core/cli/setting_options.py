@@ -1,8 +1,7 @@
-"""`Settings` as command-line options, and back."""
+"""`Settings` as command-line options."""
 
 import csv
 import functools
-import io
 from collections.abc import Callable, Collection, Iterable
 from decimal import Decimal
 from pathlib import Path
@@ -14,6 +13,7 @@ from click.core import ParameterSource
 from cchains_core.errors import InputError
 from cchains_core.formats.grids.sources import open_one
 from cchains_core.formats.saved import is_saved, saved_settings
+from cchains_core.outputs.command import setting_flag, unused_settings
 from cchains_core.settings import DEFAULTS, DIRECTIONS, METRICS, PRESETS, STAGES, SUBSETS, Settings
 
 Command = Callable[..., Any]
@@ -59,58 +59,40 @@ def _names(metavar: str, text: str) -> dict[str, Any]:
     }
 
 
-_OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
-    "preset": (
-        "--preset",
-        {
-            "type": click.Choice(list(PRESETS)),
-            "help": "Fills in the other settings. By default replicable, or thesis for a 0/1 matrix.",
-        },
-    ),
-    "metric": (
-        "--metric",
-        {"type": click.Choice(METRICS), "help": "Loevinger's H, Pearson's r, or a probabilistic measure."},
-    ),
-    "threshold": ("--threshold", {"type": ExactDecimal(), "help": "An arc needs a metric above this."}),
-    "confidence": (
-        "--confidence",
-        {
-            "metavar": "LEVEL",
-            "type": lambda text: None if text == "auto" else float(text),
-            "help": "How sure an arc must be, such as 0.99; auto follows the number of tumours; 0 is off.",
-        },
-    ),
-    "tolerant": ("--tolerant/--strict", {"help": "Allow for sampling error when removing redundant arcs."}),
-    "skip": ("--skip", _names("STAGE", f"Stages to switch off: {', '.join(STAGES[1:])}.")),
-    "cutoff": ("--cutoff", {"type": float, "help": "A gene is altered beyond this log2 fold change."}),
-    "offset": ("--offset", {"type": float, "help": "Added to linear expression before ratios are taken."}),
-    "direction": ("--direction", {"type": click.Choice(DIRECTIONS), "help": "Which changes count."}),
-    "tumours_only": (
-        "--tumours-only/--with-normals",
-        {"help": "Use the normals as the reference alone; there is then no cancer vertex."},
-    ),
-    "min_altered": ("--min-altered", {"type": int, "help": "Drop genes altered in fewer samples."}),
-    "min_share": (
-        "--min-share",
-        {"type": float, "help": "Drop genes altered in a smaller share of tumours."},
-    ),
-    "min_expression": (
-        "--min-expression",
-        {"type": float, "help": "Drop genes that seldom reach this level."},
-    ),
-    "modules": ("--modules/--no-modules", {"help": "Merge genes that change together into modules."}),
-    "likeness": ("--likeness", {"type": float, "help": "The correlation that joins a gene to a module."}),
-    "excluded": ("--exclude", _names("SAMPLE", "Samples to leave out.")),
-    "repeats": ("--repeats/--no-repeats", {"help": "Use every sample of a tumour that has several."}),
-    "subset": (
-        "--subset",
-        {
-            "type": click.Choice(SUBSETS),
-            "help": "All genes, the most variable or tumour-specific, or a list.",
-        },
-    ),
-    "subset_size": ("--subset-size", {"type": int, "help": "How many variable or specific genes."}),
-    "genes": ("--genes", _names("GENE", "Use only these ids or symbols.")),
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "preset": {
+        "type": click.Choice(list(PRESETS)),
+        "help": "Fills in the other settings. By default replicable, or thesis for a 0/1 matrix.",
+    },
+    "metric": {
+        "type": click.Choice(METRICS),
+        "help": "Loevinger's H, Pearson's r, or a probabilistic measure.",
+    },
+    "threshold": {"type": ExactDecimal(), "help": "An arc needs a metric above this."},
+    "confidence": {
+        "metavar": "LEVEL",
+        "type": lambda text: None if text == "auto" else float(text),
+        "help": "How sure an arc must be, such as 0.99; auto follows the number of tumours; 0 is off.",
+    },
+    "tolerant": {"help": "Allow for sampling error when removing redundant arcs."},
+    "skip": _names("STAGE", f"Stages to switch off: {', '.join(STAGES[1:])}."),
+    "cutoff": {"type": float, "help": "A gene is altered beyond this log2 fold change."},
+    "offset": {"type": float, "help": "Added to linear expression before ratios are taken."},
+    "direction": {"type": click.Choice(DIRECTIONS), "help": "Which changes count."},
+    "tumours_only": {"help": "Use the normals as the reference alone; there is then no cancer vertex."},
+    "min_altered": {"type": int, "help": "Drop genes altered in fewer samples."},
+    "min_share": {"type": float, "help": "Drop genes altered in a smaller share of tumours."},
+    "min_expression": {"type": float, "help": "Drop genes that seldom reach this level."},
+    "modules": {"help": "Merge genes that change together into modules."},
+    "likeness": {"type": float, "help": "The correlation that joins a gene to a module."},
+    "excluded": _names("SAMPLE", "Samples to leave out."),
+    "repeats": {"help": "Use every sample of a tumour that has several."},
+    "subset": {
+        "type": click.Choice(SUBSETS),
+        "help": "All genes, the most variable or tumour-specific, or a list.",
+    },
+    "subset_size": {"type": int, "help": "How many variable or specific genes."},
+    "genes": _names("GENE", "Use only these ids or symbols."),
 }
 
 
@@ -137,9 +119,8 @@ def setting_options(without: Collection[str] = ()) -> Callable[[Command], Comman
             help="Use only the genes in this text file, one on each line.",
         )(with_settings)
         for name in reversed(names):
-            flag, details = _OPTIONS[name]
             usual = None if name in PRESETS["thesis"] else getattr(DEFAULTS, name)
-            decorated = click.option(flag, name, default=usual, **details)(decorated)
+            decorated = click.option(setting_flag(name), name, default=usual, **_OPTIONS[name])(decorated)
         return decorated
 
     return decorate
@@ -153,38 +134,10 @@ def _defaults(context: click.Context) -> Settings:
 def _apply(typed: dict[str, Any], base: Settings) -> Settings:
     """Return `base` with the typed options, and refuse one that would be ignored."""
     settings = base.replace(**({"subset": "list"} if "genes" in typed else {}) | typed)
-    if "subset_size" in typed and "subset_size" in _unused(settings):
+    if "subset_size" in typed and "subset_size" in unused_settings(settings):
         raise InputError("--subset-size needs --subset variable or --subset specific.")
-    if "genes" in typed and "genes" in _unused(settings):
+    if "genes" in typed and "genes" in unused_settings(settings):
         raise InputError(f"A list of genes cannot go with --subset {settings.subset}; give one of the two.")
     if settings.subset == "list" and not settings.genes:
         raise InputError("The list of genes is empty; give ids or symbols with --genes or --genes-file.")
     return settings
-
-
-def _unused(settings: Settings) -> set[str]:
-    used = {"all": "", "list": "genes"}.get(settings.subset, "subset_size")
-    return {"genes", "subset_size"} - {used}
-
-
-def setting_arguments(settings: Settings, *, full: bool = False) -> list[str]:
-    """Return the arguments that give these settings: the main ones and what is unusual, or a `full` list.
-
-    >>> setting_arguments(Settings(threshold=0.6, skip=["redundant", "robustness"]))
-    ['--metric', 'H', '--threshold', '0.6', '--skip', 'redundant,robustness']
-    """
-    arguments, departures = [], settings.departures
-    for name, (flag, _) in _OPTIONS.items():
-        value = getattr(settings, name)
-        wanted = full or name in ("preset", "metric", "threshold", *departures)
-        if wanted and name not in _unused(settings) and (name != "preset" or value):
-            arguments += [flag.split("/")[not value]] if isinstance(value, bool) else [flag, _spell(value)]
-    return arguments
-
-
-def _spell(value: Any) -> str:
-    if not isinstance(value, tuple):
-        return "auto" if value is None else str(value)
-    line = io.StringIO()
-    csv.writer(line).writerow(value)
-    return line.getvalue().rstrip("\r\n")

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import streamlit as st
 
-from cchains_core.cli.run import command_line
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.errors import InputError
 from cchains_core.formats.examples import EXAMPLES
 from cchains_core.formats.expression.reading_options import DataOptions
 from cchains_core.formats.saved import SUFFIX, is_saved, open_analysis, save_analysis
+from cchains_core.outputs.command import command_line
 from cchains_core.settings import Settings
 from pages.parts.state import session
 from pages.parts.widgets import download, plain

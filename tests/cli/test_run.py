@@ -14,8 +14,9 @@ from click.testing import CliRunner
 
 from cchains_core import Settings, discover, discretize, read_cohort
 from cchains_core.cli.main import main
-from cchains_core.cli.setting_options import setting_arguments, setting_options
+from cchains_core.cli.setting_options import setting_options
 from cchains_core.formats.exports.tables import table_bytes
+from cchains_core.outputs.command import setting_arguments
 
 DATA = "x.tsv --samples s.tsv --scale linear"
 UNUSUAL = Settings(
