@@ -20,7 +20,6 @@ LAYERS = [
 ]
 LAYER_OF = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
 LAUNCHER = Path("cchains_core/cli/app.py")  # it starts Streamlit, and only when it runs
-NOTEBOOK_HOOK = "cchains_core.figures.graphs.drawing", "cchains_core.figures.graphs.files"  # in `_repr_svg_`
 
 
 def module_at(path):
@@ -62,5 +61,4 @@ def test_no_module_imports_itself_by_way_of_others():
         module: {name if name in paths else name.rpartition(".")[0] for name in imported_by(path)}
         for module, path in paths.items()
     }
-    imports[NOTEBOOK_HOOK[0]].remove(NOTEBOOK_HOOK[1])
     assert set(TopologicalSorter(imports).static_order()) >= set(paths)  # a cycle raises, and is named
