@@ -19,6 +19,7 @@ from cchains_core.figures.graphs.network import (
     ARC,
     SIDE_ARC,
     arc_edges,
+    arc_keys,
     draw_vertices,
     gene_keys,
     gene_node,
@@ -58,6 +59,7 @@ def draw_chains(chains: Chains, picked: int = 0, limit: int = 18) -> Drawing:
     ]
     nodes = [gene_node(network, vertex) for vertex in sorted(vertices)]
     legend = [*gene_keys(network, nodes), Key(f"chain {picked + 1}", DOWNSTREAM), Key("other chains", ARC)]
+    legend += [key for key in arc_keys(edges) if key.target_mark != "arrow"]
     caption = (
         f"{len(paths):,} of {len(chains):,} chains shown: chain {picked + 1}, and the best that fit with it."
     )
@@ -99,7 +101,7 @@ def draw_targets(targets: Targets, limit: int = 8) -> Drawing:
     caption = (
         f"Shown: {len(cut_off)} of {len(targets.cut_off):,} cut off and {len(downstream)} of "
         f"{len(targets.downstream):,} downstream; the nearest, within two arcs"
-        f"{', with a shortest path to cancer' * bool(onward)}."
+        f"{', with a shortest path to cancer' if onward else ''}."
     )
     return Drawing(
         nodes, edges, legend, "Targets: a reading of the graph, not a prediction of therapy", caption
@@ -131,6 +133,6 @@ def colour_by_sample(drawing: Drawing, sample: str, trace: pd.DataFrame) -> Draw
         Key("arose alone", ALONE, "solid"),
         Key("not altered", NEUTRAL, "box"),
         Key("both ends altered", ACCENT),
-        Key("number and ▲▼: in the whole cohort", kind="words"),
+        Key("number: samples altered in the whole cohort", kind="words"),
     ]
     return Drawing(nodes, edges, legend, f"{sample} on the network", drawing.caption)

@@ -27,6 +27,7 @@ STAGE_NAMES: dict[Stage, str] = {
 CANCER = TUMOUR = "#D55E00"
 NORMAL = ACCENT = "#2B7BBA"
 UP, DOWN = "#F28E8E", "#5B9BD5"  # any redder passes for cancer; any pinker, for grey to a red-blind reader
+MUTATED, EXCLUSION = "#3DAE8B", "#9A6FD0"
 CHANCE = NEUTRAL = "#8A919C"
 GROUP_COLOURS: dict[str, str] = {"normal": NORMAL, "tumour": TUMOUR, "": NEUTRAL}
 SERIES = (ACCENT, "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", NEUTRAL)

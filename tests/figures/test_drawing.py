@@ -16,7 +16,7 @@ from cchains_core.figures.graphs.drawing import Drawing, to_graphml, to_svg
 from cchains_core.figures.graphs.elements import Edge, Key, Node
 from cchains_core.figures.graphs.interactive import to_html, to_pyvis
 from cchains_core.figures.graphs.layout import PAGE, lay_out
-from cchains_core.figures.graphs.network import draw_subgraph, draw_vertices
+from cchains_core.figures.graphs.network import draw_subgraph, draw_vertices, edge_ends, weighted
 from cchains_core.figures.theme import STAGE_COLOURS
 from cchains_core.formats.examples import load_example
 from cchains_core.method.explanation import explain
@@ -115,7 +115,15 @@ def test_the_overlay_shows_removed_arcs_and_each_common_parent_to_blame(example)
     )
     links = {frozenset((edge.source, edge.target)) for edge in drawing.edges}
     glowing = {node.id for node in drawing.nodes if node.highlight}
-    removed = [(edge, explain(network, edge.source, edge.target)) for edge in drawing.edges if edge.dashes]
+    removed = [
+        (edge, explain(network, edge.source, edge.target))
+        for edge in drawing.edges
+        if edge.dashes and edge.colour in STAGE_COLOURS.values()
+    ]
+    assert all(
+        edge.dashes != network.graph.has(*ends)
+        for edge, *ends in zip(drawing.edges, *edge_ends(network, drawing), strict=True)
+    )
     assert sorted(found.fate for _, found in removed) == ["redundant"] * 5 + ["spurious"] * 5
     for edge, found in removed:
         assert edge.colour == STAGE_COLOURS[found.stage]
@@ -178,3 +186,11 @@ def test_a_long_chain_runs_down_the_page():
     names = [f"gene number {k}" for k in range(20)]
     *_, width, height = Drawing([*map(Node, names)], [Edge(*arc) for arc in pairwise(names)]).scene["bounds"]
     assert width < PAGE < height
+
+
+def test_weights_have_a_scale_and_move_no_box(example):
+    drawing = draw_subgraph(example)
+    heavy = weighted(drawing, "stability", np.linspace(0, 1, len(drawing.edges)))
+    assert heavy.scene["nodes"] == drawing.scene["nodes"]
+    widths = {key.text: key.width for key in heavy.legend}
+    assert (widths["0%"], widths["100%"]) == (heavy.edges[0].width, heavy.edges[-1].width)

@@ -9,8 +9,10 @@ from typing import Literal
 
 from cchains_core.figures.theme import NEUTRAL
 
-Mark = Literal["arrow", "circle", "tail", "none"]
-"""What an edge has at one end. A ``tail`` and ``none`` are both a bare line."""
+Mark = Literal["arrow", "hollow", "bar", "circle", "tail", "none"]
+"""What an edge has at one end. ``hollow`` is an empty arrowhead; ``tail`` and ``none`` are a bare line."""
+
+ARROWS: tuple[Mark, ...] = "arrow", "hollow"
 
 Attributes = Mapping[str, str | int | float | bool]
 

@@ -14,7 +14,7 @@ from itertools import accumulate, compress, pairwise
 import numpy as np
 
 from cchains_core.figures.graphs import dot
-from cchains_core.figures.graphs.elements import Edge, Node
+from cchains_core.figures.graphs.elements import ARROWS, Edge, Node
 
 LABEL_SIZE = 14
 NOTE_SIZE = 13
@@ -135,7 +135,7 @@ def _columns(nodes: Sequence[Node], edges: Sequence[Edge], most: int) -> dict[Ce
     number = {node.id: place for place, node in enumerate(nodes)}
     arcs = [(number[edge.source], number[edge.target]) for edge in edges]
     # The arrows alone settle the way that each edge runs, so that one with no direction turns none round.
-    column = dot.columns(len(nodes), compress(arcs, (edge.target_mark == "arrow" for edge in edges)))
+    column = dot.columns(len(nodes), compress(arcs, (edge.target_mark in ARROWS for edge in edges)))
     arcs = [(x, y) if (column[x], x) < (column[y], y) else (y, x) for x, y in arcs]
     column, causes = dot.columns(len(nodes), arcs), defaultdict(list)
     for first, last in arcs:
@@ -215,8 +215,7 @@ def _layered(
     for number, (edge, path) in enumerate(zip(edges, paths, strict=True)):
         way = 1 if path[0] == edge.source else -1
         out, back = (
-            _LEAD if mark in ("arrow", "circle") else 2
-            for mark in (edge.source_mark, edge.target_mark)[::way]
+            2 if mark in ("tail", "none") else _LEAD for mark in (edge.source_mark, edge.target_mark)[::way]
         )
         lanes_at = [(complex(lefts[column[lane]], y[lane]), widths[column[lane]]) for lane in path[1:-1]]
         routes.append(_flowing([(port[number, 1], out), *lanes_at, (port[number, -1] - back, back)])[::way])

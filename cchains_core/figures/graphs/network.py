@@ -14,21 +14,31 @@ from cchains_core.analysis.arcs.fates import blamed
 from cchains_core.analysis.tracing.subgraph import Subgraph
 from cchains_core.figures.graphs.drawing import Drawing
 from cchains_core.figures.graphs.elements import Edge, Key, Node
-from cchains_core.figures.theme import ACCENT, CANCER, DOWN, NEUTRAL, STAGE_COLOURS, STAGE_NAMES, UP
+from cchains_core.figures.theme import ACCENT, CANCER, DOWN, MUTATED, NEUTRAL, STAGE_COLOURS, STAGE_NAMES, UP
 from cchains_core.method.explanation import explain
 from cchains_core.method.fates import FATE_NAMES, FINAL_FATES, REMOVED_BY, fates
 from cchains_core.method.metrics import metric_values
 from cchains_core.method.network import GraphName, Network
 from cchains_core.settings import STAGES, Stage
+from cchains_core.wording import counted
 
 ARC = "#737d8c"
 SIDE_ARC = "#949ba6"
 
+_WAYS = {"up": UP, "down": DOWN, "mut": MUTATED}
+_BLAME_GONE = Key("from that parent, and itself removed", SIDE_ARC, "dashes")
+_ENDS = [
+    Key("cause to effect", ARC),
+    Key("the order is unsure", ARC, target_mark="hollow"),
+    Key("undirected edge", ARC, target_mark="tail"),
+]
+
 
 def vertex_label(network: Network, vertex: int) -> str:
     """Return a vertex's label, with the number of other genes that are merged into it."""
-    label, others = network.vertex_set.labels[vertex], network.vertex_set.sizes[vertex] - 1
-    return f"{label} +{others:,}" if others else label
+    vertices = network.vertex_set
+    label, others = vertices.labels[vertex], vertices.sizes[vertex] - 1
+    return f"{label} +{others:,}" if others and not vertices.is_module[vertex] else label
 
 
 def gene_node(network: Network, vertex: int) -> Node:
@@ -36,25 +46,35 @@ def gene_node(network: Network, vertex: int) -> Node:
     vertices, alterations = network.vertex_set, network.alterations
     name, label, row = vertices.names[vertex], vertices.labels[vertex], vertices.naming_rows[vertex]
     n, count, genes = vertices.n_samples, int(vertices.counts[vertex]), int(vertices.sizes[vertex])
-    up, down = int(alterations.up[row]), int(alterations.down[row])
+    up, down, way = int(alterations.up[row]), int(alterations.down[row]), str(alterations.directions[row])
     data = {"genes": genes, "altered": count, "up": up, "down": down, "cancer": vertex == vertices.cancer}
-    lines = [label if label == name else f"{label} ({name})"]
-    if genes > 1:
-        lines.append(f"{genes:,} rows of the matrix are identical, and merged here")
-    node = Node(name, vertex_label(network, vertex), data=data)
+    lines = [label if label.startswith(name) else f"{label} ({name})"]
+    if vertices.is_module[vertex]:
+        lines.append(f"A module of {genes:,} genes that change together")
+    elif genes > 1:
+        lines.append(f"{genes:,} genes are altered in the same samples, and merged here")
+    node = Node(name, vertex_label(network, vertex), data={**data, "direction": way})
     if vertex == vertices.cancer:
         tooltip = "\n".join([*lines, f"The {count:,} tumours among {n:,} samples"])
         return replace(node, colour=CANCER, size=1.3, solid=True, note=f"{count:,} tumours", tooltip=tooltip)
-    lines.append(f"Altered in {count:,} of {n:,} samples" + f": {up:,} up, {down:,} down" * (up + down > 0))
-    sign, colour = ("▲ ", UP) if up > 2 * down else ("▼ ", DOWN) if down > 2 * up else ("", NEUTRAL)
-    bars = ((up / n, UP), (down / n, DOWN)) if up + down else ((count / n, NEUTRAL),)
+    lines.append(f"Altered in {count:,} of {n:,} samples")
+    sign, colour = "", _WAYS.get(way, NEUTRAL)
+    bars: Sequence[tuple[float, str]] = [(count / n, colour)]
+    if not way and up + down:
+        lines[-1] += f": {up:,} up, {down:,} down"
+        sign, colour = ("▲ ", UP) if up > 2 * down else ("▼ ", DOWN) if down > 2 * up else ("", NEUTRAL)
+        if not vertices.is_module[vertex]:
+            bars = [(up / n, UP), (down / n, DOWN)]
     return replace(node, colour=colour, note=f"{sign}{count:,}", bars=bars, tooltip="\n".join(lines))
 
 
 def arc_edges(
     network: Network, cause: ArrayLike, effect: ArrayLike, stage: GraphName = "final"
 ) -> list[Edge]:
-    """Return an edge for each pair of vertex numbers. One that is undirected after `stage` has no arrow."""
+    """Return an edge for each pair of vertex numbers. One that is undirected after `stage` has no arrow.
+
+    An arrowhead is hollow where the order is unsure.
+    """
     labels, metric, edges = network.vertex_set.labels, network.settings.metric, []
     rows = network.describe(cause, effect, stage).to_dict("records")
     for i, j, row in zip(np.asarray(cause).tolist(), np.asarray(effect).tolist(), rows, strict=True):
@@ -64,24 +84,31 @@ def arc_edges(
             f"{row['both_altered']:,} of the {row['cause_altered']:,} samples with {labels[i]} "
             f"have {labels[j]}"
         )
-        data = {str(column): value for column, value in row.items()}
-        edge = Edge(source, target, ARC, tooltip=tooltip, data=data)
-        edges.append(edge if row["directed"] else replace(edge, target_mark="tail"))
+        edge = Edge(source, target, ARC, tooltip=tooltip, data={str(name): row[name] for name in row})
+        if not row["directed"]:
+            edge = replace(edge, target_mark="tail")
+        elif not row.get("order_sure", True):
+            edge = replace(edge, target_mark="hollow", tooltip=f"{tooltip}\nIt is unsure which is the rarer")
+        edges.append(edge)
     return edges
 
 
 def gene_keys(network: Network, nodes: Sequence[Node]) -> list[Key]:
     """Return the legend for those kinds of `gene_node` that are among `nodes`."""
-    expression = not network.alterations.cohort.binary
-    kinds = {UP: "▲ mostly over-expressed", DOWN: "▼ mostly under-expressed"}
-    kinds |= {NEUTRAL: "either way"} if expression else {}
-    keys = [
-        Key(words, colour, "box") for colour, words in kinds.items() if any(n.colour == colour for n in nodes)
-    ]
+    kinds = {UP: "over-expressed", DOWN: "under-expressed", MUTATED: "mutated"}
+    if network.settings.direction == "either" and not network.alterations.cohort.binary:
+        kinds |= {UP: "▲ mostly over-expressed", DOWN: "▼ mostly under-expressed", NEUTRAL: "either way"}
+    colours = {node.colour for node in nodes}
+    keys = [Key(words, colour, "box") for colour, words in kinds.items() if colour in colours]
     keys.append(Key(f"number and bar: samples altered, of {network.vertex_set.n_samples:,}", NEUTRAL, "bar"))
-    if any(node.data["genes"] != 1 for node in nodes):
+    if not network.settings.modules and any(node.data["genes"] != 1 for node in nodes):
         keys.append(Key("+n: genes merged in", kind="words"))
     return keys
+
+
+def arc_keys(edges: Sequence[Edge]) -> list[Key]:
+    """Return the legend for those kinds of `arc_edges` that are among `edges`."""
+    return [key for key in _ENDS if any(edge.target_mark == key.target_mark for edge in edges)]
 
 
 def draw_vertices(network: Network, vertices: ArrayLike, stage: GraphName = "final") -> Drawing:
@@ -93,10 +120,7 @@ def _induced(network: Network, vertices: ArrayLike, stage: GraphName = "final") 
     chosen = np.asarray(vertices, np.int64)
     nodes = [gene_node(network, vertex) for vertex in chosen.tolist()]
     edges = arc_edges(network, *_links_among(network, chosen, stage), stage)
-    undirected = [Key("undirected edge", ARC, target_mark="tail")] * any(
-        e.target_mark == "tail" for e in edges
-    )
-    return Drawing(nodes, edges, [*gene_keys(network, nodes), Key("cause to effect", ARC), *undirected])
+    return Drawing(nodes, edges, [*gene_keys(network, nodes), *arc_keys(edges)])
 
 
 def draw_subgraph(
@@ -140,7 +164,7 @@ def draw_subgraph(
         edges += others
         legend.append(Key("other arcs among them", SIDE_ARC, width=1))
     elif others:
-        caption += f" Not drawn: {len(others):,} more arc{'s' * (len(others) > 1)} among them."
+        caption += f" Not drawn: {counted(len(others), 'more arc')} among them."
     centre = network.vertex_set.labels[subgraph.centre]
     title = f"What leads to {centre}" if subgraph.options.side == "causes" else f"What follows from {centre}"
     drawing = Drawing(nodes, edges, legend, title, caption)
@@ -162,15 +186,18 @@ def weighted(drawing: Drawing, name: str, shares: Sequence[float]) -> Drawing:
         if np.isnan(share)
         else replace(
             edge,
-            width=round(0.6 + 3.4 * share, 1),
+            width=_width(share),
             tooltip=f"{edge.tooltip}\n{name.capitalize()} {share:.0%}",
             data={**edge.data, name: float(share)},
         )
         for edge, share in zip(drawing.edges, shares, strict=True)
     ]
-    return replace(
-        drawing, edges=edges, legend=[*drawing.legend, Key(f"thicker line: higher {name}", kind="words")]
-    )
+    scale = [Key(f"{share:.0%}", ARC, target_mark="none", width=_width(share)) for share in (0, 0.5, 1)]
+    return replace(drawing, edges=edges, legend=[*drawing.legend, Key(f"{name}:", kind="words"), *scale])
+
+
+def _width(share: float) -> float:
+    return round(0.6 + 3.4 * share, 1)
 
 
 def _told_apart(drawing: Drawing) -> Drawing:
@@ -181,7 +208,7 @@ def _told_apart(drawing: Drawing) -> Drawing:
         nodes.append(
             replace(node, label=f"{node.label} ({seen[node.label]})") if repeats[node.label] > 1 else node
         )
-    key = [Key("(1), (2): ids with one symbol", kind="words")] * (len(repeats) < len(nodes))
+    key = [Key("(1), (2): ids with one symbol", kind="words")] if len(repeats) < len(nodes) else []
     return replace(drawing, nodes=nodes, legend=[*drawing.legend, *key])
 
 
@@ -249,7 +276,9 @@ def _with_removed(drawing: Drawing, network: Network, shown: np.ndarray, stage: 
         edges[edge.source, edge.target] = replace(
             edge, colour=colour, dashes=True, width=2, tooltip=tooltip, data=data
         )
-    legend = [*drawing.legend, *[Key(f"removed: {name} stage", colour, "dashes")] * bool(cause)]
+    legend = (
+        [*drawing.legend, Key(f"removed: {name} stage", colour, "dashes")] if cause else [*drawing.legend]
+    )
     if stage == "spurious" and cause:
         legend.append(Key("from the common parent to blame", colour))
         for ends in zip(cause, effect, strict=True):
@@ -262,9 +291,11 @@ def _with_removed(drawing: Drawing, network: Network, shown: np.ndarray, stage: 
                 if fate not in FINAL_FATES:
                     tooltip = f"{edge.tooltip}\nLater {FATE_NAMES[fate].lower()}"
                     data = {**edge.data, "removed_by": REMOVED_BY.get(fate, fate)}
-                    edge = replace(edge, tooltip=tooltip, data=data)
+                    edge = replace(edge, colour=_BLAME_GONE.colour, dashes=True, tooltip=tooltip, data=data)
                 drawn = edges.get((edge.source, edge.target)) or edges.get((edge.target, edge.source)) or edge
                 edges[drawn.source, drawn.target] = drawn if drawn.dashes else replace(drawn, colour=colour)
+        if any(edge.dashes and edge.colour == _BLAME_GONE.colour for edge in edges.values()):
+            legend.append(_BLAME_GONE)
     return replace(
         drawing, nodes=list(nodes.values()), edges=list(edges.values()), legend=legend, caption=caption
     )

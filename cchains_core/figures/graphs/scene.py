@@ -8,7 +8,7 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypedDict
 
-from cchains_core.figures.graphs.elements import Edge, Key, Mark, Node
+from cchains_core.figures.graphs.elements import ARROWS, Edge, Key, Mark, Node
 from cchains_core.figures.graphs.layout import (
     LABEL_SIZE,
     NOTE_SIZE,
@@ -177,11 +177,15 @@ def _mark(
 ) -> tuple[list[Shape], complex]:
     """Return the shapes of an end mark, and where the line should stop to meet them."""
     way = (tip - behind) / (abs(tip - behind) or 1)
-    if mark == "arrow":
+    if mark == "bar":
+        (x0, y0), (x1, y1) = (_xy(tip - way * (2 + side)) for side in (5j, -5j))
+        return [{"d": f"M{x0},{y0}L{x1},{y1}", **_stroke(colour, 2.2)}], tip - 2 * way
+    if mark in ARROWS:
         length = 6.5 + 1.4 * width
         corners = (_xy(tip - way * length * corner) for corner in (0, 1 + 0.42j, 0.82, 1 - 0.42j))
         outline = "M" + "L".join(f"{x},{y}" for x, y in corners) + "Z"
-        return [{"d": outline, "fill": colour}], tip - way * length * 0.7
+        paint = {"fill": colour} if mark == "arrow" else _stroke(colour, 1.1) | {"fill": "paper"}
+        return [{"d": outline, **paint}], tip - way * length * 0.7
     if mark == "circle":
         ring = {"d": _rounded(tip - 5 * way, 8, 8, 4), **_stroke(colour, min(width, 2)), "fill": "paper"}
         return [ring], tip - 9 * way

@@ -2,6 +2,7 @@
 // Users' text reaches the page only through fillText and textContent, so it is never read as markup.
 
 const LARGEST_ZOOM = 1.35;
+const SMALLEST_ZOOM = 0.85; // the smallest text, of 13 pixels, is then 11
 const FADED = 0.16;
 
 function paint(context, shapes, theme, alpha = 1, path = null) {
@@ -51,7 +52,8 @@ class SceneView {
     this.undo = add(tools, "button", { textContent: "Undo drags", onclick: () => this.onShift([]) });
     add(tools, "button", { textContent: "−", title: "Zoom out", onclick: zoom(0.8) });
     add(tools, "button", { textContent: "+", title: "Zoom in (or Ctrl and the wheel)", onclick: zoom(1.25) });
-    add(tools, "button", { textContent: "Fit", title: "Show the whole picture", onclick: () => this.fit() });
+    add(tools, "button", { textContent: "Fit", title: "Show the whole picture", onclick: () => this.fit(0) });
+    this.hint = add(this.root, "div", { className: "hint", textContent: "Drag to see the rest, or press Fit." });
 
     this.nodes = new vis.DataSet();
     this.edges = new vis.DataSet();
@@ -101,15 +103,18 @@ class SceneView {
     this.network.redraw();
   }
 
-  fit() {
+  // A picture that cannot be read in the room given grows downward, and shows its right end if it is too wide.
+  fit(least = SMALLEST_ZOOM) {
     this.width = this.root.clientWidth;
     if (!this.width) return;
     const [left, top, width, height] = this.scene.bounds;
     const tallest = this.height ?? Math.max(420, innerHeight - 340);
-    const scale = Math.min(LARGEST_ZOOM, this.width / width, tallest / height);
-    const shown = this.height ?? Math.ceil(Math.max(height * scale, this.scene.nodes.length > 12 ? 360 : 0));
+    const scale = Math.max(least, Math.min(LARGEST_ZOOM, this.width / width, Math.max(SMALLEST_ZOOM, tallest / height)));
+    const shown = Math.max(Math.ceil(height * scale), this.height ?? (this.scene.nodes.length > 12 ? 360 : 0));
+    const hidden = Math.max(0, width - this.width / scale);
+    this.hint.hidden = hidden < 20;
     this.network.setSize(`${this.width}px`, `${shown}px`);
-    this.network.moveTo({ position: { x: left + width / 2, y: top + height / 2 }, scale });
+    this.network.moveTo({ position: { x: left + (width + (this.hint.hidden ? 0 : hidden)) / 2, y: top + height / 2 }, scale });
   }
 
   // What the pointer is on, or else what was picked, stands out with its neighbours.
