@@ -119,7 +119,7 @@ class Method:
 _REPLICABLE = {
     "direction": "separate",
     "min_share": 0.05,
-    "min_expression": 1.0,
+    "min_expression": 0.5,
     "repeats": False,
     "modules": False,
     "confidence": None,

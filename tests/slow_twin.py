@@ -1,6 +1,9 @@
 """The method, written straight from its definition on sets and fractions, with no code of the product."""
 
 from fractions import Fraction
+from math import comb, sqrt
+
+from scipy.stats import beta
 
 
 class Twin:
@@ -119,3 +122,62 @@ class Twin:
         for stage in ("build", "spurious", "redundant", "robustness"):
             arcs = graphs[stage] = arcs if stage in skip else getattr(self, stage)(arcs)
         return graphs
+
+
+def fisher(n, a, b, ab):
+    return Fraction(sum(comb(a, k) * comb(n - a, b - k) for k in range(ab, min(a, b) + 1)), comb(n, b))
+
+
+class SureTwin(Twin):
+    """The replicable preset's rules. A row called Cancer, if there is one, marks the tumours."""
+
+    def __init__(self, rows, metric, threshold, confidence):
+        super().__init__(rows, metric, threshold)
+        self.confidence = confidence
+        self.tumours = frozenset(s for s, cell in enumerate(rows.get("Cancer", ())) if cell)
+
+    def sure(self, i, j, samples):
+        cause, effect = self.sets[i] & samples, self.sets[j] & samples
+        a, errors = len(cause), len(cause - effect)
+        if not self.holds(i, j, samples) or a > len(effect):
+            return False
+        worst = beta.ppf(self.confidence, errors + 1, a - errors) + 1e-12
+        return self.above(self.value(len(samples), a, len(effect), a * (1 - worst)))
+
+    def passes(self, i, j):
+        if self.tumours in (self.sets[i], self.sets[j]):
+            doubt = 1 - Fraction(str(self.confidence))
+            return fisher(self.n, self.c(i), self.c(j), self.c(i, j)) < doubt / len(self.sets)
+        return all(
+            self.sure(i, j, samples) for samples in (frozenset(range(self.n)), self.tumours) if samples
+        )
+
+    def build(self, _=None):
+        return {arc for arc in super().build() if self.passes(*arc)}
+
+    def mokken(self, i, j, k):
+        c, z = self.c, self.z
+        slack = 2 * sqrt(1 + sum(len(self.sets[u] - self.sets[v]) for u, v in ((i, j), (j, k), (i, k))))
+        return max(c(i, j) - c(i, k), c(i, k) - c(j, k), z(i, k) - z(i, j), z(j, k) - z(i, k)) <= slack
+
+
+def modules(rows, likeness):
+    """Return the members of each module of `rows`, a dict of name to 0/1 list over the tumours."""
+    sets = {name: {s for s, cell in enumerate(row) if cell} for name, row in rows.items()}
+    n = len(next(iter(rows.values())))
+
+    def alike(x, y):
+        a, b, ab = len(sets[x]), len(sets[y]), len(sets[x] & sets[y])
+        cov = n * ab - a * b
+        close = cov > 0 and cov**2 > Fraction(str(likeness)) ** 2 * a * (n - a) * b * (n - b)
+        return x != y and close and fisher(n, a, b, ab) < Fraction(1, 10 * len(rows))
+
+    others, free, found = {x: {y for y in rows if alike(x, y)} for x in rows}, set(rows), []
+    while free:
+        hub = min(free, key=lambda x: (-len(others[x] & free), x))
+        members = others[hub] & free | {hub}
+        if len(members) < 5:
+            break
+        found.append(members)
+        free -= members
+    return found

@@ -39,8 +39,8 @@ EXAMPLES = {
     ),
     "simulated": Example(
         "Simulated cohort (not real data)",
-        "Simulated FPKM of 400 made-up genes in 52 normal and 499 tumour samples, with five cascades "
-        "(simA1 to simE3) planted into cancer.",
+        "Simulated FPKM of 436 made-up genes in 52 normal and 499 tumour samples, with five cascades "
+        "(simA1 to simE3) planted into cancer, and three modules (simP, simQ and simR).",
         "Simulated by CChains.",
         DataOptions(
             ["sample_data/simulated/simulated_fpkm.tsv"], "sample_data/simulated/samples.tsv", scale="linear"

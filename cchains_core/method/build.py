@@ -7,6 +7,7 @@ import numpy as np
 from cchains_core.bits import ONE, Words, lowest, ones, pack, together, zeros
 from cchains_core.method.adjacency import parent_layout, unlink
 from cchains_core.method.graph import Graph
+from cchains_core.method.hypergeometric import beyond_chance
 from cchains_core.method.metrics import LeastTable, Rule
 from cchains_core.method.vertices import Numbers, VertexSet
 from cchains_core.parallel import Progress, inner, kernel, silent, slices, spread
@@ -18,20 +19,47 @@ def build(
     """Put an arc i→j wherever `i` is no more frequent than `j` and the pair holds.
 
     Under a rule with a confidence the pair must be sure too. An arc between two genes must then pass among
-    the tumours alone as well, or any two markers of cancer would be linked.
+    the tumours alone as well, or any two markers of cancer would be linked. Arcs at the cancer vertex
+    have the test of `least_with_cancer` instead.
     """
     least = rule.least_table(vertices.n_samples, vertices.counts)
     graph = link_pairs(vertices, least, rule, progress=progress, threads=threads)
     if rule.confidence and vertices.cancer is not None:
         rows = vertices.rows & pack(vertices.alterations.tumour[None])
         counts = vertices.tumour_counts
-        facts = rows, counts, rule.least_table(vertices.alterations.n_tumours, counts), vertices.cancer
+        facts = rows, counts, rule.least_table(vertices.alterations.n_tumours, counts)
         spread(
             lambda span: _thin_among_tumours(*facts, graph.words, graph.start, *span),
             slices(len(vertices), 512),
             threads=threads,
         )
+        _link_cancer(graph, vertices.cancer, least_with_cancer(vertices, rule))
     return graph
+
+
+def least_with_cancer(vertices: VertexSet, rule: Rule) -> Numbers:
+    """Return the fewest tumours that must have each vertex for a sure link with the cancer vertex.
+
+    The study chose its numbers of tumours and normals, so the errors here are no sample of a rate. The pair
+    must hold, and Fisher's test must tell the groups apart, with the doubt shared among all the vertices.
+    """
+    n, tumours, plain = vertices.n_samples, vertices.alterations.n_tumours, replace(rule, confidence=0.0)
+    counts, of_vertex = np.unique(vertices.counts, return_inverse=True)
+    holding = [
+        *plain.least_joints(n, counts[counts <= tumours], tumours),
+        *(plain.least_joints(n, [tumours], count)[0] for count in counts[counts > tumours]),
+    ]
+    return beyond_chance(n, counts, tumours, holding, (1 - rule.confidence) / len(vertices))[of_vertex]
+
+
+def _link_cancer(graph: Graph, cancer: int, least: Numbers) -> None:
+    """Give the cancer vertex a link with each vertex that it shares `least` samples with, and no other."""
+    vertices, others = graph.vertices, np.arange(len(graph.vertices))
+    linked = (vertices.joint(others, cancer) >= least) & (others != cancer)
+    low, high = vertices.first_with[vertices.counts[cancer] :][:2]
+    graph.words[graph.start[cancer] : graph.start[cancer + 1]] = pack(linked[None, :high])[0]
+    words, bit = graph.start[low:-1] + (cancer >> 6), cancer & 63
+    graph.words[words] = graph.words[words] & ~(ONE << bit) | linked[low:].astype(np.int64) << bit
 
 
 def count_unsure(built: Graph) -> int:
@@ -126,20 +154,19 @@ def _thin_among_tumours(
     rows: Words,
     counts: Numbers,
     table: LeastTable,
-    cancer: int,
     parents: Words,
     start: Numbers,
     low: int,
     high: int,
 ) -> None:
-    """Remove the arcs between genes into ``range(low, high)`` that these rows alone would not build."""
+    """Remove the arcs into ``range(low, high)`` that these rows alone would not build."""
     for j in range(low, high):
-        for word in range(0 if j == cancer else start[j + 1] - start[j]):
+        for word in range(start[j + 1] - start[j]):
             rest, gone = parents[start[j] + word], np.int64(0)
             while rest:
                 bit = lowest(rest)
                 rest ^= ONE << bit
                 i = 64 * word + bit
                 fails = (counts[i] > counts[j]) | (together(rows, i, j, j) < table[counts[j], counts[i]])
-                gone |= np.int64(fails & (i != cancer)) << bit
+                gone |= np.int64(fails) << bit
             parents[start[j] + word] ^= gone

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from cchains_core.method import redundant, spurious
 from cchains_core.method.adjacency import Ends
+from cchains_core.method.build import least_with_cancer
 from cchains_core.method.graph import Graph
 from cchains_core.method.metrics import Table
 from cchains_core.method.network import Network
@@ -23,14 +24,15 @@ class SurenessTest:
     Attributes
     ----------
     assured
-        The metric with the cause's error rate at its upper bound.
+        The metric with the cause's error rate at its upper bound. None at the cancer vertex, where the
+        test is whether tumours and normals differ beyond chance.
     needed
         The least number of samples with both that would be sure. It is more than the cause's if none would.
     """
 
     among: Literal["samples", "tumours"]
     table: Table
-    assured: float
+    assured: float | None
     needed: int
 
     @property
@@ -100,9 +102,11 @@ def sureness_tests(network: Network, i: int, j: int) -> Iterator[SurenessTest]:
         scopes["tumours"] = scopes["samples"][:, network.alterations.tumour]
     for among, (cause, effect) in scopes.items():
         counts = n, a, b, _ = len(cause), cause.sum(), effect.sum(), np.sum(cause & effect)
-        yield SurenessTest(
-            among, rule.table(*counts), rule.assured(*counts), int(rule.least_joints(n, [a], b)[0])
-        )
+        if vertices.cancer in (i, j):
+            assured, needed = None, least_with_cancer(vertices, rule)[j if i == vertices.cancer else i]
+        else:
+            assured, needed = rule.assured(*counts), rule.least_joints(n, [a], b)[0]
+        yield SurenessTest(among, rule.table(*counts), assured, int(needed))
 
 
 def parent_tests(network: Network, i: int, j: int) -> Iterator[ParentTest]:

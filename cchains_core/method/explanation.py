@@ -186,6 +186,14 @@ def _why_unsure(network: Network, i: int, j: int) -> str:
             f"But among the tumours {cause} is the more frequent ({table.a:,} against {table.b:,}), "
             "so the order is not sure."
         )
+    if test.assured is None:
+        gene = j if i == network.vertex_set.cancer else i
+        tumours, altered = network.alterations.n_tumours, network.vertex_set.counts[gene]
+        return (
+            f"But that is not sure. {_path(network, gene)} is altered in {table.ab:,} of the {tumours:,} "
+            f"tumours and {altered - table.ab:,} of the {table.n - tumours:,} normal samples. With "
+            f"{len(network.vertex_set):,} vertices to choose from, that difference could be luck."
+        )
     seen = f"{effect} is altered in {table.ab:,} of the {table.a:,} {test.among} with {cause}"
     if not table.holds:
         return (

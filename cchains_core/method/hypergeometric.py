@@ -7,9 +7,9 @@ import math
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from cchains_core.parallel import inner
+from cchains_core.parallel import inner, kernel
 
 Floats = NDArray[np.float64]
 
@@ -50,3 +50,24 @@ def log_tail(log_factorial: Floats, n: int, a: int, b: int, ab: int) -> float:
         total += term
         ab += 1
     return math.log1p(-math.exp(first) * total) if below else first + math.log(total)
+
+
+def beyond_chance(n: int, a: ArrayLike, b: int, least: ArrayLike, level: float) -> NDArray[np.int64]:
+    """Return, for each count in `a`, the first `ab` from its `least` up whose p-value is below `level`.
+
+    Where there is none, it is more than either count.
+    """
+    counts = np.array(a, np.int64), np.array(least, np.int64)
+    # A tie is not below the level, however it rounds.
+    return _beyond_chance(log_factorials(n), *counts, int(b), math.log(level) - 1e-9)
+
+
+@kernel
+def _beyond_chance(
+    log_factorial: Floats, a: NDArray[np.int64], least: NDArray[np.int64], b: int, level: float
+) -> NDArray[np.int64]:
+    n = len(log_factorial) - 1
+    for at in range(len(a)):
+        while least[at] <= min(a[at], b) and log_tail(log_factorial, n, a[at], b, least[at]) >= level:
+            least[at] += 1
+    return least

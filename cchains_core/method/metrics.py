@@ -98,8 +98,15 @@ class Rule:
 
     @classmethod
     def of(cls, method: Method, n_tumours: int) -> Self:
-        """Return the rule of these settings. An open confidence is one less one over the tumours."""
-        confidence = 1 - 1 / max(n_tumours, 10) if method.confidence is None else method.confidence
+        """Return the rule of these settings.
+
+        Unless the confidence is given, the doubt allowed is ``(10 / tumours) ** 2``, from 10% down to 0.2%.
+
+        >>> [Rule.of(Method(confidence=None), tumours).confidence for tumours in (20, 40, 100, 500)]
+        [0.9, 0.9375, 0.99, 0.998]
+        """
+        usual = round(1 - min(max((10 / n_tumours) ** 2, 0.002), 0.1), 4)
+        confidence = usual if method.confidence is None else method.confidence
         return cls(method.metric, method.threshold, confidence, method.tolerant)
 
     @cached_property

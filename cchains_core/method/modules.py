@@ -1,13 +1,11 @@
 """Modules: groups of rows that nearly agree among the tumours. They widen the merging of identical rows."""
 
-import math
-
 import numpy as np
 from numpy.typing import NDArray
 
 from cchains_core.bits import ONE, Words, lowest, pack, together
 from cchains_core.memory import require_memory
-from cchains_core.method.hypergeometric import Floats, log_factorials, log_tail
+from cchains_core.method.hypergeometric import beyond_chance
 from cchains_core.method.metrics import LeastTable, Rule, least_table
 from cchains_core.parallel import kernel, slices, spread
 
@@ -34,10 +32,8 @@ def find_modules(matrix: NDArray[np.bool_], likeness: float) -> list[Numbers]:
     counts = np.count_nonzero(matrix, axis=1)
     order = np.argsort(counts, kind="stable")
     rows, counts = pack(matrix[order]), counts[order]
-    rule, level = Rule("r", likeness), math.log(CHANCE_LOOK_ALIKES / size)
-    least = least_table(
-        n, counts, lambda a, b: _beyond_chance(log_factorials(n), a, b, rule.least_joints(n, a, b), level)
-    )
+    rule, level = Rule("r", likeness), CHANCE_LOOK_ALIKES / size
+    least = least_table(n, counts, lambda a, b: beyond_chance(n, a, b, rule.least_joints(n, a, b), level))
     alike = np.zeros((size, -(-size // 64)), np.int64)
     spread(lambda span: _mark_rarer(rows, counts, least, alike, *span), slices(size, 256))
     free = np.zeros(size, np.int64)
@@ -48,17 +44,6 @@ def find_modules(matrix: NDArray[np.bool_], likeness: float) -> list[Numbers]:
         best = np.flatnonzero(free == free.max())
         modules.append(order[members[: _take(alike, free, best[np.argmin(order[best])], members)]])
     return modules
-
-
-@kernel
-def _beyond_chance(log_factorial: Floats, causes: Numbers, b: int, least: Numbers, level: float) -> Numbers:
-    """Raise each `least` joint count until the log of its p-value is below `level`."""
-    n = len(log_factorial) - 1
-    for place in range(len(causes)):
-        a = causes[place]
-        while least[place] <= a and log_tail(log_factorial, n, a, b, least[place]) >= level:
-            least[place] += 1
-    return least
 
 
 @kernel

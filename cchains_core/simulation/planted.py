@@ -1,7 +1,8 @@
 """A simulated expression cohort of the prostate study's size, with cascades planted that end in cancer.
 
 The names are made up, and say what a gene is. ``simA1`` to ``simA5`` form cascade A. ``simA1x`` is a side
-effect of ``simA1`` that causes nothing. ``sim001`` and the rest are background.
+effect of ``simA1`` that causes nothing. ``simP01`` to ``simP12`` form module P: they change together,
+but too loosely for a sure arc between any two. ``sim001`` and the rest are background.
 """
 
 from itertools import pairwise
@@ -19,8 +20,11 @@ CASCADES = tuple(
     for letter, length in zip("ABCDE", (5, 5, 4, 4, 3), strict=True)
 )
 SIDE_EFFECTS = {f"{genes[0]}x": genes[0] for genes in CASCADES}
-N_GENES, N_NORMAL, N_TUMOUR = 400, 52, 499
+MODULES = {letter: tuple(f"sim{letter}{place + 1:02}" for place in range(12)) for letter in "PQR"}
+_N_OUTSIDE_MODULES, N_NORMAL, N_TUMOUR = 400, 52, 499
+N_GENES = _N_OUTSIDE_MODULES + sum(map(len, MODULES.values()))
 TRANSMISSION, ROOT, SPONTANEOUS, SPORADIC = 0.98, 0.1, 0.055, 0.02
+_SHARED, _OWN = 34, 16  # the tumours that a gene has with its whole module, and with no other member
 _POPULATION = 5_000
 
 
@@ -32,16 +36,14 @@ def planted_arcs() -> pd.DataFrame:
 
 
 def planted_cohort(seed: int = 0) -> Cohort:
-    """Return simulated FPKM values of 400 genes in 52 normal and 499 tumour samples."""
+    """Return simulated FPKM values of 436 genes in 52 normal and 499 tumour samples."""
     rng = np.random.default_rng(seed)
     genes, planted = _planted_alterations(rng)
     tumour = np.arange(N_NORMAL + N_TUMOUR) >= N_NORMAL
-    altered = np.vstack([planted, _background(N_GENES - len(genes), tumour, rng)])
-    genes += [f"sim{number + 1:03}" for number in range(N_GENES - len(genes))]
-
-    level = rng.normal(3.5, 1.5, (N_GENES, 1)).clip(1.5, 9)
-    shift = rng.choice([-1, 1], (N_GENES, 1)) * rng.uniform(1.8, 2.8, (N_GENES, 1))
-    fpkm = np.exp2(level + shift * altered + rng.normal(0, 0.27, altered.shape))
+    altered = np.vstack([planted, _background(_N_OUTSIDE_MODULES - len(genes), tumour, rng)])
+    genes += [f"sim{number + 1:03}" for number in range(_N_OUTSIDE_MODULES - len(genes))]
+    fpkm = np.vstack([_expression(altered, rng), _expression(_modules(tumour, rng), rng)])
+    genes += [gene for members in MODULES.values() for gene in members]
     return Cohort.from_array(
         fpkm.round(2),
         genes=genes,
@@ -52,12 +54,13 @@ def planted_cohort(seed: int = 0) -> Cohort:
 
 
 def planted_tables(seed: int = 0) -> dict[str, pd.DataFrame]:
-    """Return the cohort's values, its sample sheet and its true arcs, by the names of their files."""
+    """Return the cohort's values, sample sheet, true arcs and true modules, by the names of their files."""
     cohort = planted_cohort(seed)
     return {
         "simulated_fpkm": pd.DataFrame(cohort.values, cohort.genes, cohort.samples).reset_index(names="gene"),
         "samples": pd.DataFrame({"sample": cohort.samples, "group": cohort.groups}),
         "truth": planted_arcs(),
+        "true_modules": pd.Series(MODULES).explode().rename_axis("module").reset_index(name="gene"),
     }
 
 
@@ -72,6 +75,24 @@ def _planted_alterations(rng: np.random.Generator) -> tuple[list[str], Matrix]:
     population = cascade(arcs, TRANSMISSION, alone, _POPULATION, rng)
     recruited = np.r_[np.flatnonzero(~population[-1])[:N_NORMAL], np.flatnonzero(population[-1])[:N_TUMOUR]]
     return genes, population[:-1, recruited]
+
+
+def _expression(altered: Matrix, rng: np.random.Generator) -> np.ndarray:
+    """Return FPKM values in which each gene goes up or down where it is altered."""
+    column = len(altered), 1
+    level = rng.normal(3.5, 1.5, column).clip(1.5, 9)
+    shift = rng.choice([-1, 1], column) * rng.uniform(1.8, 2.8, column)
+    return np.exp2(level + shift * altered + rng.normal(0, 0.27, altered.shape))
+
+
+def _modules(tumour: Matrix, rng: np.random.Generator) -> Matrix:
+    """Return the modules' genes. Each is altered in its module's tumours, and in a few of its own."""
+    rows = []
+    for members in MODULES.values():
+        shared, others = np.split(rng.permutation(np.flatnonzero(tumour)), [_SHARED])
+        for own in others[: _OWN * len(members)].reshape(-1, _OWN):
+            rows.append(np.isin(np.arange(len(tumour)), [*shared, *own]))
+    return np.array(rows)
 
 
 def _background(n_genes: int, tumour: Matrix, rng: np.random.Generator) -> Matrix:

@@ -40,7 +40,7 @@ def test_the_matrix_reads_back_and_the_recipe_remakes_it(tmp_path):
 
 def test_the_cohort_option_remakes_the_example(tmp_path):
     assert run("--cohort", tmp_path).exit_code == 0
-    for name in ("simulated_fpkm", "samples", "truth"):
+    for name in ("simulated_fpkm", "samples", "truth", "true_modules"):
         assert table(tmp_path, name).equals(table(SAMPLE_DATA / "simulated", name))
 
 
