@@ -10,7 +10,8 @@ from cchains_core.formats.causal.blocks import parse_blocks
 from cchains_core.formats.causal.netica import netica_model
 from cchains_core.formats.grids.sources import File, open_one
 
-MODEL_SUFFIXES = (".bif", ".dne", ".dnet")
+MODEL_SUFFIXES = (".bif", ".dne", ".dnet", ".net", ".neta", ".xdsl", ".xmlbif", ".bifxml", ".dsc")
+"""These are networks and not tables, though only BIF and Netica text can be read."""
 EXAMPLE_MODELS = {
     "Cancer": "Korb and Nicholson, Bayesian Artificial Intelligence",
     "Asia": "Lauritzen and Spiegelhalter 1988",
@@ -19,28 +20,49 @@ EXAMPLE_MODELS = {
 """Each example's name and credit."""
 MAX_BYTES = 20_000_000
 _OPENING = re.compile(rb"\b(bnet|network|variable)\s+[^\s{]+\s*\{")
+_OTHER_FORMATS = re.compile(rb"^ *(net\s*\{|<(smile|BIF)\b|belief network\b)", re.MULTILINE)
 
 
 def is_model(file: File) -> bool:
     """Return whether a file is a network rather than a table, by its name or its first lines."""
     with open_one(file) as source:
         named = source.name.lower().removesuffix(".gz").endswith(MODEL_SUFFIXES)
-        return named or bool(_OPENING.search(source.start(10_000)))
+        return named or any(pattern.search(source.start(10_000)) for pattern in (_OPENING, _OTHER_FORMATS))
 
 
 def read_model(file: File) -> CausalModel:
-    """Read a discrete Bayesian network from BIF or Netica ``.dne`` text, which may be compressed."""
+    """Read a known network, on which the search for hidden causes can be tried and checked.
+
+    Parameters
+    ----------
+    file
+        A discrete Bayesian network as BIF or Netica ``.dne`` text, which may be compressed.
+
+    Returns
+    -------
+    CausalModel
+        Its ``hide`` method makes nodes unmeasurable, and ``projection`` gives the true edges among the rest.
+
+    Examples
+    --------
+    >>> read_model(SAMPLE_DATA / "networks" / "asia.bif").hide(["smoke"])
+    <CausalModel: 8 nodes (1 hidden), 8 arcs>
+    """
     with open_one(file) as source:
         content = source.start(MAX_BYTES + 1)
     if len(content) > MAX_BYTES:
         raise InputError(f"{source.name} holds over {MAX_BYTES // 10**6} MB, the limit for a network.")
     try:
-        statements = parse_blocks(content.decode("utf-8-sig", errors="replace"))
+        readable = not _OTHER_FORMATS.search(content[:10_000])
+        statements = parse_blocks(content.decode("utf-8-sig", errors="replace")) if readable else []
         for statement in statements:
-            if statement.words[0] == "bnet":
+            if statement.keyword == "bnet":
                 return netica_model(statement)
-        if not any(statement.words[0] == "variable" for statement in statements):
-            raise InputError("There is no 'variable' or 'bnet' block; give a BIF or Netica .dne text file.")
+        if not any(statement.keyword == "variable" for statement in statements):
+            raise InputError(
+                "There is no 'variable' or 'bnet' block. Only BIF and Netica .dne text can be read, not "
+                "Hugin, GeNIe or XML files; save the network in one of those two formats."
+            )
         return bif_model(statements)
     except InputError as error:
         raise InputError(f"{source.name}: {error}") from error
