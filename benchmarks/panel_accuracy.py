@@ -1,30 +1,34 @@
-"""Print how the panels do on held-out patients of the prostate cohort, over several deals of the folds."""
+"""Print how the panels do on held-out patients of three cohorts, over several deals of the folds."""
+
+from typing import Any
 
 import click
 import pandas as pd
 
-from benchmarks.harness import prad_cohort
-from cchains_core.analysis.panels.validation import find_panels
-from cchains_core.settings import DIRECTIONS, Direction, Settings
+from benchmarks.harness import prad_cohort, shared
+from cchains_core import Settings, find_panels, load_example, read_cohort
+from cchains_core.settings import PRESETS, Preset
 
 
 @click.command()
 @click.option("--seeds", default=10, help="Use the seeds from 0 to one below this.")
-@click.option("--direction", type=click.Choice(DIRECTIONS), default="either")
+@click.option("--preset", type=click.Choice(list(PRESETS)))
 @click.option("--shuffle-labels", is_flag=True)
-def main(seeds: int, direction: Direction, shuffle_labels: bool) -> None:
-    """Print the first seed's validation table, then the mean and the range of each figure over the seeds."""
-    settings = Settings(direction=direction)
-    tables = [
-        find_panels(prad_cohort(1), settings, seed=seed, shuffle_labels=shuffle_labels).validation
+def main(seeds: int, preset: Preset | None, **design: Any) -> None:
+    """Print the mean and the range of each figure over the seeds."""
+    singh = shared() / "data/singh"
+    cohorts = {
+        "prostate": prad_cohort(1),
+        "Singh": read_cohort(singh / "expression.tsv.gz", samples=singh / "samples.tsv"),
+        "bladder": load_example("bladder"),
+    }
+    runs = pd.concat(
+        find_panels(cohort, Settings(preset=preset), seed=seed, **design).validation.assign(cohort=name)
+        for name, cohort in cohorts.items()
         for seed in range(seeds)
-    ]
-    click.echo(tables[0].set_index("panel").round(3).T.to_string())
-    runs = pd.concat(tables, ignore_index=True)
-    runs["total"] = runs["sensitivity"] + runs["specificity"]
-    runs["both_at_90"] = (runs[["sensitivity", "specificity"]] >= 0.9).all(axis=1).astype(int)
-    measures = ["sensitivity", "specificity", "total", "both_at_90", "genes", "k"]
-    click.echo(runs.groupby("panel", sort=False)[measures].agg(["mean", "min", "max"]).round(3).T.to_string())
+    )
+    figures = runs.groupby(["cohort", "panel"], sort=False)[["sensitivity", "specificity", "genes", "k"]]
+    click.echo(figures.agg(["mean", "min", "max"]).round(3).to_string())
 
 
 if __name__ == "__main__":

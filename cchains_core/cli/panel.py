@@ -1,18 +1,26 @@
 """``cchains panel``: a few genes that tell tumour from normal, cross-validated."""
 
+import csv
 from pathlib import Path
 from typing import Any
 
 import click
+import pandas as pd
 
+from cchains_core.analysis.panels.applying import apply_panel
 from cchains_core.analysis.panels.fitting import MAX_PANEL
-from cchains_core.analysis.panels.validation import MAX_FOLDS, MIN_PATIENTS, find_panels
+from cchains_core.analysis.panels.validation import MAX_FOLDS, MIN_PATIENTS, SHUFFLED, find_panels
 from cchains_core.cli.data_options import DataOptions, data_options, read_data
 from cchains_core.cli.output import out_option, output_folder, progress_bar
 from cchains_core.cli.setting_options import setting_options
+from cchains_core.cohort.cohort import Cohort
+from cchains_core.errors import InputError
 from cchains_core.formats.exports.recipe import write_recipe
 from cchains_core.formats.exports.tables import write_table
 from cchains_core.settings import Settings
+from cchains_core.wording import counted
+
+TablesAndLines = tuple[dict[str, pd.DataFrame], list[str]]
 
 
 @click.command()
@@ -21,27 +29,70 @@ from cchains_core.settings import Settings
 @click.option(
     "--max-genes", type=click.IntRange(1, MAX_PANEL), default=6, help="Most genes in the recommended panel."
 )
+@click.option(
+    "--own-cutoffs/--fixed-cutoff",
+    default=None,
+    help="Learn a cut-off for each gene, or use --cutoff for all.  [default: fixed under --preset thesis]",
+)
 @click.option("--folds", type=click.IntRange(MIN_PATIENTS, MAX_FOLDS), default=10, help="Folds of patients.")
 @click.option("--seed", type=click.IntRange(0), default=0, help="Deals the patients to the folds.")
 @click.option("--shuffle-labels", is_flag=True, help="A control: shuffle tumour and normal first.")
+@click.option(
+    "--apply",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Find no panel, but call the samples of DATA with the one in this file.",
+)
+@click.option("--rescale", is_flag=True, help="With --apply: fit the cut-offs to the normals' level in DATA.")
 @out_option
-def command(data: DataOptions, settings: Settings, out: Path, **design: Any) -> None:
+def command(
+    data: DataOptions, settings: Settings, apply: Path | None, rescale: bool, out: Path, **design: Any
+) -> None:
     """Find diagnostic panels in DATA, and test them on held-out patients.
 
-    Writes validation.tsv (the recommended panel first), panel.tsv (the genes) and calls.tsv (each sample's
-    fold and held-out calls). A panel uses no arcs, so --metric, --threshold and --skip do not change it.
+    Writes validation.tsv (the recommended panel first), panel.tsv (the genes and their cut-offs) and
+    calls.tsv (each sample's calls). A panel uses no arcs, so --metric and --threshold do not change it.
     """
+    if rescale and not apply:
+        raise InputError("--rescale moves the cut-offs of a given panel; add --apply.")
+    if apply and (design["shuffle_labels"] or design["own_cutoffs"] is not None):
+        raise InputError("--apply takes the panel as it is; leave out the options for finding one.")
     with output_folder(out) as folder:
         cohort = read_data(data, settings)
-        with progress_bar() as progress:
-            panels = find_panels(cohort, settings, progress=progress, **design)
-        write_table(panels.validation, folder / "validation.tsv")
-        write_table(panels.genes, folder / "panel.tsv")
-        write_table(panels.samples, folder / "calls.tsv")
+        if apply:
+            design = {"panel": apply, "rescale": rescale}
+            tables, lines = _apply(apply, cohort, settings, rescale)
+        else:
+            tables, lines = _find(cohort, settings, design)
+        for name, table in tables.items():
+            write_table(table, folder / name)
         write_recipe(folder, settings, cohort, **design)
-    if design["shuffle_labels"]:
+    if SHUFFLED in tables["calls.tsv"]:
         click.echo("The labels were shuffled: sensitivity and specificity should add up to about 1.")
-    for kind in panels.fits:
-        click.echo(f"{kind.capitalize()}: {panels.summary(kind)}.")
-    click.echo(f"Recommended genes: {', '.join(panels.labels('recommended'))}.")
-    click.echo(f"Wrote validation.tsv, panel.tsv and calls.tsv to {out}.")
+    click.echo("\n".join([*lines, f"Wrote {', '.join(tables)} to {out}."]))
+
+
+def _find(cohort: Cohort, settings: Settings, design: dict[str, Any]) -> TablesAndLines:
+    with progress_bar() as progress:
+        panels = find_panels(cohort, settings, progress=progress, **design)
+    lines = [f"{kind.capitalize()}: {panels.summary(kind)}." for kind in panels.fits]
+    lines.append(f"Recommended genes: {', '.join(panels.labels('recommended'))}.")
+    return {
+        "validation.tsv": panels.validation,
+        "panel.tsv": panels.genes,
+        "calls.tsv": panels.samples,
+    }, lines
+
+
+def _apply(file: Path, cohort: Cohort, settings: Settings, rescale: bool) -> TablesAndLines:
+    texts = {"gene": str, "symbol": str}
+    try:
+        panel = pd.read_csv(file, sep=None, engine="python", encoding="utf-8-sig", converters=texts)
+    except (ValueError, csv.Error) as error:
+        raise InputError(f"{file} cannot be read as a panel: {error}.") from error
+    kept = [sample for sample in cohort.samples if sample not in settings.excluded]
+    calls = apply_panel(panel, cohort.excluding(settings.excluded).select(samples=kept), rescale=rescale)
+    lines = [
+        f"Called tumour: {(made == 'tumour').sum():,} of {counted(len(made), f'{name} sample')}."
+        for name, made in calls["call"].groupby(calls["group"].replace("", "ungrouped"))
+    ]
+    return {"calls.tsv": calls}, lines

@@ -134,7 +134,7 @@ def test_a_dense_graph_gets_an_answer_that_admits_its_limits():
     network = discover(discretize(cohort), threshold=0, skip=("spurious", "redundant", "robustness"))
     chains = find_chains(network, min_genes=12, effort=0.2)
     assert (len(chains), chains.proved) == (100, False)
-    assert "not proved best" in chains.verdict
+    assert "stopped at its limit of work" in chains.verdict
     assert chains.table["genes"].min() >= 12
     assert chains.table["carriers"].min() >= 10
 

@@ -10,10 +10,12 @@ from scipy.stats import binomtest
 
 from cchains_core import Cohort, InputError, Settings, discretize, read_cohort
 from cchains_core.analysis.panels import search as panel_search
+from cchains_core.analysis.panels.applying import apply_panel
 from cchains_core.analysis.panels.fitting import hold_out
 from cchains_core.analysis.panels.search import Split, smallest
 from cchains_core.analysis.panels.validation import find_panels
 from cchains_core.bits import pack
+from cchains_core.settings import THESIS
 from cchains_core.simulation.planted import CASCADES, planted_cohort
 
 
@@ -90,13 +92,13 @@ def test_the_smallest_cover_beats_the_greedy_one():
         Cohort.from_array(np.pad(rows, ((0, 0), (0, 3))), genes="ABC", groups=groups, binary=True)
     )
     assert sorted(panels.labels("any")) == ["B", "C"]
-    assert panels.summary("any").endswith("any of 2 genes; proved smallest")
+    assert panels.summary("any").endswith("any of 2 genes")
+    assert panels.fits["any"].proved
 
 
 def test_a_panel_that_is_not_proved_smallest_says_so(monkeypatch):
     monkeypatch.setattr(panel_search, "WORK", 0)
     panels = find_panels(expression(0), folds=3)
-    assert "not proved smallest" in panels.summary("at least k")
     assert not panels.validation["proved_smallest"].iloc[2]
 
 
@@ -109,6 +111,7 @@ def test_folds_keep_patients_whole_and_have_both_groups():
 
 SETTINGS = [
     Settings(),
+    THESIS,
     Settings(direction="separate", subset="specific", subset_size=8),
     Settings(direction="down", subset="variable", subset_size=20, min_altered=5, cutoff=0.8),
     Settings(direction="up", genes=[f"g{row}" for row in range(15)], subset="list"),
@@ -125,20 +128,95 @@ def test_a_fold_is_fitted_as_if_its_patients_did_not_exist(settings):
     blind = replace(panels.fitter, cohort=garbled).fit(hold_out(panels.split, held))
     matrix = discretize(cohort, settings, columns=np.flatnonzero(~held)).to_frame()
     for kind, fit in panels.fold_fits[1].items():
-        assert fit.vote == without.fits[kind].vote == blind[kind].vote
-        assert (matrix.loc[without.labels(kind)].to_numpy() == fit.matrix[:, ~held]).all()
+        assert recipe(fit) == recipe(without.fits[kind]) == recipe(blind[kind])
+        if not fit.own_cutoffs:
+            rows = [label.replace(" ", ":") for label in without.labels(kind)]
+            rows = rows if settings.direction == "separate" else [row.split(":")[0] for row in rows]
+            assert (matrix.loc[rows].to_numpy() == fit.matrix[:, ~held]).all()
         assert (panels.held_out_calls(kind)[held] == fit.calls[held]).all()
+
+
+def recipe(fit):
+    return fit.genes.tolist(), fit.k, fit.bounds.low.tolist(), fit.bounds.high.tolist()
 
 
 def test_the_recommended_panel_does_not_depend_on_the_outer_folds():
     few, many = (find_panels(expression(3), folds=folds) for folds in (3, 8))
     assert few.validation["panel"].iloc[0] == "recommended"
-    assert few.fits["recommended"].vote == many.fits["recommended"].vote
+    assert recipe(few.fits["recommended"]) == recipe(many.fits["recommended"])
+
+
+def test_the_best_genes_each_way_are_cut_midway_and_half_must_vote():
+    cohort = expression(6)
+    logs = np.log2(cohort.to_frame() + 0.1)
+    tumours, normals = logs.iloc[:, :24], logs.iloc[:, 24:]
+    spread = np.sqrt((tumours.var(axis=1, ddof=0) + normals.var(axis=1, ddof=0)) / 2)
+    score = (tumours.mean(axis=1) - normals.mean(axis=1)) / (spread + 0.5)
+    midway = 2 ** ((tumours.mean(axis=1) + normals.mean(axis=1)) / 2) - 0.1
+    genes = find_panels(cohort, folds=3).genes.query("panel == 'recommended'").set_index("gene")
+    for way, best, cutoff in (("up", score.nlargest(3), "above"), ("down", score.nsmallest(3), "below")):
+        found = genes.loc[genes["direction"] == way, f"cutoff_{cutoff}"]
+        assert found.to_dict() == pytest.approx(midway[best.index].to_dict())
+    assert set(genes["k"]) == {3}
+
+
+def test_weak_genes_do_not_fill_a_panel():
+    cohort = expression(7)
+    values = np.random.default_rng(7).lognormal(3, 0.5, cohort.values.shape)
+    values[:2, :24] *= 16
+    assert sorted(find_panels(replace(cohort, values=values), folds=3).labels("recommended")) == [
+        "g0 up",
+        "g1 up",
+    ]
+
+
+def test_the_thesis_preset_keeps_one_fold_change_for_all_genes():
+    fixed, own = (find_panels(expression(6), THESIS, folds=3, own_cutoffs=own).genes for own in (None, True))
+    assert (fixed["cutoff_above"] + 0.1).tolist() == pytest.approx((2 * fixed["reference"]).tolist())
+    assert set(fixed["direction"]) == {"either"}
+    assert set(own.query("panel == 'recommended'")["direction"]) == {"up", "down"}
+
+
+@pytest.mark.parametrize("settings", [Settings(), THESIS])
+def test_each_panels_table_gives_its_calls_and_follows_a_change_of_unit(settings):
+    cohort = expression(4)
+    panels = find_panels(cohort, settings, folds=3)
+    renamed = replace(cohort, genes=tuple(f"probe {gene}" for gene in cohort.genes), symbols=cohort.genes)
+    scaled = replace(renamed, values=(cohort.values + 0.1) * 50 - 0.1)
+    for kind, table in panels.genes.groupby("panel"):
+        for calls in (apply_panel(table, cohort), apply_panel(table, scaled, rescale=True)):
+            assert calls["votes"].tolist() == panels.fits[kind].matrix.sum(axis=0).tolist()
+            assert (calls["call"] == "tumour").tolist() == panels.fits[kind].calls.tolist()
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda genes: genes.assign(gene="absent"), "lacks 'absent'"),
+        (lambda genes: genes.drop(columns="k"), "not a panel"),
+        (lambda genes: genes.assign(k=7), "one value of k"),
+        (lambda genes: genes.assign(cutoff_above="high"), "text where a number belongs"),
+        (lambda genes: genes.assign(cutoff_above=np.nan), "needs a cut-off"),
+        (lambda genes: genes.assign(direction="altered"), "0/1 matrix"),
+    ],
+)
+def test_a_panel_that_does_not_fit_is_refused(spoil, message):
+    cohort = expression(6, genes=12)
+    with pytest.raises(InputError, match=message):
+        apply_panel(spoil(find_panels(cohort, folds=3).genes), cohort)
+
+
+def test_every_table_from_shuffled_labels_is_marked():
+    cohort = expression(6, genes=12)
+    for shuffled in (False, True):
+        panels = find_panels(cohort, folds=3, shuffle_labels=shuffled)
+        for table in (panels.validation, panels.genes, panels.samples, apply_panel(panels.genes, cohort)):
+            assert ("shuffled_labels" in table) == shuffled
 
 
 def test_the_tables_agree_with_the_calls_and_the_reference():
     cohort = expression(4)
-    panels = find_panels(cohort, folds=4)
+    panels = find_panels(cohort, THESIS, folds=4)
     for row in panels.validation.to_dict("records"):
         for measure, group in (("sensitivity", "tumour"), ("specificity", "normal")):
             right = panels.samples.query("group == @group")[row["panel"]] == group
@@ -170,7 +248,7 @@ def test_order_and_threads_do_not_matter():
 
 def test_the_simulated_panel_is_the_last_gene_of_each_cascade():
     panels = find_panels(planted_cohort(), folds=5)
-    assert set(panels.labels("recommended")) == {genes[-1] for genes in CASCADES}
+    assert {label.split()[0] for label in panels.labels("recommended")} == {genes[-1] for genes in CASCADES}
     assert (panels.validation.loc[0, ["sensitivity", "specificity"]] > 0.9).all()
 
 

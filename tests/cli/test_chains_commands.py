@@ -1,6 +1,7 @@
 """``cchains chains`` and ``cchains panel``, run as users run them."""
 
 import json
+import shutil
 
 import pandas as pd
 import pytest
@@ -32,7 +33,7 @@ def test_chains_writes_the_planted_cascades(run, tmp_path):
     table = run.read("chains.tsv")
     assert set(table["chain"]) == {" > ".join([*genes, "Cancer"]) for genes in CASCADES}
     assert table["carriers"].is_monotonic_decreasing
-    assert "5 chains, proved best" in result.stdout
+    assert "5 chains. The search was complete" in result.stdout
     assert table["chain"][0] in result.stdout
     assert json.loads((tmp_path / "out/chains_recipe.json").read_text())["min_carriers"] == 10
 
@@ -56,6 +57,18 @@ def test_panel_leads_with_the_cross_validated_figures(run):
     right = (calls["recommended"] == calls["group"]).groupby(calls["group"]).mean()
     assert validation.loc[0, ["sensitivity", "specificity"]].tolist() == [right["tumour"], right["normal"]]
     assert result.stdout.startswith(f"Recommended: cross-validated sensitivity {right['tumour']:.2f} (95%")
+
+
+def test_a_written_panel_calls_other_samples(run, tmp_path):
+    run("panel", "--folds", "3", example="bladder")
+    own = run.read("validation.tsv").iloc[0]
+    panel = shutil.copy(tmp_path / "out/panel.tsv", tmp_path)
+    result = run("panel", "--apply", panel, example="bladder")
+    calls = run.read("calls.tsv")
+    right = (calls["call"] == calls["group"]).groupby(calls["group"]).mean()
+    assert [right["tumour"], right["normal"]] == [own["own_sensitivity"], own["own_specificity"]]
+    assert f"{round(40 * right['tumour'])} of 40 tumour samples" in result.stdout
+    assert "lacks" in run("panel", "--apply", panel).stderr
 
 
 @pytest.mark.parametrize(

@@ -52,9 +52,10 @@ def test_the_panels_tab_leads_with_held_out_figures():
     ]
     assert at.metric[1].proto.delta_description == "95% interval 0.63 to 1.00, in 8 normals"
     assert at.dataframe[0].value["gene"].tolist() == ["D"]
-    assert "Proved smallest" in shown_text(at)
+    assert "No smaller panel" in shown_text(at)
     labelled(at.toggle, "Shuffle").set_value(True).run()
     assert "labels are shuffled" in shown_text(at)
+    assert at.dataframe[0].value["shuffled_labels"].all()
 
 
 def test_targets_can_be_added_and_removed():
@@ -79,7 +80,10 @@ def test_the_sample_tab_follows_the_sample():
 @pytest.mark.parametrize(
     ("example", "words"),
     [
-        ("bladder", ["proved best", "Cross-validated specificity", "other ancestors", "altered parent"]),
+        (
+            "bladder",
+            ["search was complete", "Cross-validated specificity", "other ancestors", "altered parent"],
+        ),
         ("table-2.3", ["no such chain", "3 patients each", "no cancer vertex", "altered parent"]),
     ],
 )

@@ -47,8 +47,8 @@ class Chains:
             return "The search reached its limit of work and found no chain, though one may exist."
         listed = counted(len(self), "chain")
         if self.proved:
-            return f"{listed}, proved best: any chain that ranks higher is part of one of these."
-        return f"{listed}, not proved best: the search reached its limit of work, so better ones may exist."
+            return f"{listed}. The search was complete: any chain that ranks higher is part of one of these."
+        return f"{listed}. The search stopped at its limit of work, so better ones may exist."
 
     @cached_property
     def table(self) -> pd.DataFrame:

@@ -1,26 +1,26 @@
 """Fitting panels to training samples. Nothing here sees a held-out sample except to call it."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
+from numpy.typing import NDArray
 
+from cchains_core.analysis.panels.markers import choose_markers
 from cchains_core.analysis.panels.search import (
     Flags,
     Split,
     Vote,
-    altered_in,
     best_alone,
     cover_order,
     smallest,
     vote_order,
 )
 from cchains_core.bits import Words, unpack, words_for
+from cchains_core.cohort.alterations import discretize
 from cchains_core.cohort.bounds import Bounds
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.cohort.fold_change import Indices
-from cchains_core.cohort.subsets import choose_genes
-from cchains_core.errors import InputError
 from cchains_core.parallel import slices
 from cchains_core.settings import Settings
 
@@ -29,18 +29,34 @@ PANEL_KINDS: tuple[PanelKind, ...] = get_args(PanelKind)
 
 INNER_FOLDS = 5
 MAX_PANEL = 30
+GOOD_ENOUGH = 0.2**2
+"""The `_miss` within which the markers need no rival. Between close rivals, luck would choose."""
 
 
 class Fit(NamedTuple):
-    """A panel, whether no smaller one does as well in training, and its genes in every sample."""
+    """A panel, which calls a sample a tumour when at least `k` of its genes are beyond their `bounds`.
 
-    vote: Vote
-    proved: bool
+    `genes` are rows of the cohort, and `matrix` has their votes in every sample. `proved` says that no
+    smaller panel does as well in training, and `own_cutoffs` that the bounds are not the network's.
+    """
+
+    genes: Indices
+    bounds: Bounds
+    k: int
     matrix: Flags
+    proved: bool = False
+    own_cutoffs: bool = False
 
     @property
     def calls(self) -> Flags:
-        return self.matrix.sum(axis=0) >= self.vote.k
+        return self.matrix.sum(axis=0) >= self.k
+
+    @property
+    def changes(self) -> list[tuple[int, str]]:
+        """Each gene, with the change that makes it vote: ``up``, ``down`` or ``either``."""
+        low, high = (np.isinf(bound).ravel() for bound in (self.bounds.low, self.bounds.high))
+        ways = np.select([low, high], ["up", "down"], "either")
+        return list(zip(self.genes.tolist(), ways.tolist(), strict=True))
 
 
 def assign_folds(cohort: Cohort, split: Split, folds: int, seed: int) -> Indices:
@@ -53,7 +69,7 @@ def assign_folds(cohort: Cohort, split: Split, folds: int, seed: int) -> Indices
     names, patient = np.unique(np.array(cohort.patients)[used], return_inverse=True)
     tumour, normal = (np.bincount(patient, group[used]) > 0 for group in split)
     # Patients with both kinds of sample stand between the others, so each group is one run of the deal.
-    order = np.lexsort((np.random.default_rng(seed).permutation(len(names)), tumour * 1 - normal))
+    order = np.lexsort((np.random.default_rng(seed).permutation(len(names)), tumour.astype(int) - normal))
     fold = np.full(len(used), -1)
     fold[used] = (np.argsort(order) % min(folds, tumour.sum(), normal.sum()))[patient]
     return fold
@@ -65,84 +81,82 @@ def hold_out(split: Split, samples: Flags) -> Split:
 
 @dataclass(frozen=True)
 class Fitter:
-    """The whole procedure, from expression to panels.
-
-    The candidates are the genes in order of id: `genes` has the cohort's row of each. With the direction
-    ``separate``, each gene is a candidate twice, up and then down.
-    """
+    """The whole procedure, from expression to panels."""
 
     cohort: Cohort
     settings: Settings
-    genes: Indices
     max_genes: int
+    own_cutoffs: bool
     seed: int
 
-    def way(self, row: int) -> str:
-        """Return what follows the gene's id in the name of a candidate."""
-        return (":up", ":down")[row % 2] if self.settings.direction == "separate" else ""
-
     def fit(self, split: Split) -> dict[PanelKind, Fit]:
-        """Return a panel of each kind. The recommended one is tuned by cross-validation within `split`."""
-        inner = assign_folds(self.cohort, split, INNER_FOLDS, self.seed)
-        splits = [hold_out(split, inner == fold) for fold in range(inner.max() + 1)]
-        bits, *inner_bits = self._alterations([split, *splits])
-        rows = self._candidates(bits, split)
-        wrong = np.zeros((2, self.max_genes, self.max_genes))
-        for fold, (training, own) in enumerate(zip(splits, inner_bits, strict=True)):
-            own, held = own[rows], hold_out(split, inner != fold)
-            for (size, k), vote in self._short_panels(own, training).items():
-                wrong[:, size - 1, k - 1] += vote.errors(own, held)
+        """Return a panel of each kind.
 
-        bits = bits[rows]
-        short = self._short_panels(bits, split)
-        # The point nearest to perfect on the ROC plane keeps sensitivity and specificity in balance.
-        distance = (wrong[0] / split.tumour.sum()) ** 2 + (wrong[1] / split.normal.sum()) ** 2
-        tuned = short[min(short, key=lambda shape: (distance[shape[0] - 1, shape[1] - 1], shape))]
-        found = {
-            "recommended": _shrink(bits, split, tuned, range(1, self.max_genes)),
-            "any": _separate_any(bits, split),
-            "at least k": _separate_by_vote(bits, split),
+        With `own_cutoffs` the recommended one is a vote of half of the best markers. That fails where the
+        tumours fall into kinds with no marker in common, and the tuned panel then takes its place if it can
+        do better.
+        """
+        genes, directions = self._candidates(split)
+        (bits,) = self._alterations(genes, directions, [split])
+
+        def as_fit(vote: Vote, proved: bool) -> Fit:
+            rows, n = list(vote.rows), len(split.tumour)
+            bounds = self._bounds(self.cohort.values[genes[rows]], directions[rows], split)
+            return Fit(genes[rows], bounds, vote.k, unpack(bits[rows], n), proved and bool(rows))
+
+        best = self._markers(genes, directions, split) if self.own_cutoffs else None
+        miss = _miss(split, *split.errors(best.calls)) if best else np.inf
+        if best is None or miss > GOOD_ENOUGH:
+            tuned, tuned_miss = self._tune(genes, directions, bits, split)
+            if best is None or tuned_miss < miss:
+                best = as_fit(*_shrink(bits, split, tuned, range(1, self.max_genes)))
+        return {
+            "recommended": best,
+            "any": as_fit(*_separate_any(bits, split)),
+            "at least k": as_fit(*_separate_by_vote(bits, split)),
         }
-        fits = {}
-        for kind in PANEL_KINDS:
-            (chosen, k), proved = found[kind]
-            vote = Vote(tuple(rows[list(chosen)].tolist()), k)
-            fits[kind] = Fit(vote, proved and bool(chosen), unpack(bits[list(chosen)], len(inner)))
-        return fits
 
-    def _alterations(self, splits: list[Split]) -> Words:
+    def _candidates(self, split: Split) -> tuple[Indices, NDArray[np.str_]]:
+        """Return the gene and direction of each row of the training samples' 0/1 matrix, in order of id."""
+        settings = self.settings.replace(tumours_only=False, min_altered=max(self.settings.min_altered, 1))
+        found = discretize(self.cohort, settings, columns=np.flatnonzero(split.tumour | split.normal))
+        rows = np.flatnonzero((found.gene_rows >= 0) & (found.directions != "mut"))
+        rows = rows[np.argsort(np.array(self.cohort.genes)[found.gene_rows[rows]], kind="stable")]
+        return found.gene_rows[rows], found.directions[rows]
+
+    def _bounds(self, values: NDArray[Any], directions: NDArray[np.str_], split: Split) -> Bounds:
+        """Return the network's bounds against the normals of `split`, in each row's direction alone."""
+        both, way = Bounds.fit(values, np.flatnonzero(split.normal), self.settings), directions[:, None]
+        return Bounds(np.where(way == "up", -np.inf, both.low), np.where(way == "down", np.inf, both.high))
+
+    def _alterations(self, genes: Indices, directions: NDArray[np.str_], splits: list[Split]) -> Words:
         """Return each candidate's alterations in every sample, against the normals of each split in turn."""
-        values, direction = self.cohort.values, self.settings.direction
-        n = values.shape[1]
-        bits = np.zeros((len(splits), len(self.genes), words_for(n)), np.int64)
-        references = [np.flatnonzero(split.normal) for split in splits]
-        for low, high in slices(len(self.genes), 2 * (1 + 50_000 // n)):  # each block fits the cache
-            block = values[self.genes[low:high]]
-            for packed, normals in zip(bits.view(np.uint8), references, strict=True):
-                up, down = Bounds.fit(block, normals, self.settings).apply(block)
-                if direction == "separate":
-                    up[1::2] = down[1::2]
-                altered = up if direction == "separate" else up | down
-                packed[low:high, : -(-n // 8)] = np.packbits(altered, axis=1, bitorder="little")
+        n = len(self.cohort.samples)
+        bits = np.zeros((len(splits), len(genes), words_for(n)), np.int64)
+        for low, high in slices(len(genes), 1 + 100_000 // n):  # each block fits the cache
+            block = self.cohort.values[genes[low:high]]
+            for packed, split in zip(bits.view(np.uint8), splits, strict=True):
+                up, down = self._bounds(block, directions[low:high], split).apply(block)
+                packed[low:high, : -(-n // 8)] = np.packbits(up | down, axis=1, bitorder="little")
         return bits
 
-    def _candidates(self, bits: Words, split: Split) -> Indices:
-        """Return the candidates that the settings' filters keep, judged on the training samples."""
-        used = split.tumour | split.normal
-        keep = altered_in(bits, used) >= max(self.settings.min_altered, 1)
-        if self.settings.subset != "all":
-            columns, ways = np.flatnonzero(used), len(self.genes) // len(self.cohort.genes)
-            by_gene = np.bitwise_or.reduce(bits.reshape(-1, ways, bits.shape[1]), axis=1)
-            altered = unpack(by_gene[np.argsort(self.genes[::ways])]).take(columns, axis=1)
-            keep &= choose_genes(self.cohort, self.settings, columns, split.tumour[columns], altered)[
-                self.genes
-            ]
-        if not keep.any():
-            raise InputError(
-                "No gene is altered often enough in the training samples of a fold; "
-                "lower the cut-off or the least number of altered samples, or use more genes."
-            )
-        return np.flatnonzero(keep)
+    def _markers(self, genes: Indices, directions: NDArray[np.str_], split: Split) -> Fit | None:
+        values = self.cohort.values
+        genes, bounds = choose_markers(values, genes, directions, split, self.settings.offset, self.max_genes)
+        votes = np.logical_or(*bounds.apply(values[genes]))
+        return Fit(genes, bounds, (len(genes) + 1) // 2, votes, own_cutoffs=True) if len(genes) else None
+
+    def _tune(self, genes: Indices, ways: NDArray[np.str_], bits: Words, split: Split) -> tuple[Vote, float]:
+        """Return the panel whose size and k do best in a cross-validation within `split`, and its `_miss`."""
+        inner = assign_folds(self.cohort, split, INNER_FOLDS, self.seed)
+        trainings = [hold_out(split, inner == fold) for fold in range(inner.max() + 1)]
+        errors = np.zeros((self.max_genes + 1, self.max_genes + 1, 2))
+        for fold, own in enumerate(self._alterations(genes, ways, trainings)):
+            for shape, vote in self._short_panels(own, trainings[fold]).items():
+                errors[shape] += vote.errors(own, hold_out(split, inner != fold))
+        short = self._short_panels(bits, split)
+        miss, shape = min((_miss(split, *errors[shape]), shape) for shape in short)
+        return short[shape], miss
 
     def _short_panels(self, bits: Words, split: Split) -> dict[tuple[int, int], Vote]:
         """Return a panel for each size and k."""
@@ -154,6 +168,11 @@ class Fitter:
             for size in range(1, min(self.max_genes, len(bits)) + 1)
             for k in range(1, size + 1)
         }
+
+
+def _miss(split: Split, missed: float, false: float) -> float:
+    """Return the squared distance from perfect sensitivity and specificity, which balances the two."""
+    return float((missed / split.tumour.sum()) ** 2 + (false / split.normal.sum()) ** 2)
 
 
 def _shrink(bits: Words, split: Split, vote: Vote, ks: range) -> tuple[Vote, bool]:

@@ -31,6 +31,10 @@ class Split(NamedTuple):
     tumour: Flags
     normal: Flags
 
+    def errors(self, calls: Flags) -> tuple[int, int]:
+        """Return the number of tumours missed and of normals called tumours."""
+        return int((self.tumour & ~calls).sum()), int((self.normal & calls).sum())
+
 
 class Vote(NamedTuple):
     """A panel that calls a sample a tumour when at least `k` of the candidates `rows` are altered in it."""
@@ -38,13 +42,8 @@ class Vote(NamedTuple):
     rows: tuple[int, ...]
     k: int
 
-    def calls(self, bits: Words, n_samples: int) -> Flags:
-        return unpack(bits[list(self.rows)], n_samples).sum(axis=0) >= self.k
-
     def errors(self, bits: Words, split: Split) -> tuple[int, int]:
-        """Return the number of tumours missed and of normals called tumours."""
-        calls = self.calls(bits, len(split.tumour))
-        return int((split.tumour & ~calls).sum()), int((split.normal & calls).sum())
+        return split.errors(unpack(bits[list(self.rows)], len(split.tumour)).sum(axis=0) >= self.k)
 
 
 def altered_in(bits: Words, samples: Flags) -> Indices:

@@ -14,8 +14,8 @@ PANEL_NAMES: dict[PanelKind, str] = {
     "at least k": "At least k of these",
 }
 _STATES = {
-    "not altered": faded(NEUTRAL, 0.15),
-    "altered": "#737d8c",
+    "no vote": faded(NEUTRAL, 0.15),
+    "votes for tumour": "#737d8c",
     "called normal": NORMAL,
     "called tumour": TUMOUR,
 }
@@ -53,7 +53,7 @@ def validation_chart(panels: Panels) -> go.Figure:
         title = f"{measure.capitalize()}, in {table[group][0]:,} {group}"
         figure.update_xaxes(title_text=title, range=[min(least, 0.5) - 0.04, 1.04], showgrid=True, col=column)
     figure.update_yaxes(range=[len(names) - 0.5, -0.6], showgrid=False)
-    return styled(figure, height=270).update_layout(legend={"itemclick": False, "itemdoubleclick": False})
+    return _finished(figure, panels, 270)
 
 
 def coverage_chart(panels: Panels, kind: PanelKind) -> go.Figure:
@@ -92,5 +92,11 @@ def coverage_chart(panels: Panels, kind: PanelKind) -> go.Figure:
     figure.update_xaxes(showticklabels=False, showgrid=False, zeroline=False)
     figure.update_yaxes(tickvals=list(range(len(labels))), ticktext=labels, range=[len(labels) - 0.5, -0.5])
     figure.update_yaxes(showgrid=False, zeroline=False)
-    styled(figure, height=90 + (30 if len(labels) < 12 else 20) * len(labels))
-    return figure.update_layout(legend={"itemclick": False, "itemdoubleclick": False})
+    return _finished(figure, panels, 90 + (30 if len(labels) < 12 else 20) * len(labels))
+
+
+def _finished(figure: go.Figure, panels: Panels, height: int) -> go.Figure:
+    if panels.shuffled:
+        mark = {"text": "Shuffled labels", "font": {"size": 30}, "opacity": 0.35, "showarrow": False}
+        figure.add_annotation(x=0.5, y=0.5, xref="paper", yref="paper", **mark)
+    return styled(figure, height=height).update_layout(legend={"itemclick": False, "itemdoubleclick": False})

@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from cchains_core.analysis.panels.fitting import MAX_PANEL, PanelKind
-from cchains_core.analysis.panels.validation import MAX_FOLDS, MIN_PATIENTS, Panels, find_panels
+from cchains_core.analysis.panels.validation import MAX_FOLDS, MIN_PATIENTS, SHUFFLED, Panels, find_panels
 from cchains_core.figures.charts.panels import PANEL_NAMES, coverage_chart, validation_chart
 from cchains_core.formats.exports.tables import table_bytes
 from pages.parts.background import background
@@ -14,10 +14,11 @@ from pages.parts.state import session
 from pages.parts.widgets import chart, download, kept, plain, stat
 
 _PURPOSES: dict[PanelKind, str] = {
-    "recommended": "Kept short, with its size and k tuned for new samples.",
+    "recommended": "Genes vote where they are altered, and the size and k are tuned for new samples.",
     "any": "The smallest set found of genes that no normal has, and that cover the tumours.",
     "at least k": "The smallest vote found that separates these samples, or comes nearest.",
 }
+_MARKERS = "Each gene votes beyond its own cut-off, midway between the tumours' level and the normals'."
 
 
 def show() -> None:
@@ -63,17 +64,23 @@ def _show_validation(panels: Panels) -> None:
     stat(columns[2], "Recommended panel", panels.rule("recommended").capitalize(), genes, genes)
     chart(validation_chart(panels), key="panel-validation")
     st.caption(
-        f"Each of {best['folds']} folds holds out whole patients, and chooses the reference, the genes, the "
-        "size and k again without them. So the figures judge the procedure, on this cohort: a panel needs a "
+        f"Each of {best['folds']} folds holds out whole patients, and chooses the genes, their cut-offs and "
+        "the vote again without them. So the figures judge the procedure, on this cohort: a panel needs a "
         "test on another before anyone relies on it. The network and its threshold play no part."
     )
     with st.container(horizontal=True):
-        download("Validation", lambda: table_bytes(panels.validation, "csv"), "validation.csv")
-        download("Held-out calls", lambda: table_bytes(panels.samples, "csv"), "calls.csv")
+        download(
+            "Validation", lambda: table_bytes(panels.validation, "csv"), _named(panels, "validation.csv")
+        )
+        download("Held-out calls", lambda: table_bytes(panels.samples, "csv"), _named(panels, "calls.csv"))
+
+
+def _named(panels: Panels, name: str) -> str:
+    return f"shuffled_{name}" if panels.shuffled else name
 
 
 def _show_genes(panels: Panels) -> None:
-    st.subheader("Coverage", anchor=False)
+    st.subheader("Genes and cut-offs", anchor=False)
     kind = st.segmented_control(
         "Panel",
         list(PANEL_NAMES),
@@ -84,29 +91,28 @@ def _show_genes(panels: Panels) -> None:
         **kept("chains.panel"),
     )
     fit = panels.fits[kind]
-    if not fit.vote.rows:
+    if not len(fit.genes):
         st.info("No panel of this kind was found in these samples.")
         return
-    proof = (
-        "**Proved smallest:** no smaller panel of this kind does as well on these samples."
-        if fit.proved
-        else "**Not proved smallest:** the search for a smaller one reached its limit of work."
-    )
-    st.markdown(f"**{panels.rule(kind).capitalize()}.** {_PURPOSES[kind]} {proof}")
+    smallest = "No smaller panel does as well on these samples." if fit.proved else "A smaller one may exist."
+    about = _MARKERS if fit.own_cutoffs else f"{_PURPOSES[kind]} {smallest}"
+    st.markdown(f"**{panels.rule(kind).capitalize()}.** {about}")
     chart(coverage_chart(panels, kind), key="panel-coverage")
-    number = st.column_config.NumberColumn
+    genes, number = panels.genes[panels.genes["panel"] == kind], st.column_config.NumberColumn
+    level: dict[str, Any] = {
+        "format": "%.4g",
+        "help": "Linear expression: any log is undone, and counts are normalised.",
+    }
     columns = {
         "gene": "Gene",
         "symbol": "Symbol",
-        "tumours": "Tumours altered",
-        "normals": "Normals altered",
-        "reference": number("Reference", format="%.4g", help="The normals' geometric mean, offset included."),
+        "direction": "Direction",
+        "cutoff_below": number("Votes below", **level),
+        "cutoff_above": number("Votes above", **level),
+        "k": "Votes needed",
+        "tumours": "In tumours",
+        "normals": "In normals",
         "folds_chosen": number("Folds that chose it", help="A low count means that others serve as well."),
+        **({SHUFFLED: "Shuffled labels"} if panels.shuffled else {}),
     }
-    titled_table(
-        panels.genes[panels.genes["panel"] == kind],
-        "panel",
-        columns,
-        everything=lambda: panels.genes,
-        opens=("gene",),
-    )
+    titled_table(genes, _named(panels, "panel"), columns, opens=("gene",))
