@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
+from numbers import Integral
 from typing import Any, Literal, Self, get_args
 
 from cchains_core.errors import InputError
@@ -205,6 +206,13 @@ def require_choice(what: str, given: object, choices: Sequence[str]) -> None:
     """Raise `InputError` unless `given` is one of the `choices`."""
     if given not in choices:
         raise InputError(f"The {what} must be one of {', '.join(choices)}, not {given!r}.")
+
+
+def require_count(what: str, given: object, least: int, most: int | None = None) -> None:
+    """Raise `InputError` unless `given` is a whole number in this range."""
+    if not isinstance(given, Integral) or int(given) < least or (most is not None and int(given) > most):
+        span = f"of {least} or more" if most is None else f"from {least} to {most:,}"
+        raise InputError(f"The {what} must be a whole number {span}, not {given}.")
 
 
 def _require_share(what: str, value: float) -> None:

@@ -12,7 +12,7 @@ from cchains_core.errors import InputError
 from cchains_core.memory import require_memory
 from cchains_core.method.adjacency import Ends, count_children, count_links, list_links, parent_layout
 from cchains_core.method.metrics import Rule
-from cchains_core.method.vertices import Numbers, VertexSet
+from cchains_core.method.vertices import Numbers, VertexSet, read_only
 from cchains_core.parallel import slices, spread
 
 if TYPE_CHECKING:
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, eq=False, repr=False)
 class Graph:
     """Arcs between numbered vertices. An undirected edge is both arcs, so it counts in both degrees.
+
+    A method that takes a vertex takes its number, or a gene's id or symbol.
 
     Attributes
     ----------
@@ -43,7 +45,7 @@ class Graph:
     @classmethod
     def from_arcs(cls, vertices: VertexSet, cause: ArrayLike, effect: ArrayLike) -> Self:
         """Make a graph from arcs by vertex number. Give an undirected edge as both arcs."""
-        i, j = np.asarray(cause, np.int64), np.asarray(effect, np.int64)
+        i, j = (vertices.numbers(end).astype(np.int64) for end in (cause, effect))
         for place in np.flatnonzero((vertices.counts[i] > vertices.counts[j]) | (i == j))[:1]:
             raise InputError(
                 f"The arc from {vertices.names[i[place]]} to {vertices.names[j[place]]} cannot come from "
@@ -60,8 +62,8 @@ class Graph:
     def copy_words(self) -> Words:
         """Return the parents, for a stage to edit."""
         words = zeros(len(self.words))
-        pieces = [slice(*span) for span in slices(len(words), 1 << 21)]  # touching new memory is the cost
-        spread(lambda piece: np.copyto(words[piece], self.words[piece]), pieces)
+        blocks = [slice(*span) for span in slices(len(words), 1 << 21)]  # touching new memory is the cost
+        spread(lambda block: np.copyto(words[block], self.words[block]), blocks)
         return words
 
     def without(self, other: "Graph") -> "Graph":
@@ -72,16 +74,18 @@ class Graph:
 
     def has(self, cause: ArrayLike, effect: ArrayLike) -> Any:
         """Return whether the arc exists, alone or as half of an undirected edge. The arguments broadcast."""
-        i, j = np.asarray(cause, np.int64), np.asarray(effect, np.int64)
+        i, j = (np.asarray(self.vertices.numbers(end), np.int64) for end in (cause, effect))
         place = self.start[j] + (i >> 6)
         return (place < self.start[j + 1]) & (self.words.take(place, mode="clip") >> (i & 63) & 1 > 0)
 
-    def parents(self, vertex: int) -> Numbers:
+    def parents(self, gene: str | int) -> Numbers:
         """Return the parents of a vertex, rising."""
+        vertex = self.vertices.find(gene)
         return np.flatnonzero(unpack(self.words[self.start[vertex] : self.start[vertex + 1]]))
 
-    def children(self, vertex: int) -> Numbers:
+    def children(self, gene: str | int) -> Numbers:
         """Return the children of a vertex, rising."""
+        vertex = self.vertices.find(gene)
         first = self.vertices.first_with[self.vertices.counts[vertex]]
         return first + np.flatnonzero(self.words[self.start[first:-1] + (vertex >> 6)] >> (vertex & 63) & 1)
 
@@ -90,9 +94,24 @@ class Graph:
         low, high = self._possible_parents()
         return self._list(low, high if into is None else high * into)
 
+    def links(self, into: NDArray[np.bool_] | None = None) -> tuple[Ends, Ends]:
+        """Return the same as `arcs`, but with each undirected edge once, from its lower end."""
+        cause, effect = self.arcs(into)
+        if not self.n_undirected:
+            return cause, effect
+        once = np.ones(len(cause), bool)
+        downward = np.flatnonzero(cause > effect)
+        once[downward] = ~self.has(effect[downward], cause[downward])
+        return cause[once], effect[once]
+
+    def blocks(self, size: int) -> list[NDArray[np.bool_]]:
+        """Mark off runs of vertices that have about `size` arcs into them, to list a dense graph in parts."""
+        run = self.in_degree.cumsum() // size
+        return [run == number for number in np.unique(run)]
+
     def among(self, vertices: ArrayLike) -> tuple[Ends, Ends]:
         """Return the arcs with both ends in `vertices`."""
-        chosen = np.isin(np.arange(len(self.vertices)), vertices)
+        chosen = np.isin(np.arange(len(self.vertices)), self.vertices.numbers(vertices))
         cause, effect = self.arcs(into=chosen)
         return cause[chosen[cause]], effect[chosen[cause]]
 
@@ -105,22 +124,24 @@ class Graph:
         """The lower and the higher end of each undirected edge."""
         i, j = self._list(self.vertices.first_with[self.vertices.counts], np.arange(len(self.vertices)))
         mutual = self.has(j, i)
-        return i[mutual], j[mutual]
+        return read_only(i[mutual]), read_only(j[mutual])
 
     @cached_property
     def in_degree(self) -> Numbers:
         """The number of parents of each vertex."""
-        return self._count(*self._possible_parents())
+        return read_only(self._count(*self._possible_parents()))
 
     @cached_property
     def out_degree(self) -> Numbers:
         """The number of children of each vertex."""
-        return self.children_among(np.arange(len(self.vertices)))
+        return read_only(self.children_among(np.arange(len(self.vertices))))
 
-    def children_among(self, vertices: Numbers) -> Numbers:
+    def children_among(self, vertices: ArrayLike) -> Numbers:
         """Return how many of these vertices each vertex is a parent of."""
         found = np.zeros(len(self.vertices), np.int64)
-        count_children(self.words, self.start, vertices, found)
+        count_children(
+            self.words, self.start, np.array(self.vertices.numbers(vertices), np.int64, ndmin=1), found
+        )
         return found
 
     @property

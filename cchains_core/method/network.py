@@ -1,33 +1,47 @@
 """The result of the method: the graph after each stage, as tables."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from cchains_core.cohort.alterations import Alterations
 from cchains_core.errors import InputError
+from cchains_core.method.adjacency import Ends
 from cchains_core.method.graph import Graph
 from cchains_core.method.metrics import Rule, metric_values
 from cchains_core.method.vertices import VertexSet
-from cchains_core.settings import STAGES, Settings, Stage
+from cchains_core.settings import STAGES, Settings, Stage, require_choice
 
 if TYPE_CHECKING:
     import networkx as nx
 
 GraphName = Stage | Literal["final"]
+MoreColumns = Callable[[Any, Any], Mapping[str, NDArray[Any]]]
+"""Gives more columns for arcs, by cause and effect. Arcs with equal counts must get equal values."""
+LABELS = ["cause_label", "effect_label"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Network:
-    """A causal network of alterations. Arcs go from cause to effect, which is from rarer to commoner.
+    """Which alterations lead to which. An arc goes from cause to effect, which is from rarer to commoner.
 
-    `stages`, `vertices` and `arcs` are tables by name. `graphs` and `vertex_set` hold the same by vertex
-    number. A stage that was switched off has the graph of the stage before it.
+    `discover` makes a network. `stages`, `vertices` and `arcs` are its tables, and `causes` and `effects`
+    give the arcs at one gene. `graph`, `graphs` and `vertex_set` hold the same by vertex number. A stage that
+    was switched off has the graph of the stage before it.
+
+    Examples
+    --------
+    >>> from cchains_core import Cohort, discover
+    >>> rows = [[1, 0, 0, 0], [1, 1, 0, 0], [1, 1, 1, 0]]
+    >>> network = discover(Cohort.from_array(rows, genes=["A", "B", "C"], binary=True))
+    >>> network.causes("C")[["cause", "effect", "H", "both_altered"]]
+      cause effect    H  both_altered
+    0     B      C  1.0             2
     """
 
     settings: Settings
@@ -52,13 +66,25 @@ class Network:
 
     def after(self, stage: GraphName) -> Graph:
         """Return the graph that a stage left, or the ``final`` graph."""
-        if stage not in (*STAGES, "final"):
-            raise InputError(f"The stage must be one of {', '.join(STAGES)} or final, not {stage!r}.")
+        require_choice("stage", stage, (*STAGES, "final"))
         return self.graph if stage == "final" else self.graphs[stage]
 
     def before(self, stage: Stage) -> Graph:
         """Return the input of a stage after the build."""
+        require_choice("stage", stage, STAGES[1:])
         return self.graphs[STAGES[STAGES.index(stage) - 1]]
+
+    def own_graph(self, graph: GraphName | Graph, within: GraphName = "build") -> Graph:
+        """Return a stage's graph, or `graph` itself once it is known to be a part of the graph `within`."""
+        if not isinstance(graph, Graph):
+            return self.after(graph)
+        whole, vertices = self.after(within), self.vertex_set
+        alike = graph.vertices.names == vertices.names and np.array_equal(graph.vertices.rows, vertices.rows)
+        if not alike or (graph is not whole and (graph.words & ~whole.words).any()):
+            raise InputError(
+                f"This graph is not a part of the network's {within} graph; take one of its own."
+            )
+        return graph
 
     def stages_passed(self, cause: ArrayLike, effect: ArrayLike) -> Any:
         """Return how many stages each arc came through, from 0 if it was never built to 4 if it is final."""
@@ -91,44 +117,62 @@ class Network:
         """One row for each arc and each undirected edge of the final graph, as `describe` gives them."""
         return self.describe(*self.links())
 
-    def links(self, stage: GraphName = "final") -> tuple[np.ndarray, np.ndarray]:
-        """Return the causes and effects after a stage by number, each undirected edge once as ``i < j``."""
-        graph = self.after(stage)
-        cause, effect = graph.arcs()
-        if not graph.n_undirected:
-            return cause, effect
-        once = np.ones(len(cause), bool)
-        downward = np.flatnonzero(cause > effect)
-        once[downward] = ~graph.has(effect[downward], cause[downward])
-        return cause[once], effect[once]
+    def causes(self, gene: str | int) -> pd.DataFrame:
+        """Return the final arcs into a gene, as `describe` gives them."""
+        return self.describe(self.graph.parents(gene), gene, full=True)
 
-    def describe(self, cause: ArrayLike, effect: ArrayLike, stage: GraphName = "final") -> pd.DataFrame:
-        """Return a table of any pairs of vertices, given by number.
+    def effects(self, gene: str | int) -> pd.DataFrame:
+        """Return the final arcs out of a gene, as `describe` gives them."""
+        return self.describe(gene, self.graph.children(gene), full=True)
+
+    def links(self, stage: GraphName = "final") -> tuple[Ends, Ends]:
+        """Return the causes and effects after a stage by number, each undirected edge once as ``i < j``."""
+        return self.after(stage).links()
+
+    def describe(
+        self,
+        cause: ArrayLike,
+        effect: ArrayLike,
+        stage: GraphName = "final",
+        *,
+        full: bool = False,
+        columns: MoreColumns | None = None,
+    ) -> pd.DataFrame:
+        """Return the arc table of any pairs of genes or vertex numbers, whether they are linked or not.
 
         It has their names, whether the link is ``directed`` after `stage`, the metric's value under the
         metric's name, and the number of samples with the cause, with the effect and with both.
+
+        Parameters
+        ----------
+        full
+            Add the labels of both ends. Only the thesis's method, with no test of sureness, leaves them out.
+        columns
+            Gives more columns, as ``significance(network).columns`` does.
         """
         vertices, metric = self.vertex_set, self.settings.metric
-        i, j = np.asarray(cause, np.int32), np.asarray(effect, np.int32)
+        i, j = map(np.ravel, np.broadcast_arrays(vertices.numbers(cause), vertices.numbers(effect)))
         a, b, ab = vertices.counts[i], vertices.counts[j], vertices.joint(i, j)
         directed, level = np.ones(len(i), bool), np.flatnonzero(a == b)
         directed[level] = ~self.after(stage).has(j[level], i[level])
-        columns = {
+        full = full or bool(self.rule.confidence)
+        table: dict[str, Any] = {
             "cause": pd.Categorical.from_codes(i, dtype=self._names, validate=False),
             "effect": pd.Categorical.from_codes(j, dtype=self._names, validate=False),
+            **({"cause_label": self._labels[i], "effect_label": self._labels[j]} if full else {}),
             "directed": directed,
             metric: metric_values(metric, vertices.n_samples, a, b, ab),
             "cause_altered": a,
             "effect_altered": b,
             "both_altered": ab,
         }
-        return pd.DataFrame(columns, copy=False)
+        return pd.DataFrame({**table, **(columns(i, j) if columns else {})}, copy=False)
 
     def to_networkx(self) -> "nx.DiGraph":
         """Return the final graph, with the tables' columns as attributes. An undirected edge is two arcs."""
         import networkx as nx
 
-        arcs = self.describe(*self.graph.arcs())
+        arcs = self.describe(*self.graph.arcs()).drop(columns=LABELS, errors="ignore")
         graph: nx.DiGraph = nx.DiGraph()
         graph.add_nodes_from(self.vertices.set_index("vertex").to_dict("index").items())
         ends = arcs.pop("cause"), arcs.pop("effect")
@@ -145,6 +189,10 @@ class Network:
     @cached_property
     def _names(self) -> pd.CategoricalDtype:
         return pd.CategoricalDtype(list(self.vertex_set.names))
+
+    @cached_property
+    def _labels(self) -> "pd.Categorical":
+        return pd.Categorical(self.vertex_set.labels)
 
     @cached_property
     def _vertices(self) -> pd.DataFrame:

@@ -44,6 +44,10 @@ class VertexSet:
     naming_rows: Numbers
     of_row: Numbers
 
+    def __post_init__(self) -> None:
+        for array in (self.counts, self.naming_rows, self.of_row):
+            read_only(array)
+
     def __len__(self) -> int:
         return len(self.names)
 
@@ -78,7 +82,7 @@ class VertexSet:
     @cached_property
     def sizes(self) -> Numbers:
         """The number of rows merged into each vertex."""
-        return np.bincount(self.of_row)
+        return read_only(np.bincount(self.of_row))
 
     @cached_property
     def members(self) -> list[list[int]]:
@@ -135,6 +139,16 @@ class VertexSet:
             raise InputError(f"{gene!r} is in {len(found)} vertices, as {ids}; give one of those.")
         return int(found[0])
 
+    def numbers(self, genes: ArrayLike) -> Numbers:
+        """Return `find` of each gene or vertex number, as an array of the same shape."""
+        given = np.asarray(genes)
+        if given.dtype.kind not in "iu":
+            items = np.asarray(genes, object).ravel().tolist()
+            return np.array([self.find(gene) for gene in items], np.int64).reshape(given.shape)
+        for extreme in (given.min(), given.max()) if given.size else ():
+            self.find(int(extreme))
+        return given
+
     def why_missing(self, gene: str) -> str | None:
         """Return why a gene that is in no vertex was left out, or None if the data has no such gene."""
         if len(self.all_alterations.search(gene)):
@@ -147,13 +161,18 @@ class VertexSet:
 
     def joint(self, first: ArrayLike, second: ArrayLike, third: ArrayLike | None = None) -> Numbers:
         """Return the number of samples that have both vertices, or all three. The arguments broadcast."""
-        chosen = np.broadcast_arrays(first, second, second if third is None else third)
+        ends = first, second, second if third is None else third
+        chosen = np.broadcast_arrays(*map(self.numbers, ends))
         i, j, k = (np.array(vertices, np.int32).ravel() for vertices in chosen)
-        if len(i) and not all(x.min() >= 0 and x.max() < len(self) for x in (i, j, k)):
-            raise IndexError(f"Vertex numbers run from 0 to {len(self) - 1}.")
         joint = np.empty(len(i), np.int64)
         _count_joint(self.rows, i, j, k, joint)
         return joint.reshape(chosen[0].shape)
+
+
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """Lock an array that results are worked out from, and return it."""
+    array.flags.writeable = False
+    return array
 
 
 def compress(alterations: Alterations, *, merge: bool = True) -> VertexSet:

@@ -98,7 +98,7 @@ def test_both_readings_of_contrast_follow_their_definitions(seed):
 def test_components_are_those_of_the_uncentred_fold_changes(shape):
     values = np.random.default_rng(1).lognormal(2, 2, shape)
     cohort = Cohort.from_array(values, groups=["normal"] * 3 + ["tumour"] * (shape[1] - 3))
-    network = discover(discretize(cohort, min_altered=0))
+    network = discover(discretize(cohort, preset="thesis", min_altered=0))
     found = principal_components(network.alterations)
     logs = np.log2(values + 0.1)
     left, singular, right = np.linalg.svd(logs - logs[:, :3].mean(axis=1, keepdims=True), full_matrices=False)

@@ -10,7 +10,7 @@ import pytest
 from cchains_core import Cancelled, Cohort, discover, discretize
 from cchains_core.analysis.rankings.pagerank import vertex_table
 from cchains_core.figures.report.document import report_html
-from cchains_core.formats.exports import arc_streaming
+from cchains_core.formats.exports import arcs
 from cchains_core.formats.exports.arcs import write_arcs
 from cchains_core.formats.exports.graphml import graphml_of_tables, write_graphml
 from cchains_core.formats.exports.tables import table_bytes
@@ -36,7 +36,7 @@ def written(write, *arguments, **options):
 
 @pytest.fixture(autouse=True)
 def small_pieces(monkeypatch):
-    monkeypatch.setattr(arc_streaming, "ARCS_AT_ONCE", 60)
+    monkeypatch.setattr(arcs, "ARCS_AT_ONCE", 60)
 
 
 def graphml_bytes(network, **options):

@@ -10,12 +10,12 @@ import pandas as pd
 from cchains_core.analysis.rankings.pagerank import pagerank, ranks
 from cchains_core.analysis.tracing.reach import distances
 from cchains_core.bits import ONE, Words, lowest, ones, words_for
-from cchains_core.errors import InputError
 from cchains_core.method.adjacency import transpose
 from cchains_core.method.graph import Graph
-from cchains_core.method.network import Network
+from cchains_core.method.network import Network, require_network
 from cchains_core.method.vertices import Numbers
 from cchains_core.parallel import kernel
+from cchains_core.settings import require_choice
 
 Influence = Literal["out_degree", "reach", "cuts_off"]
 INFLUENCES: tuple[Influence, ...] = get_args(Influence)
@@ -46,13 +46,25 @@ def cuts_off(graph: Graph) -> Numbers:
 
 
 def influence_table(network: Network, by: Influence = "reach") -> pd.DataFrame:
-    """Return every vertex, best first, indexed by number. Equal values share a rank.
+    """Rank the vertices by how many others they lead to: plain counts, to set beside PageRank.
 
-    ``out_degree``, ``reach`` and ``cuts_off`` count vertices. ``driver_rank`` is the place by PageRank.
+    ``out_degree`` counts direct effects, ``reach`` all the vertices downstream, and ``cuts_off`` those that
+    lose every path to cancer without this one.
+
+    Returns
+    -------
+    pandas.DataFrame
+        Every vertex, best first `by` one of the three, with its ``driver_rank``. Equal values share a rank.
+
+    Examples
+    --------
+    >>> from cchains_core import Cohort, discover
+    >>> rows = [[1, 0, 0, 0], [1, 1, 0, 0], [1, 1, 1, 0]]
+    >>> influence_table(discover(Cohort.from_array(rows, binary=True)))["reach"].tolist()
+    [2, 1, 0]
     """
-    if by not in INFLUENCES:
-        raise InputError(f"The ranking must be one of {', '.join(INFLUENCES)}, not {by!r}.")
-    if network not in _known:
+    require_choice("ranking", by, INFLUENCES)
+    if require_network(network) not in _known:
         with ThreadPoolExecutor(1) as aside:
             reached = aside.submit(reach, network.graph)  # as long as the rest together
             drivers = ranks(pagerank(network.graph, "driver")).astype(int)

@@ -14,12 +14,12 @@ from numpy.typing import NDArray
 
 from cchains_core.analysis.tracing.reach import distances
 from cchains_core.bits import ONE, Words, lowest
-from cchains_core.errors import InputError
 from cchains_core.method.adjacency import within
 from cchains_core.method.graph import Graph
-from cchains_core.method.network import Network
+from cchains_core.method.network import Network, require_network
 from cchains_core.method.vertices import Numbers
 from cchains_core.parallel import kernel, spread
+from cchains_core.settings import require_choice
 
 Ranking = Literal["driver", "cancer_driver", "indicator"]
 Scores = NDArray[np.float64]
@@ -44,7 +44,7 @@ def pagerank(graph: Graph, ranking: Ranking = "driver") -> Scores:
         many important effects: the arcs are turned round. ``cancer_driver`` does that on the cancer vertex
         and its ancestors alone, and gives NaN to the rest.
     """
-    _require_known(ranking)
+    require_choice("ranking", ranking, RANKINGS)
     vertices, forward = graph.vertices, ranking == "indicator"
     score: Scores = np.ones(len(vertices))
     if ranking == "cancer_driver":
@@ -70,8 +70,22 @@ def ranks(scores: Scores) -> Scores:
 
 
 def pageranks(network: Network, threads: int | None = None) -> pd.DataFrame:
-    """Return the three scores of each vertex, indexed by its number."""
-    if network not in _known:
+    """Score each vertex by PageRank, in the three ways that `ranking_table` describes.
+
+    Returns
+    -------
+    pandas.DataFrame
+        ``driver``, ``cancer_driver`` and ``indicator``, in the order of ``network.vertices``. Each sums to 1.
+
+    Examples
+    --------
+    >>> from cchains_core import Cohort, discover
+    >>> pageranks(discover(Cohort.from_array([[1, 0, 0], [1, 1, 0]], binary=True))).round(2)
+       driver  cancer_driver  indicator
+    0    0.65            NaN       0.35
+    1    0.35            NaN       0.65
+    """
+    if require_network(network) not in _known:
         graph = network.graph
         scores = spread(lambda ranking: pagerank(graph, ranking), RANKINGS, threads=threads)
         _known[network] = pd.DataFrame(dict(zip(RANKINGS, scores, strict=True)))
@@ -84,17 +98,29 @@ def vertex_table(network: Network) -> pd.DataFrame:
 
 
 def ranking_table(network: Network, ranking: Ranking = "driver") -> pd.DataFrame:
-    """Return the ranked vertices, best first, indexed by number. The degrees are those in the whole graph."""
-    _require_known(ranking)
+    """Rank the vertices by their place in the network, with PageRank.
+
+    A ``driver`` has many effects that have many effects in turn, and an ``indicator`` has many such causes.
+    ``cancer_driver`` ranks drivers among the vertices with a path to cancer. A driver's rank mostly follows
+    its rarity; for a list of markers, see `gene_table`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The vertices, best first, with their ``rank``, ``score``, counts and degrees in the whole graph.
+
+    Examples
+    --------
+    >>> from cchains_core import Cohort, discover
+    >>> network = discover(Cohort.from_array([[1, 0, 0], [1, 1, 0]], genes=["A", "B"], binary=True))
+    >>> ranking_table(network, "indicator")["vertex"].tolist()
+    ['B', 'A']
+    """
+    require_choice("ranking", ranking, RANKINGS)
     scores = pageranks(network)[ranking]
     table = network.vertices.assign(score=scores, rank=ranks(scores.to_numpy()))[scores.notna()]
     columns = ["rank", "vertex", "symbol", "genes", "altered", "out_degree", "in_degree", "score", "members"]
     return table[columns].astype({"rank": int}).sort_values("rank", kind="stable")
-
-
-def _require_known(ranking: str) -> None:
-    if ranking not in RANKINGS:
-        raise InputError(f"The ranking must be one of {', '.join(RANKINGS)}, not {ranking!r}.")
 
 
 def _level_ties(scores: Scores) -> Scores:

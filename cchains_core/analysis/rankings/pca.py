@@ -7,9 +7,11 @@ import pandas as pd
 from scipy.linalg import eigh
 
 from cchains_core.analysis.rankings.pagerank import pageranks, ranks
-from cchains_core.cohort.alterations import Alterations
+from cchains_core.cohort.alterations import Alterations, discretize
+from cchains_core.cohort.cohort import Cohort
 from cchains_core.cohort.fold_change import fold_changes, usable_samples
-from cchains_core.method.network import Network
+from cchains_core.errors import InputError
+from cchains_core.method.network import Network, require_network
 from cchains_core.parallel import Progress, silent, slices, spread
 
 _ROWS = 1024
@@ -34,11 +36,27 @@ class Components:
     shares: tuple[float, float]
 
 
-def principal_components(alterations: Alterations, progress: Progress = silent) -> Components:
-    """Analyse the fold changes of the matrix's genes, not centred: the normal reference is the origin."""
+def principal_components(data: Network | Alterations | Cohort, progress: Progress = silent) -> Components:
+    """Find the two directions in which the samples differ most from the normal reference.
+
+    This is PCA of the log2 fold changes of the altered genes. It is not centred: the reference is the origin.
+
+    Returns
+    -------
+    Components
+        The samples' places, and the genes' loadings.
+
+    Examples
+    --------
+    >>> cohort = Cohort.from_array([[0.9, 0.9, 3.9, 7.9]], groups=["normal"] * 2 + ["tumour"] * 2)
+    >>> principal_components(cohort).samples["PC1"].round(1).tolist()
+    [0.0, 0.0, 2.0, 3.0]
+    """
+    data = discretize(data) if isinstance(data, Cohort) else data
+    alterations = data if isinstance(data, Alterations) else require_network(data).alterations
     cohort, settings = alterations.cohort, alterations.settings
     genes, columns = (
-        np.unique(alterations.gene_rows[alterations.gene_rows >= 0]),
+        np.unique(alterations.gene_rows[(alterations.gene_rows >= 0) & (alterations.directions != "mut")]),
         usable_samples(cohort, settings),
     )
     changes = np.empty((len(genes), len(columns)))
@@ -70,10 +88,29 @@ def principal_components(alterations: Alterations, progress: Progress = silent) 
     )
 
 
-def compare_with_pca(network: Network, components: Components) -> pd.DataFrame:
-    """Return the matrix's gene rows, largest loading first, with their PageRanks. The index is the row."""
-    alterations, scores, graph = network.alterations, pageranks(network), network.graph
-    rows = np.flatnonzero(alterations.gene_rows >= 0)
+def compare_with_pca(network: Network, components: Components | None = None) -> pd.DataFrame:
+    """Set the genes that PCA finds important beside their places in the network.
+
+    Returns
+    -------
+    pandas.DataFrame
+        Each gene, largest loading on the first component first, with its degrees and PageRanks.
+
+    Examples
+    --------
+    >>> from cchains_core import discover
+    >>> values, groups = [[9, 9, 40, 9], [9, 9, 80, 80]], ["normal"] * 2 + ["tumour"] * 2
+    >>> network = discover(Cohort.from_array(values, genes=["A", "B"], groups=groups))
+    >>> compare_with_pca(network)["gene"].tolist()
+    ['B:up', 'A:up']
+    """
+    components = components or principal_components(network)
+    scores, alterations, graph = pageranks(network), network.alterations, network.graph
+    rows = np.flatnonzero((alterations.gene_rows >= 0) & (alterations.directions != "mut"))
+    if not np.isin(alterations.gene_rows[rows], components.loadings.index).all():
+        raise InputError(
+            "These components lack some of the network's genes; work them out from this network."
+        )
     genes, vertices = alterations.gene_rows[rows], network.vertex_set.of_row[rows]
     places = pd.Series(ranks(components.loadings.abs().to_numpy()), components.loadings.index)
     columns = {

@@ -1,7 +1,7 @@
 """What leads to a vertex, and what it leads to. An undirected edge leads both ways."""
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,8 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 from cchains_core.bits import Words, ones, pack
 from cchains_core.method.adjacency import Ends
 from cchains_core.method.graph import Graph
+from cchains_core.method.network import Network, require_network
 from cchains_core.method.vertices import Numbers
 from cchains_core.parallel import kernel
+from cchains_core.settings import require_choice, require_count
 
 Side = Literal["causes", "effects"]
 
@@ -19,8 +21,7 @@ PIECE = 1 << 21  # arcs; a dense graph has too many to list at once
 
 def arc_pieces(graph: Graph) -> Iterator[tuple[Ends, Ends]]:
     """Yield the causes and effects of the arcs, by effect, about `PIECE` at a time."""
-    piece = graph.in_degree.cumsum() // PIECE
-    return (graph.arcs(into=piece == number) for number in np.unique(piece))
+    return map(graph.arcs, graph.blocks(PIECE))
 
 
 def links_with(graph: Graph, marked: NDArray[np.bool_], side: Side) -> Numbers:
@@ -33,21 +34,53 @@ def links_with(graph: Graph, marked: NDArray[np.bool_], side: Side) -> Numbers:
 
 
 def distances(
-    graph: Graph,
-    vertex: int | Numbers,
+    network: Network | Graph,
+    genes: ArrayLike,
     side: Side = "causes",
     limit: int | None = None,
     without: ArrayLike = (),
-) -> Numbers:
-    """Return the fewest arcs from each cause to a vertex, or from it to each effect, and -1 for all others.
+) -> Any:
+    """Find everything that leads to a gene, or that follows from it, and how many arcs away it lies.
 
-    `vertex` may be several. No path is longer than `limit`, or enters a vertex in `without`.
+    Parameters
+    ----------
+    genes
+        An id, a symbol or a vertex number, or several of them.
+    side
+        ``causes`` goes against the arcs, and ``effects`` along them.
+    limit, without
+        No path is longer than `limit`, or enters one of the genes in `without`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The vertices that are reached, nearest first, with their ``steps``. Given a `Graph` in place of a
+        network, it returns the steps of every vertex as an array, with -1 for those out of reach.
+
+    Examples
+    --------
+    >>> from cchains_core import Cohort, discover
+    >>> rows = [[1, 0, 0, 0], [1, 1, 0, 0], [1, 1, 1, 0]]
+    >>> network = discover(Cohort.from_array(rows, genes=["A", "B", "C"], binary=True))
+    >>> distances(network, "C")[["vertex", "steps"]]
+      vertex  steps
+    2      C      0
+    1      B      1
+    0      A      2
     """
+    if not isinstance(network, Graph):
+        steps = distances(require_network(network).graph, genes, side, limit, without)
+        table = network.vertices.assign(steps=steps)[steps >= 0].sort_values("steps", kind="stable")
+        return table[["vertex", "symbol", "steps", "altered", "genes", "members"]]
+    require_choice("side", side, get_args(Side))
+    if limit is not None:
+        require_count("limit", limit, 0)
+    graph = network
     numbers = np.arange(len(graph.vertices))
     distance, frontier, allowed = (
         np.full(len(numbers), -1),
-        np.isin(numbers, vertex),
-        ~np.isin(numbers, without),
+        np.isin(numbers, graph.vertices.numbers(genes)),
+        ~np.isin(numbers, graph.vertices.numbers(without)),
     )
     step = 0
     while frontier.any():

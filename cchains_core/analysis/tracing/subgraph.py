@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from cchains_core.analysis.rankings.pagerank import pageranks
 from cchains_core.analysis.tracing.reach import Side, distances, links_with
 from cchains_core.errors import InputError
-from cchains_core.method.network import Network
+from cchains_core.method.network import Network, require_network
 from cchains_core.method.vertices import Numbers
+from cchains_core.settings import require_choice, require_count
 
 ContrastReading = Literal["rings", "literal"]
 
@@ -51,11 +52,10 @@ class SubgraphOptions:
             raise InputError(
                 f"The contrast must be a share of at least 0 and below 1, not {self.contrast:g}."
             )
-        if self.radius < 0:
-            raise InputError(f"The radius must be 0 or more, not {self.radius}.")
-        for given, choices in ((self.reading, get_args(ContrastReading)), (self.side, get_args(Side))):
-            if given not in choices:
-                raise InputError(f"Choose {' or '.join(choices)}, not {given!r}.")
+        require_count("radius", self.radius, 0)
+        require_count("number of vertices to draw", self.limit, 1)
+        require_choice("reading", self.reading, get_args(ContrastReading))
+        require_choice("side", self.side, get_args(Side))
 
     def arguments(self) -> list[str]:
         """Return the options of ``cchains run`` that give the report this subgraph."""
@@ -143,16 +143,29 @@ def default_centre(network: Network) -> int:
 
 
 def subgraph(network: Network, centre: str | int | None = None, **options: Any) -> Subgraph:
-    """Find the vertices around a centre whose arcs lead mostly towards it. See `SubgraphOptions`."""
-    asked, graph, vertices = SubgraphOptions(centre, **options), network.graph, network.vertex_set
-    side, radius = asked.side, asked.radius
-    middle = (
-        default_centre(network)
-        if centre is None
-        else vertices.find(centre)
-        if isinstance(centre, str)
-        else int(centre)
+    """Find the genes around cancer, or around any other centre, whose arcs lead mostly towards it.
+
+    The keywords are those of `SubgraphOptions`.
+
+    Returns
+    -------
+    Subgraph
+        ``to_frame()`` lists its vertices, and `draw_subgraph` draws it.
+
+    Examples
+    --------
+    >>> from cchains_core import Cohort, discover
+    >>> rows = [[1, 0, 0, 0], [1, 1, 0, 0], [1, 1, 1, 0]]
+    >>> subgraph(discover(Cohort.from_array(rows, genes=["A", "B", "C"], binary=True)), "C", radius=1)
+    <Subgraph around C: rings of [1, 1]>
+    """
+    asked, graph, vertices = (
+        SubgraphOptions(centre, **options),
+        require_network(network).graph,
+        network.vertex_set,
     )
+    side, radius = asked.side, asked.radius
+    middle = default_centre(network) if centre is None else vertices.find(centre)
     links = graph.out_degree if side == "causes" else graph.in_degree
     share = Fraction(str(asked.contrast))
     most_to_fail = np.array([n * share.numerator // share.denominator for n in range(links.max() + 1)])[links]

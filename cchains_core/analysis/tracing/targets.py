@@ -8,7 +8,7 @@ import pandas as pd
 
 from cchains_core.analysis.tracing.reach import distances
 from cchains_core.errors import InputError
-from cchains_core.method.network import Network
+from cchains_core.method.network import Network, require_network
 from cchains_core.method.vertices import Numbers
 
 
@@ -59,14 +59,21 @@ class Targets:
 def read_targets(network: Network, genes: str | Sequence[str]) -> Targets:
     """Find what lies downstream of these genes, and which ancestors lose every path to cancer without them.
 
+    Returns
+    -------
+    Targets
+        ``to_frame()`` lists both kinds of vertex.
+
+    Examples
+    --------
     >>> from cchains_core import Cohort, discover, discretize
     >>> rows = [[1, 0, 0, 0, 0], [1, 1, 0, 0, 0], [1, 1, 1, 0, 0]]
     >>> cohort = Cohort.from_array(rows, genes="ABC", groups=["tumour"] * 4 + ["normal"], binary=True)
     >>> read_targets(discover(discretize(cohort)), "B")
     <Targets: 2 vertices downstream, 1 of 2 ancestors of cancer cut off>
     """
-    graph, vertices = network.graph, network.vertex_set
-    chosen = np.unique([vertices.find(gene) for gene in ([genes] if isinstance(genes, str) else genes)])
+    graph, vertices = require_network(network).graph, network.vertex_set
+    chosen = np.unique(vertices.numbers([genes] if isinstance(genes, str) else list(genes)))
     if not len(chosen):
         raise InputError("There is no target; name at least one gene.")
     if vertices.cancer in chosen.tolist():

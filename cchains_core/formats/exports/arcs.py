@@ -1,26 +1,22 @@
-"""The table of arcs, written without ever holding it whole."""
+"""Writing millions of arcs, a block at a time and on all cores, without ever holding their table whole."""
 
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from threading import Event
+from typing import BinaryIO
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from cchains_core.formats.exports.arc_streaming import (
-    Columns,
-    arc_table,
-    arc_text,
-    arcs_into,
-    runs,
-    write_in_order,
-)
 from cchains_core.formats.exports.tables import (
     SEPARATORS,
     TableFormat,
     Target,
     format_of,
     header_line,
+    joined,
     opened,
     text_cells,
     text_lines,
@@ -28,8 +24,10 @@ from cchains_core.formats.exports.tables import (
 )
 from cchains_core.method.adjacency import Ends
 from cchains_core.method.graph import Graph
-from cchains_core.method.network import Network
-from cchains_core.parallel import Progress, silent
+from cchains_core.method.network import LABELS, MoreColumns, Network, require_network
+from cchains_core.parallel import Progress, silent, spread
+
+ARCS_AT_ONCE = 150_000
 
 
 def write_arcs(
@@ -38,36 +36,102 @@ def write_arcs(
     form: TableFormat | None = None,
     *,
     graph: Graph | None = None,
-    columns: Columns | None = None,
+    columns: MoreColumns | None = None,
     progress: Progress = silent,
 ) -> None:
-    """Write ``network.arcs`` as `write_table` would, to a path or a binary file.
+    """Write the table ``network.arcs`` to a path or a binary file, with little memory however long it is.
 
-    `graph` keeps a part of the final graph, such as the arcs that pass a filter. `columns` adds to the table.
+    Parameters
+    ----------
+    form
+        ``tsv``, ``csv`` or ``parquet``. By default, the path's suffix.
+    graph, columns
+        A part of the final graph to keep, such as the arcs that pass a filter, and more columns for it.
+
+    Examples
+    --------
+    >>> import io
+    >>> from cchains_core import Cohort, discover
+    >>> network = discover(Cohort.from_array([[1, 0, 0], [1, 1, 0]], genes=["A", "B"], binary=True))
+    >>> write_arcs(network, file := io.BytesIO(), "csv")
+    >>> file.getvalue().splitlines()[1]
+    b'A,B,true,1,1,2,1'
     """
-    graph = graph or network.graph
-    form, pieces = form or format_of(target), runs(graph.in_degree)
+    chosen = require_network(network).own_graph(graph or network.graph, within="final")
+    form, blocks = format_of(target, form), chosen.blocks(ARCS_AT_ONCE)
 
     def tables() -> Iterator[pd.DataFrame]:
-        for done, piece in enumerate(pieces):
-            progress("writing", done / len(pieces))
-            yield arc_table(network, *_links(graph, piece), columns=columns)
+        for done, block in enumerate(blocks):
+            progress("writing", done / len(blocks))
+            yield network.describe(*chosen.links(block), columns=columns)
 
     with opened(target) as file:
         if form == "parquet":
             write_parquet(tables(), file)
             return
-        names = text_cells(pa.array(network.vertex_set.names), form)
-        names = pc.binary_join_element_wise(names, SEPARATORS[form], "")
-        rest = partial(text_lines, form=form)
-        text = partial(arc_text, network, as_cause=names, as_effect=names, rest=rest, columns=columns)
-        file.write(header_line(arc_table(network, columns=columns).columns, form))
-        write_in_order(file, lambda piece: text(*_links(graph, piece)), pieces, progress)
+        vertices, heading = network.vertex_set, network.describe([], [], columns=columns).columns
+        leading = [vertices.names, vertices.labels] if LABELS[0] in heading else [vertices.names]
+        cells = (text_cells(pa.array(words), form) for words in leading)
+        ends = [
+            end for cell in cells for end in [pc.binary_join_element_wise(cell, SEPARATORS[form], "")] * 2
+        ]
+
+        def text(block: NDArray[np.bool_]) -> memoryview:
+            return arc_text(network, *chosen.links(block), ends, lambda rest: text_lines(rest, form), columns)
+
+        file.write(header_line(heading, form))
+        write_in_order(file, text, blocks, progress)
 
 
-def _links(graph: Graph, piece: slice) -> tuple[Ends, Ends]:
-    cause, effect = arcs_into(graph, piece)
-    if not graph.n_undirected:
-        return cause, effect
-    once = (cause < effect) | ~graph.has(effect, cause)
-    return cause[once], effect[once]
+def arc_facts(network: Network, cause: Ends, effect: Ends, columns: MoreColumns | None) -> pd.DataFrame:
+    """Return the arc table without the names and labels of the ends."""
+    return network.describe(cause, effect, columns=columns).drop(
+        columns=["cause", "effect", *LABELS], errors="ignore"
+    )
+
+
+def arc_text(
+    network: Network,
+    cause: Ends,
+    effect: Ends,
+    ends: Sequence[pa.Array],
+    rest: Callable[[pd.DataFrame], pa.Array],
+    columns: MoreColumns | None,
+) -> memoryview:
+    """Return the text of some arcs.
+
+    `ends` are texts by vertex, taken in turn for the cause and for the effect. `rest` formats the
+    `arc_facts`. They depend only on an arc's counts, which repeat heavily, so each is formatted once.
+    """
+    vertices, base = network.vertex_set, network.vertex_set.n_samples + 1
+    key = (vertices.counts[effect] * base + vertices.counts[cause]) * base + vertices.joint(cause, effect)
+    if network.graph.n_undirected:
+        key = 2 * key + network.graph.has(effect, cause)
+    kind, kinds = pd.factorize(key, size_hint=len(key) // 16)
+    example = np.empty(len(kinds), np.intp)
+    example[kind] = np.arange(len(kind))
+    texts = pa.concat_arrays([*ends, rest(arc_facts(network, cause[example], effect[example], columns))])
+    places = [*[cause, effect] * (len(ends) // 2), kind]
+    places = [place + turn * len(vertices) for turn, place in enumerate(places)]
+    return joined(texts.take(np.stack(places, axis=1, dtype=np.int32).ravel()))
+
+
+def write_in_order(
+    file: BinaryIO,
+    text_of: Callable[[NDArray[np.bool_]], memoryview],
+    blocks: Sequence[NDArray[np.bool_]],
+    progress: Progress,
+) -> None:
+    """Write the text of each block. A thread holds one block at a time, and waits for its turn to write."""
+    turns = [Event() for _ in range(len(blocks) + 1)]
+    turns[0].set()
+
+    def write(place: int) -> None:
+        try:
+            text = text_of(blocks[place])
+            turns[place].wait()
+            file.write(text)
+        finally:
+            turns[place + 1].set()
+
+    spread(write, range(len(blocks)), step="writing", progress=progress)

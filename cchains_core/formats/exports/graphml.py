@@ -4,27 +4,19 @@ The graph is directed, since those readers take no mixed graphs: an undirected e
 ``directed`` is false. Nodes carry ``name`` and ``label``, which those tools show by default.
 """
 
-from functools import partial
 from xml.sax.saxutils import quoteattr
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from cchains_core.analysis.rankings.pagerank import vertex_table
-from cchains_core.formats.exports.arc_streaming import (
-    Columns,
-    arc_table,
-    arc_text,
-    arcs_into,
-    runs,
-    write_in_order,
-)
+from cchains_core.formats.exports import arcs
 from cchains_core.formats.exports.tables import Target, arrow_columns, joined, opened
 from cchains_core.method.graph import Graph
-from cchains_core.method.network import Network
+from cchains_core.method.network import MoreColumns, Network, require_network
 from cchains_core.parallel import Progress, silent
 
 _TYPES = {"b": "boolean", "i": "int", "u": "int", "f": "double"}
@@ -40,7 +32,7 @@ def write_graphml(
     among: ArrayLike | None = None,
     vertices: pd.DataFrame | None = None,
     graph: Graph | None = None,
-    columns: Columns | None = None,
+    columns: MoreColumns | None = None,
     progress: Progress = silent,
 ) -> None:
     """Write the final graph to a path or a binary file.
@@ -48,39 +40,39 @@ def write_graphml(
     Parameters
     ----------
     among
-        The numbers of the vertices to keep. By default, all.
+        The genes, or the vertex numbers, to keep. By default, all.
     vertices
         The nodes' attributes, indexed by vertex number. By default, those of ``vertices.tsv``.
     graph, columns
         A part of the final graph to keep, and more attributes for its arcs, as in `write_arcs`.
     """
-    graph, vertex_set = graph or network.graph, network.vertex_set
-    kept = np.arange(len(vertex_set)) if among is None else np.unique(np.asarray(among, np.intp))
+    chosen = require_network(network).own_graph(graph or network.graph, within="final")
+    vertex_set = network.vertex_set
+    kept = np.arange(len(vertex_set)) if among is None else np.unique(vertex_set.numbers(among))
     is_kept = np.isin(np.arange(len(vertex_set)), kept)
     nodes = pd.DataFrame({"name": vertex_set.names, "label": vertex_set.labels}).iloc[kept]
     attributes = (vertex_table(network) if vertices is None else vertices).drop(
         columns="vertex", errors="ignore"
     )
     nodes = nodes.assign(**dict(attributes.loc[kept].items()))  # type: ignore[arg-type]
-    edges = arc_table(network, columns=columns).drop(columns=["cause", "effect"])
     ids = _escaped(pa.array(vertex_set.names))
-    text = partial(
-        arc_text,
-        network,
-        as_cause=_join('<edge source="', ids),
-        as_effect=_join('" target="', ids, '">'),
-        rest=lambda table: _join(_data(table, "e"), "</edge>\n"),
-        columns=columns,
-    )
+    ends = _join('<edge source="', ids), _join('" target="', ids, '">')
 
-    def edge_text(piece: slice) -> memoryview:
-        cause, effect = arcs_into(graph, piece)
-        inside = slice(None) if among is None else is_kept[cause] & is_kept[effect]
-        return text(cause[inside], effect[inside])
+    def edge_text(block: NDArray[np.bool_]) -> memoryview:
+        cause, effect = chosen.arcs(block & is_kept)
+        inside = slice(None) if among is None else is_kept[cause]
+        return arcs.arc_text(
+            network,
+            cause[inside],
+            effect[inside],
+            ends,
+            lambda rest: _join(_data(rest, "e"), "</edge>\n"),
+            columns,
+        )
 
     with opened(target) as file:
-        file.write(_opening(ids.take(kept), nodes, edges))
-        write_in_order(file, edge_text, runs(graph.in_degree), progress)
+        file.write(_opening(ids.take(kept), nodes, arcs.arc_facts(network, kept[:0], kept[:0], columns)))
+        arcs.write_in_order(file, edge_text, chosen.blocks(arcs.ARCS_AT_ONCE), progress)
         file.write(_CLOSING)
 
 

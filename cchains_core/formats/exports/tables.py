@@ -17,6 +17,7 @@ import pyarrow.compute as pc
 
 from cchains_core.errors import InputError
 from cchains_core.parallel import slices
+from cchains_core.settings import require_choice
 
 TableFormat = Literal["tsv", "csv", "parquet"]
 Target = str | Path | BinaryIO
@@ -30,11 +31,19 @@ _CELLS_AT_ONCE = 2_000_000
 
 
 def write_table(table: pd.DataFrame, target: Target, form: TableFormat | None = None) -> None:
-    """Write the columns of `table`, without its index, to a path or a binary file.
+    r"""Write any table so that a spreadsheet shows its text as text, and no digit of a number is lost.
 
-    The format is `form`, or else the path's suffix.
+    `target` is a path or a binary file, and the format is `form` or else the path's suffix. The index is left
+    out.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"gene": ["TP53", "=1+1"], "up": [True, False]})
+    >>> write_table(table, file := io.BytesIO(), "csv")
+    >>> file.getvalue()
+    b"gene,up\nTP53,true\n'=1+1,false\n"
     """
-    form = form or format_of(target)
+    form = format_of(target, form)
     with opened(target) as file:
         if form == "parquet":
             write_parquet([table], file)
@@ -45,18 +54,17 @@ def write_table(table: pd.DataFrame, target: Target, form: TableFormat | None = 
 
 
 def table_bytes(table: pd.DataFrame, form: TableFormat = "tsv") -> bytes:
-    r"""Return the file that `write_table` would write.
-
-    >>> table_bytes(pd.DataFrame({"gene": ["TP53", "=1+1"], "up": [True, False]}), "csv")
-    b"gene,up\nTP53,true\n'=1+1,false\n"
-    """
+    """Return the file that `write_table` would write."""
     file = io.BytesIO()
     write_table(table, file, form)
     return file.getvalue()
 
 
-def format_of(target: Target) -> TableFormat:
-    """Return the format that a path's suffix names."""
+def format_of(target: Target, given: TableFormat | None = None) -> TableFormat:
+    """Return the format that is `given`, or else that which a path's suffix names."""
+    if given:
+        require_choice("format", given, TABLE_FORMATS)
+        return given
     for form in TABLE_FORMATS:
         if isinstance(target, str | Path) and Path(target).suffix.lower() == f".{form}":
             return form
@@ -73,11 +81,11 @@ def opened(target: Target) -> Iterator[BinaryIO]:
         yield target
 
 
-def write_parquet(pieces: Iterable[pd.DataFrame], file: BinaryIO) -> None:
+def write_parquet(parts: Iterable[pd.DataFrame], file: BinaryIO) -> None:
     """Write one or more tables with the same columns as one Parquet file."""
     import pyarrow.parquet as pq
 
-    tables = (pa.table(list(arrow_columns(piece)), list(map(str, piece.columns))) for piece in pieces)
+    tables = (pa.table(list(arrow_columns(part)), list(map(str, part.columns))) for part in parts)
     first = next(tables)
     with pq.ParquetWriter(file, first.schema) as writer:
         writer.write_table(first)
