@@ -20,6 +20,9 @@ from cchains_core.method.vertices import VertexSet, compress
 from cchains_core.parallel import Progress, silent
 from cchains_core.settings import DEFAULTS, STAGES, Settings, Stage
 
+Data = Cohort | Alterations | VertexSet | Network
+"""Anything that a network can be found from."""
+
 SIMPLIFIERS: dict[Stage, Callable[..., Graph]] = {
     "spurious": remove_spurious,
     "redundant": remove_redundant,
@@ -28,7 +31,7 @@ SIMPLIFIERS: dict[Stage, Callable[..., Graph]] = {
 
 
 def discover(
-    data: Cohort | Alterations | VertexSet,
+    data: Data,
     settings: Settings | None = None,
     *,
     progress: Progress = silent,
@@ -71,12 +74,7 @@ def discover(
     0     A      B  1.0
     1     B      C  1.0
     """
-    if isinstance(data, Cohort):
-        data, settings, options = discretize(data, settings or DEFAULTS, **options), None, {}
-    if not isinstance(data, Alterations | VertexSet):
-        raise InputError(f"A network is found from a Cohort or Alterations, not a {type(data).__name__}.")
-    vertices = data if isinstance(data, VertexSet) else compress(data)
-    settings = settings_for(vertices, settings, **options)
+    vertices, settings = vertices_and_settings(data, settings, **options)
     require_memory(memory_needed(vertices), f"A network of {len(vertices):,} vertices")
 
     rule, graphs = Rule.of(settings, vertices.alterations.n_tumours), {}
@@ -89,6 +87,20 @@ def discover(
         if on_stage:
             on_stage(stage, graph)
     return Network(settings, graphs)
+
+
+def vertices_and_settings(
+    data: Data, settings: Settings | None = None, **options: Any
+) -> tuple[VertexSet, Settings]:
+    """Return the vertices of any `Data`, and the settings for a run on them: by default, its own."""
+    if isinstance(data, Cohort):
+        data, settings, options = discretize(data, settings or DEFAULTS, **options), None, {}
+    if isinstance(data, Network):
+        data, settings = data.vertex_set, settings or data.settings
+    if not isinstance(data, Alterations | VertexSet):
+        raise InputError(f"A network is found from a Cohort or Alterations, not a {type(data).__name__}.")
+    vertices = data if isinstance(data, VertexSet) else compress(data)
+    return vertices, settings_for(vertices, settings, **options)
 
 
 def settings_for(vertices: VertexSet, settings: Settings | None = None, **options: Any) -> Settings:

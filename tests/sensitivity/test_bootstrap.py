@@ -25,7 +25,8 @@ def test_a_resample_keeps_the_groups_and_each_patient_whole(cohort):
 
 
 @pytest.mark.parametrize(
-    "change", [{}, {"direction": "separate"}, {"tumours_only": True, "skip": ["redundant"]}]
+    "change",
+    [{}, {"direction": "separate"}, {"tumours_only": True, "skip": ["redundant"]}, {"preset": "replicable"}],
 )
 def test_support_and_ranks_are_those_of_separate_runs(cohort, change):
     settings = THESIS.replace(**change)
@@ -45,9 +46,9 @@ def test_support_and_ranks_are_those_of_separate_runs(cohort, change):
     for arc in result.support.itertuples():
         assert arc.support_built == sum(has(run, "build", arc) for run in runs) / 5
         assert arc.support_kept == sum(has(run, "robustness", arc) for run in runs) / 5
-    tables = [(ranking_table(run)["rank"], run.vertex_set.of_id) for run in runs]
+    tables = [(ranking_table(run).query("out_degree > 0")["rank"], run.vertex_set.of_id) for run in runs]
     for gene in result.ranks.query("ranking == 'driver'").itertuples():
-        seen = sorted(rank[of[gene.vertex]] if gene.vertex in of else np.inf for rank, of in tables)
+        seen = sorted(rank.get(of.get(gene.vertex), np.inf) for rank, of in tables)
         assert [gene.rank_low, gene.rank_median, gene.rank_high] == seen[::2]
         assert gene.in_top == sum(rank <= 4 for rank in seen) / 5
     np.testing.assert_array_equal(result.kept_support(*network.links()), result.support["support_kept"])
@@ -72,7 +73,7 @@ def test_the_seed_alone_decides_the_result(cohort, network):
 @pytest.mark.parametrize(
     "change", [{}, {"direction": "separate"}, {"direction": "down"}, {"tumours_only": True}]
 )
-def test_the_twin_feels_the_reference_as_the_data_does(cohort, change):
+def test_the_shuffle_feels_the_reference_as_the_data_does(cohort, change):
     settings = THESIS.replace(**change)
     vertices = discover(discretize(cohort, settings)).vertex_set
     twin, used = shuffle_cohort(vertices), vertices.alterations.columns
@@ -84,6 +85,18 @@ def test_the_twin_feels_the_reference_as_the_data_does(cohort, change):
             twin.against(columns).values[:, used].sum(1) == moved.loc[list(twin.cohort.genes)].sum(axis=1)
         ).all()
     assert (twin.against(columns).values != twin.cohort.values)[:, used].any()
+
+
+@pytest.mark.parametrize("preset", ["replicable", "modules"])
+def test_the_shuffle_is_judged_by_the_same_rule_and_planted_modules_come_back(modular, preset):
+    network = discover(modular, preset=preset)
+    result = bootstrap(network, 6)
+    assert result.shuffled.network.rule == network.rule
+    assert len(result.shuffled.network.vertex_set) == pytest.approx(len(network.vertex_set), abs=2)
+    shuffle = shuffle_cohort(network.vertex_set)
+    assert (shuffle.against(np.arange(len(modular.samples))).values == shuffle.cohort.values).all()
+    if preset == "modules":
+        assert result.support["support_kept"].min() > 0.8
 
 
 def test_shuffled_data_has_high_support_too(prad25):

@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 from itertools import combinations, product
 
 import numpy as np
@@ -44,6 +45,48 @@ def test_the_curve_equals_a_build_at_every_threshold(metric):
     rule, row = Rule(metric, 0.333), curve.set_index("threshold").loc[0.333]
     assert row["plain"] == pytest.approx(plain_chance(vertices, rule))
     assert row["burden_aware"] == burden_chance(vertices, rule)
+
+
+@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("options", [{}, {"confidence": 0.5}, {"tumours_only": True}])
+def test_chance_arcs_are_built_by_the_rule_of_the_real_ones(cohort, metric, options):
+    network = discover(cohort, metric=metric, **options)
+    vertices = network.vertex_set
+    curve = arc_curve(network, thresholds=[step / 10 for step in range(9)], shuffles=2)
+    shuffled = [replace(vertices, rows=rows) for rows in shuffles.shuffled_rows(vertices, 2, seed=0)]
+    for row in curve.itertuples():
+        rule = replace(network.rule, threshold=row.threshold)
+        graph = build(vertices, rule)
+        assert (row.arcs, row.undirected) == (graph.n_arcs, graph.n_undirected)
+        assert row.burden_aware == np.mean([build(each, rule).n_arcs for each in shuffled])
+    assert curve["burden_aware"][0] > 0 and curve["arcs"].nunique() > 3
+    assert significance(network).built.sum() == len(network.links("build")[0])
+
+
+def test_sureness_leaves_plain_chance_almost_nothing(cohort):
+    sure, unsure = (plain_chance(discover(cohort, confidence=level)) for level in (None, 0))
+    assert sure < 0.1 * unsure
+
+
+def test_the_arcs_come_with_p_and_q_and_p_is_found_by_gene(cohort):
+    network = discover(cohort)
+    arcs = significance(network).arcs
+    assert len(arcs) == len(network.arcs) and arcs["q"].notna().all()
+    assert p_values(network, arcs["cause"], arcs["effect"]).tolist() == arcs["p"].tolist()
+
+
+@pytest.mark.parametrize("call", [significance, permute_labels, lambda data: p_values(data, "A", "B")])
+def test_what_needs_a_network_says_so(cohort, call):
+    with pytest.raises(InputError, match="etwork"):
+        call(cohort)
+
+
+@pytest.mark.parametrize("preset", ["replicable", "modules"])
+def test_permuted_labels_count_the_arcs_that_the_rule_builds(cohort, preset):
+    network = discover(cohort, preset=preset)
+    built = network.graphs["build"].parents(network.vertex_set.cancer)
+    baseline = permute_labels(network, 5)
+    assert baseline.observed == len(built) > np.median(baseline.counts)
 
 
 @pytest.mark.parametrize("metric", METRICS)
@@ -155,7 +198,7 @@ def test_p_values_agree_with_scipy(n):
     near = np.round(a * b / n + random.normal(0, 0.6 * np.sqrt(n), 150)).astype(int)
     ab = np.clip(near, np.maximum(a + b - n, 0), np.minimum(a, b))
     expected = stats.hypergeom.sf(ab - 1, n, a, b)
-    assert fisher_tests(Rule(), n, a, b, ab)[0] == pytest.approx(expected, rel=1e-8, abs=1e-300)
+    assert fisher_tests(n, a, b, ab)[0] == pytest.approx(expected, rel=1e-8, abs=1e-300)
 
 
 def test_p_values_of_arcs_are_fishers(network):
@@ -164,7 +207,7 @@ def test_p_values_of_arcs_are_fishers(network):
         table = network.rule.table(60, vertices.counts[i], vertices.counts[j], vertices.joint(i, j))
         assert p == pytest.approx(stats.fisher_exact(np.reshape(table.cells, (2, 2)), "greater").pvalue)
     with pytest.raises(InputError, match="cannot come from"):
-        fisher_tests(Rule(), 10, 3, 4, 5)
+        fisher_tests(10, 3, 4, 5)
 
 
 def test_labels_that_matter_beat_their_permutations(network):

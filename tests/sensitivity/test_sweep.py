@@ -54,6 +54,7 @@ def test_each_point_equals_a_separate_run(cohort, network, over, values):
         pd.testing.assert_frame_equal(stages, run.stages)
         rank, vertex = ranking_table(run)["rank"], run.vertex_set.of_id
         rows = ranks[ranks[over] == value]
+        rank = rank.where(run.vertices["out_degree"] > 0)
         expected = [rank[vertex[gene]] if gene in vertex else np.nan for gene in rows["vertex"]]
         np.testing.assert_array_equal(rows["rank"], expected)
     for value, other, arcs, shared, _ in result.overlap.itertuples(index=False):
@@ -82,6 +83,50 @@ def test_every_fate_is_the_one_that_explain_gives():
     assert seen >= {"merged", "not_built", "spurious", "redundant", "reversed", "kept"}
     assert set(result.fates("0", "1")["fate"]) == {"merged"}
     assert set(result.fates("0", "unknown")["fate"]) == {"left_out"}
+
+
+def test_a_network_is_swept_under_its_own_rule_with_the_fates_of_separate_runs(cohort):
+    network = discover(cohort, confidence=0.8)
+    result, numbers = sweep(network, values=[0.2, 0.5]), np.arange(0, len(network.vertex_set), 3)
+    pairs = np.append(numbers, network.vertex_set.cancer)[:, None], numbers
+    for point in result.points:
+        run = discover(network, threshold=point.value)
+        assert point.stages["build"][0] == run.graphs["build"].n_arcs
+        assert (fates(point.history, *pairs) == fates(run, *pairs)).all()
+        assert (fates(point.history, *pairs[::-1]) == fates(run, *pairs[::-1])).all()
+    assert result.ranks().equals(result.ranks(network))
+    cause, effect = network.arcs.query("directed").iloc[0][["cause", "effect"]]
+    assert result.fates(cause.lower().replace(":", " "), effect)["fate"][1] in ("kept", "oriented")
+
+
+def test_no_gene_is_on_top_of_a_network_without_arcs():
+    assert sweep(Cohort.from_array(np.eye(4), binary=True), values=[0.5]).ranks().empty
+
+
+@pytest.mark.parametrize("spelling", ["{}.7", "{}:up", "{}.2:up"])
+def test_a_comparison_matches_ids_across_versions_and_directions(spelling):
+    genes = [f"ENSG{number:011}" for number in range(5)]
+    first, second = (
+        discover(Cohort.from_array(np.tri(5, 9), genes=list(map(form.format, genes)), binary=True))
+        for form in ("{}.1", spelling)
+    )
+    for comparison in (compare(first, second), compare(second, first)):
+        assert comparison.shared == 4 and comparison.changes().empty
+        assert comparison.ranks()["risen"].eq(0).all()
+
+
+def test_a_comparison_follows_genes_between_presets(cohort, network):
+    signed = discover(cohort)
+    bare = {tuple(end.split(":")[0] for end in arc) for arc in named_arcs(signed)}
+    assert compare(signed, network).shared == len(found_in(network, bare)) > 0
+
+
+def test_modules_are_followed_by_their_members_and_not_their_names(modular):
+    whole = discover(modular, preset="modules")
+    fewer = discover(modular.select(genes=modular.genes[6:]), preset="modules")
+    assert whole.vertex_set.labels != fewer.vertex_set.labels
+    assert compare(whole, fewer).shared == whole.graph.n_arcs > 2
+    assert sweep(whole, over="cutoff", values=[1, 1.2]).fates("M1", "M2")["fate"].eq("kept").all()
 
 
 def test_an_arc_can_come_back_at_a_higher_threshold(network):

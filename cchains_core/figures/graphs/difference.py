@@ -10,7 +10,7 @@ from cchains_core.figures.graphs.elements import Key
 from cchains_core.figures.graphs.network import arc_edges, gene_keys, gene_node
 from cchains_core.figures.theme import ACCENT, CANCER, NEUTRAL
 from cchains_core.method.network import Network
-from cchains_core.sensitivity.matching import anchors, follow, present
+from cchains_core.sensitivity.matching import match, present
 
 
 def draw_difference(first: Network, second: Network, limit: int = 8, centre: str | None = None) -> Drawing:
@@ -19,22 +19,24 @@ def draw_difference(first: Network, second: Network, limit: int = 8, centre: str
     `centre` is a gene's id, by default the cancer vertex.
     """
     networks = first, second
-    genes: dict[str, Network] = {}
-    sizes = []
+    shown, sizes = [], []
     for network in networks:
-        vertices = network.vertex_set
-        if centre is None or centre in vertices.of_id:
-            ids, drawn = anchors(vertices), follow(list(genes), vertices.of_id)
+        if centre is None or centre in network.vertex_set.of_id:
             around = subgraph(network, centre)
-            shown = around.capped(limit).tolist()
-            sizes.append(f"{len(shown) - 1} of {len(around) - 1:,}")
-            for vertex in shown:
-                if vertex not in drawn:
-                    genes[ids[vertex]] = network
+            shown.append(around.capped(limit))
+            sizes.append(f"{len(shown[-1]) - 1} of {len(around) - 1:,}")
+        else:
+            shown.append(np.empty(0, int))
+    forth = match(first.vertex_set, second.vertex_set)[shown[0]]
+    back = match(second.vertex_set, first.vertex_set)[shown[1]]
+    new = ~np.isin(shown[1], forth) & ~np.isin(back, shown[0])
+    places = np.append(shown[0], back[new]), np.append(forth, shown[1][new])
 
-    names = list(genes)
-    nodes = [replace(gene_node(own, own.vertex_set.of_id[gene]), id=gene) for gene, own in genes.items()]
-    places = [follow(names, network.vertex_set.of_id) for network in networks]
+    nodes = [gene_node(first, vertex) for vertex in shown[0].tolist()]
+    for vertex in shown[1][new].tolist():  # the two networks may give one name to different modules
+        node = gene_node(second, vertex)
+        nodes.append(replace(node, id=f"{node.id} (second)") if second.vertex_set.is_module[vertex] else node)
+    names = [node.id for node in nodes]
     cause, effect = np.indices((len(names),) * 2)
     before, after = (present(n.graph, at, cause, effect) for n, at in zip(networks, places, strict=True))
     edges, legend = [], gene_keys(first, nodes)

@@ -1,19 +1,19 @@
-"""One pass over all pairs of vertices that grades each pair that holds, without listing any.
+"""Counting the arcs that the build stage would give, by threshold or by strength, without listing any.
 
-A pair's grade is either the number of thresholds that it passes, or the strength of its p-value. Both depend
-on its 2x2 table alone, and tables recur, so the grades are remembered.
+An arc's *grade* is either the last threshold that it passes, or the strength of its p-value. Both depend on
+its 2x2 tables alone, and tables recur, so the grades are remembered.
 """
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from cchains_core.bits import Words, lowest
+from cchains_core.bits import Words, lowest, together
 from cchains_core.method.build import count_tile, tile_rows
 from cchains_core.method.hypergeometric import Floats, log_factorials, log_tail
-from cchains_core.method.metrics import Rule, holds, least_joint
+from cchains_core.method.metrics import LeastTable, Rule, holds, ratio
 from cchains_core.method.vertices import Numbers, VertexSet
 from cchains_core.parallel import Progress, inner, kernel, silent, slices, spread
 
@@ -21,6 +21,16 @@ STRENGTHS = 10_000
 """The number of grades of p-values. The last is beyond what 20,000 samples can reach."""
 
 _REMEMBERED = 1 << 16
+
+
+class _Tumours(NamedTuple):
+    """Each matrix among the `n` tumours alone, for the second test of a sure arc between two genes."""
+
+    rows: Words
+    counts: Numbers
+    least: LeastTable
+    n: int
+    cancer: int
 
 
 @inner
@@ -49,34 +59,81 @@ def count_arcs(
     progress: Progress = silent,
     threads: int | None = None,
 ) -> Numbers:
-    """Count the pairs that hold under the first of the rising `rules`, by grade.
+    """Count by grade the links that the first of the `rules` builds. They differ in rising thresholds alone.
 
     Each of the `matrices` is rows with the counts of `vertices`. The result is indexed by the matrix, by
-    whether the pair's counts are equal (an undirected edge), and by the `strength` or the last rule that the
-    pair passes.
+    whether the link is undirected, and by its `strength` or the last rule that builds it.
     """
-    n, tests = vertices.n_samples, rule_tests(rules)
+    n, rule = vertices.n_samples, rules[0]
     tiles = np.stack([tile_rows(rows, n) for rows in matrices])
     shape = len(matrices), 2, STRENGTHS if by_strength else len(rules)
-    fixed = tiles, vertices.counts, vertices.first_with, tests, by_strength, log_factorials(n)
-    total = np.zeros(shape, np.int64)
+    sure_shares = np.zeros((n + 1) * (n + 2) // 2) if rule.confidence and len(rules) > 1 else np.zeros(0)
+    grading = rule_tests(rules), by_strength, log_factorials(n), 1 - rule.confidence, sure_shares
+    built = tiles, vertices.counts, vertices.first_with, rule.least_table(n, vertices.counts)
+    tumours = _among_tumours(vertices, matrices, rule)
 
     def count(span: tuple[int, int]) -> Numbers:
         found, memory = np.zeros(shape, np.int64), np.zeros(_REMEMBERED, np.int64)
-        least, joint = np.empty(64, np.int64), np.empty(64, np.int64)
-        _count(*fixed, found, memory, least, joint, *span)
+        _count(
+            *built, tumours, *grading, found, memory, np.empty(64, np.int64), np.empty(64, np.int64), *span
+        )
         return found
 
     spans = slices(len(vertices), max(256, len(vertices) // 32))
-    return sum(spread(count, spans, step="count pairs", progress=progress, threads=threads), total)
+    return np.sum(spread(count, spans, step="count pairs", progress=progress, threads=threads), axis=0)
+
+
+def _among_tumours(vertices: VertexSet, matrices: Sequence[Words], rule: Rule) -> _Tumours | None:
+    if not rule.confidence or (cancer := vertices.cancer) is None:
+        return None
+    rows, n = np.stack([rows & rows[cancer] for rows in matrices]), int(vertices.counts[cancer])
+    counts = np.bitwise_count(rows.view(np.uint64)).sum(axis=2, dtype=np.int64)
+    return _Tumours(rows, counts, rule.least_table(n, counts), n, cancer)
 
 
 @kernel
-def _grade(tests: Numbers, by_strength: bool, log_factorial: Floats, n: int, a: int, b: int, ab: int) -> int:
+def _sure_share(log_factorial: Floats, doubt: float, a: int, ab: int) -> float:
+    """Return the lower Clopper-Pearson bound of ``ab / a``, by Newton's method on the binomial tail's log."""
+    share, step = ab / (a + 1), 1.0
+    log_ways = log_factorial[a] - log_factorial[ab] - log_factorial[a - ab]
+    while abs(step) > 1e-8:
+        term, total, k = 1.0, 1.0, ab
+        while term > 1e-16:
+            term *= (a - k) * share / ((k + 1) * (1 - share))
+            total += term
+            k += 1
+        tail = log_ways + ab * math.log(share) + (a - ab) * math.log1p(-share) + math.log(total)
+        step = (math.log(doubt * (1 - 1e-9)) - tail) * total / ab  # as in the build, a tie is not sure
+        share *= math.exp(step)
+    return share
+
+
+@inner
+def _last_sure(
+    tests: Numbers, log_factorial: Floats, doubt: float, shares: Floats, n: int, a: int, b: int, ab: int
+) -> int:
+    """Return the last of the `tests` that a table surely passes. `shares` remembers each `_sure_share`."""
+    slot, low, high = a * (a + 1) // 2 + ab, 0, len(tests)
+    if not shares[slot]:
+        shares[slot] = _sure_share(log_factorial, doubt, a, ab)
+    above, below = ratio(tests[0, 0], float(n), float(a), float(b), a * shares[slot])
+    while high - low > 1:
+        middle = (low + high) >> 1
+        low, high = (middle, high) if above * tests[middle, 2] > tests[middle, 1] * below else (low, middle)
+    return low
+
+
+@kernel
+def _grade(
+    tests: Numbers, by_strength: bool, log_factorial: Floats, doubt: float, shares: Floats,
+    a: int, b: int, ab: int,
+) -> int:  # fmt: skip
+    n, low, high = len(log_factorial) - 1, 0, len(tests)
     if by_strength:
         # Equal rows are merged in the data, so they are no arc of a shuffle either.
         return 0 if ab == b else strength(log_tail(log_factorial, n, a, b, ab))
-    low, high = 0, len(tests)
+    if len(shares):
+        return _last_sure(tests, log_factorial, doubt, shares, n, a, b, ab)
     while high - low > 1:
         middle = (low + high) >> 1
         low, high = (middle, high) if passes(tests, middle, n, a, b, ab) else (low, middle)
@@ -85,32 +142,21 @@ def _grade(tests: Numbers, by_strength: bool, log_factorial: Floats, n: int, a: 
 
 @kernel
 def _count(
-    tiles: Words,
-    counts: Numbers,
-    first_with: Numbers,
-    tests: Numbers,
-    by_strength: bool,
-    log_factorial: Floats,
-    found: Numbers,
-    memory: Numbers,
-    least: Numbers,
-    joint: Numbers,
-    low: int,
-    high: int,
-) -> None:
-    n = len(first_with) - 2
-    floor = tests[0, 0], tests[0, 1], tests[0, 2], tests[0, 3]
+    tiles: Words, counts: Numbers, first_with: Numbers, table: LeastTable, tumours: _Tumours | None,
+    tests: Numbers, by_strength: bool, log_factorial: Floats, doubt: float, shares: Floats,
+    found: Numbers, memory: Numbers, least: Numbers, joint: Numbers, low: int, high: int,
+) -> None:  # fmt: skip
     while low < high:
         b = counts[low]
-        end, needed = min(first_with[b + 1], high), 0
+        end = min(first_with[b + 1], high)
         for tile in range((end + 63) >> 6):
             causes = counts[64 * tile : min(64 * tile + 64, end)]
             for lane in range(len(causes)):
-                if lane == 0 or causes[lane] != causes[lane - 1]:
-                    needed = least_joint(floor, n, causes[lane], b, needed)
-                least[lane] = needed
+                least[lane] = table[b, causes[lane]]
             for matrix in range(len(tiles)):
                 rows, grades = tiles[matrix], found[matrix]
+                if tumours is not None:
+                    in_tumours, totals = tumours.rows[matrix], tumours.counts[matrix]
                 for j in range(max(low, 64 * tile + 1), end):
                     count_tile(rows, tile, j, joint)
                     rest: Any = 0
@@ -119,14 +165,22 @@ def _count(
                     if j < 64 * tile + 64:
                         rest &= ~(-1 << (j & 63))
                     while rest:
-                        held = np.uint64(lowest(rest))
+                        held = lowest(rest)
                         rest &= rest - 1
-                        a, ab = causes[held], joint[held]
+                        i, a, ab = 64 * tile + held, causes[np.uint64(held)], joint[np.uint64(held)]
+                        undirected, most = a == b, STRENGTHS
+                        if tumours is not None and i != tumours.cancer and j != tumours.cancer:
+                            x, y, xy = totals[i], totals[j], together(in_tumours, i, j, j)
+                            if undirected:  # the tumours may say which is the rarer
+                                x, y, undirected = min(x, y), max(x, y), x == y
+                            if x > y or xy < tumours.least[y, x]:
+                                continue
+                            if len(shares):
+                                most = _last_sure(tests, log_factorial, doubt, shares, tumours.n, x, y, xy)
                         # A slot holds a table in its high bits and that table's grade in the low 16.
-                        table, slot = b << 30 | a << 15 | ab, np.uint64((a * 1021 + ab) & (_REMEMBERED - 1))
-                        if memory[slot] >> 16 != table:
-                            memory[slot] = table << 16 | _grade(
-                                tests, by_strength, log_factorial, n, a, b, ab
-                            )
-                        grades[np.uint64(a == b), np.uint64(memory[slot] & 0xFFFF)] += 1
+                        key, slot = b << 30 | a << 15 | ab, np.uint64((a * 1021 + ab) & (_REMEMBERED - 1))
+                        if memory[slot] >> 16 != key:
+                            grade = _grade(tests, by_strength, log_factorial, doubt, shares, a, b, ab)
+                            memory[slot] = key << 16 | grade
+                        grades[np.uint64(undirected), np.uint64(min(memory[slot] & 0xFFFF, most))] += 1
         low = end

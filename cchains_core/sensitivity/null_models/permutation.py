@@ -1,8 +1,4 @@
-"""A baseline for the arcs into the cancer vertex: deal out the labels at random, and discretize again.
-
-The normal samples make the reference, so they look unaltered by construction, whichever samples they are.
-Only redoing the discretization shows how many arcs into cancer that gives.
-"""
+"""A baseline for the arcs into the cancer vertex: deal out the labels at random, and discretize again."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -14,13 +10,13 @@ from cchains_core.cohort.alterations import discretize
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.errors import InputError
 from cchains_core.method.metrics import Rule
-from cchains_core.method.network import Network
+from cchains_core.method.network import Network, require_network
 from cchains_core.method.vertices import Numbers, VertexSet, compress
 from cchains_core.parallel import Progress, silent
 from cchains_core.seeds import generator
 from cchains_core.sensitivity.null_models.pair_counts import STRENGTHS
 from cchains_core.sensitivity.null_models.shuffles import by_name
-from cchains_core.sensitivity.null_models.significance import fisher_tests, q_values
+from cchains_core.sensitivity.null_models.significance import pair_tests, q_values
 from cchains_core.sensitivity.running.tasks import run_tasks
 from cchains_core.settings import Settings
 
@@ -58,8 +54,7 @@ class LabelBaseline:
         """The final arcs into cancer with ``p`` and ``q_labels``, strongest first, indexed by the cause."""
         network, cause = self.network, self.network.graph.parents(self.cancer)
         table = network.describe(cause, np.full(len(cause), self.cancer))
-        counts = table["cause_altered"], table["effect_altered"], table["both_altered"]
-        p, grades = fisher_tests(network.rule, network.vertex_set.n_samples, *counts)
+        p, grades = pair_tests(network.vertex_set, cause, self.cancer)
         q = q_values(self.built, self.permuted, len(self.counts))[grades]
         return table.assign(p=p, q_labels=q).set_axis(cause).sort_values("p", kind="stable")
 
@@ -74,11 +69,27 @@ def permute_labels(
     progress: Progress = silent,
     threads: int | None = None,
 ) -> LabelBaseline:
-    """Permute the tumour and normal labels among the samples, and build the arcs into cancer each time.
+    """Count the arcs into cancer that are built when the tumour and normal labels are dealt out at random.
 
-    The keywords are those of `bootstrap`.
+    The normal samples make the reference, so they look unaltered whichever samples they are. Each permutation
+    therefore finds the alterations again. The keywords are those of `bootstrap`.
+
+    Returns
+    -------
+    LabelBaseline
+        With the ``observed`` count, the ``counts`` of the permutations, a ``p_value``, and the table
+        ``parents`` of the final arcs into cancer.
+
+    Examples
+    --------
+    >>> from cchains_core import discover
+    >>> rows = [[0] * 20 + [1] * 18 + [0] * 2]
+    >>> cohort = Cohort.from_array(rows, groups=["normal"] * 20 + ["tumour"] * 20, binary=True)
+    >>> baseline = permute_labels(discover(cohort), 19)
+    >>> baseline.observed, baseline.p_value
+    (1, 0.05)
     """
-    vertices, alterations = network.vertex_set, network.alterations
+    vertices, alterations = require_network(network).vertex_set, network.alterations
     if vertices.cancer is None:
         raise InputError("There is no cancer vertex; permuting labels needs normal and tumour samples.")
     if not 1 <= permutations <= 10_000:
@@ -95,7 +106,7 @@ def permute_labels(
 
     run_tasks(
         _permutation,
-        (alterations.cohort, network.settings, alterations.columns[by_name(vertices)], seed),
+        (alterations.cohort, network.settings, network.rule, alterations.columns[by_name(vertices)], seed),
         range(permutations),
         fold,
         step="permute",
@@ -107,20 +118,24 @@ def permute_labels(
     return result
 
 
-def _permutation(shared: tuple[Cohort, Settings, Numbers, int], number: int, progress: Progress) -> Numbers:
-    cohort, settings, columns, seed = shared
-    dealt = zip(columns, generator(seed, "labels", number).permutation(columns), strict=True)
-    relabelled = cohort.with_groups({cohort.samples[to]: cohort.groups[source] for to, source in dealt})
+def _permutation(
+    shared: tuple[Cohort, Settings, Rule, Numbers, int], number: int, progress: Progress
+) -> Numbers:
+    cohort, settings, rule, columns, seed = shared
+    groups = np.array(cohort.groups)
+    groups[columns] = generator(seed, "labels", number).permutation(groups[columns])
     try:
-        vertices = compress(discretize(relabelled, settings))
+        relabelled = replace(cohort, groups=tuple(groups.tolist()))
+        return _into_cancer(compress(discretize(relabelled, settings, columns=np.sort(columns))), rule)
     except InputError:  # no gene is altered against this reference
         return np.zeros(STRENGTHS, np.int64)
-    return _into_cancer(vertices, Rule(settings.metric, settings.threshold))
 
 
 def _into_cancer(vertices: VertexSet, rule: Rule) -> Numbers:
     """Count the arcs that are built into the cancer vertex, by strength."""
     cancer = vertices.of_row[-1]
-    genes = np.delete(np.arange(len(vertices)), cancer)
-    tables = vertices.counts[genes], vertices.counts[cancer], vertices.joint(genes, cancer)
-    return np.bincount(fisher_tests(rule, vertices.n_samples, *tables)[1], minlength=STRENGTHS)[:STRENGTHS]
+    tumours = vertices.counts[cancer]
+    genes = np.setdiff1d(np.flatnonzero(vertices.counts <= tumours), cancer)
+    least = rule.least_joints(vertices.n_samples, vertices.counts[genes], tumours)
+    built = genes[vertices.joint(genes, cancer) >= least]
+    return np.bincount(pair_tests(vertices, built, cancer)[1], minlength=STRENGTHS)

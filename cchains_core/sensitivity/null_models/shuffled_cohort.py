@@ -16,39 +16,38 @@ from cchains_core.cohort.cohort import Cohort
 from cchains_core.cohort.fold_change import Indices
 from cchains_core.method.vertices import VertexSet
 from cchains_core.seeds import generator
+from cchains_core.sensitivity.matching import vertex_rows
 from cchains_core.sensitivity.null_models.shuffles import by_name, shuffled_rows
-from cchains_core.settings import Settings
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False)
 class ShuffledCohort:
-    """A shuffle, and where in the `real` cohort each of its cells comes from.
+    """A shuffle of the `real` vertices, and where each of its cells comes from.
 
     Attributes
     ----------
     cohort
         The shuffle as a 0/1 cohort: the real samples, and a gene for each vertex but the cancer vertex.
-    rows, sources
-        Each gene's real row, and each cell's real column.
-    up, down
-        Whether over- and under-expression count for each gene, as columns.
+    sources
+        Each cell's column in the real cohort.
     """
 
     cohort: Cohort
-    real: Cohort
-    settings: Settings
-    rows: Indices
+    real: VertexSet
     sources: NDArray[np.uint16]
-    up: NDArray[np.bool_]
-    down: NDArray[np.bool_]
 
     def against(self, columns: Indices) -> Cohort:
         """Return the shuffle as it is when the normal samples among `columns` are the reference."""
-        if self.real.binary:
+        alterations = self.real.alterations
+        cohort, ways = alterations.cohort, alterations.directions[:, None]
+        if cohort.binary:
             return self.cohort
-        normals = columns[self.real.in_group("normal")[columns]]
-        up, down = Bounds.fit(self.real.values, normals, self.settings).apply(self.real.values)
-        altered = up[self.rows] & self.up | down[self.rows] & self.down
+        bounds = Bounds.fit(cohort.values, columns[cohort.in_group("normal")[columns]], alterations.settings)
+        up, down = (changed[alterations.gene_rows] for changed in bounds.apply(cohort.values))
+        rows = up & (ways != "down") | down & (ways != "up")
+        mutations = np.flatnonzero(ways == "mut")
+        rows[np.ix_(mutations, alterations.columns)] = alterations.matrix[mutations]
+        altered = vertex_rows(self.real, rows)[np.arange(len(self.real)) != self.real.cancer]
         return replace(self.cohort, values=np.take_along_axis(altered, self.sources, axis=1))
 
 
@@ -70,16 +69,7 @@ def shuffle_cohort(vertices: VertexSet, seed: int = 0) -> ShuffledCohort:
     sources = np.zeros(values.shape, np.uint16)
     values[:, columns], sources[:, columns] = after, columns[moved]
 
-    named, either = vertices.naming_rows[genes], alterations.settings.direction == "either"
     names = tuple(vertices.names[gene] for gene in genes)
-    return ShuffledCohort(
-        cohort=replace(
-            real, values=values, genes=names, symbols=("",) * len(names), scale="binary", numbered=False
-        ),
-        real=real,
-        settings=alterations.settings,
-        rows=alterations.gene_rows[named],
-        sources=sources,
-        up=either | (alterations.up[named, None] > 0),
-        down=either | (alterations.down[named, None] > 0),
-    )
+    samples = {name: getattr(real, name) for name in ("samples", "groups", "patients", "dropped")}
+    cohort = Cohort(values=values, genes=names, symbols=("",) * len(names), scale="binary", **samples)
+    return ShuffledCohort(cohort, vertices, sources)

@@ -51,6 +51,12 @@ def shuffled_rows(
     return spread(shuffle, range(shuffles), step="shuffle", progress=progress, threads=threads)
 
 
+def plain_shuffles(vertices: VertexSet, shuffles: int, seed: int) -> list[Words]:
+    """Return shuffles that keep each vertex's total alone, as bit sets."""
+    rows = np.arange(vertices.n_samples) < vertices.counts[:, None]
+    return [pack(generator(seed, "plain", number).permuted(rows, axis=1)) for number in range(shuffles)]
+
+
 def by_name(vertices: VertexSet) -> Numbers:
     """Return the places of the samples in order of name."""
     return np.argsort(vertices.alterations.samples, kind="stable")

@@ -13,8 +13,7 @@ from cchains_core.bits import zeros
 from cchains_core.errors import InputError
 from cchains_core.method.graph import Graph
 from cchains_core.method.hypergeometric import Floats, log_factorials, log_tail
-from cchains_core.method.metrics import Rule, Test, holds
-from cchains_core.method.network import Network
+from cchains_core.method.network import Network, require_network
 from cchains_core.method.vertices import Numbers, VertexSet
 from cchains_core.parallel import Progress, kernel, silent, slices, spread
 from cchains_core.sensitivity.null_models.chance import at_least
@@ -24,7 +23,7 @@ from cchains_core.sensitivity.null_models.shuffles import affordable_shuffles, s
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Significance:
-    """The p- and q-values of the arcs that `rule` builds on `vertices`.
+    """The p- and q-values of a network's built arcs.
 
     Attributes
     ----------
@@ -32,18 +31,21 @@ class Significance:
         The number of built links of each `strength` in the data, and in all the `shuffles` together.
     """
 
-    vertices: VertexSet
-    rule: Rule
+    network: Network
     built: Numbers
     shuffled: Numbers
     shuffles: int
 
+    @property
+    def arcs(self) -> pd.DataFrame:
+        """The network's final arcs, with ``p`` and ``q``."""
+        return self.network.arcs.assign(**self.columns(*self.network.links()))
+
     def columns(self, cause: ArrayLike, effect: ArrayLike) -> dict[str, Floats]:
         """Return ``p`` and ``q`` for pairs of vertex numbers. A pair that is not built has NaN for q."""
-        a, b = (self.vertices.counts[np.asarray(end, np.intp)] for end in (cause, effect))
-        p, grades = fisher_tests(self.rule, self.vertices.n_samples, a, b, self.vertices.joint(cause, effect))
-        q = np.append(q_values(self.built, self.shuffled, self.shuffles), np.nan)[grades]
-        return {"p": p, "q": np.where(np.equal(cause, effect), np.nan, q)}
+        p, grades = pair_tests(self.network.vertex_set, cause, effect)
+        q = q_values(self.built, self.shuffled, self.shuffles)[grades]
+        return {"p": p, "q": np.where(self.network.graphs["build"].has(cause, effect), q, np.nan)}
 
     @property
     def curve(self) -> pd.DataFrame:
@@ -63,8 +65,8 @@ class Significance:
         words = zeros(len(graph.words))
         for cause, effect in arc_pieces(graph):
             passed = self.columns(cause, effect)["q"] <= max_q
-            words |= Graph.from_arcs(self.vertices, cause[passed], effect[passed]).words
-        return Graph(self.vertices, words, graph.start)
+            words |= Graph.from_arcs(self.network.vertex_set, cause[passed], effect[passed]).words
+        return Graph(self.network.vertex_set, words, graph.start)
 
 
 def significance(
@@ -75,17 +77,32 @@ def significance(
     progress: Progress = silent,
     threads: int | None = None,
 ) -> Significance:
-    """Compare the strength of the built arcs with that of the arcs built from burden-aware shuffles.
+    """Ask of each arc whether it is stronger than those that shuffled data builds by the same rule.
 
-    By default there are 40 shuffles of a small matrix, falling to 2 of a whole genome.
+    A shuffle keeps each vertex's and each sample's number of alterations. An arc's q-value is the number of
+    arcs that strong in a shuffle, as a share of those in the data. By default there are 40 `shuffles` of a
+    small matrix, falling to 2 of a whole genome.
+
+    Returns
+    -------
+    Significance
+        Its ``arcs`` are the network's, with the columns ``p`` and ``q``.
+
+    Examples
+    --------
+    >>> from cchains_core import Cohort, discover
+    >>> network = discover(Cohort.from_array([[1, 0, 0, 0], [1, 1, 0, 0]], genes="AB", binary=True))
+    >>> significance(network).arcs[["cause", "effect", "p", "q"]]
+      cause effect    p    q
+    0     A      B  0.5  1.0
     """
-    vertices, rule = network.vertex_set, network.rule
+    vertices = require_network(network).vertex_set
     shuffles = affordable_shuffles(vertices, 40) if shuffles is None else shuffles
     matrices = [vertices.rows, *shuffled_rows(vertices, shuffles, seed, progress=progress, threads=threads)]
-    links = count_arcs(vertices, matrices, [rule], by_strength=True, progress=progress, threads=threads).sum(
-        axis=1
+    found = count_arcs(
+        vertices, matrices, [network.rule], by_strength=True, progress=progress, threads=threads
     )
-    return Significance(vertices, rule, links[0], links[1:].sum(axis=0), shuffles)
+    return Significance(network, found[0].sum(axis=0), found[1:].sum(axis=(0, 1)), shuffles)
 
 
 def q_values(built: Numbers, by_chance: Numbers, trials: int) -> Floats:
@@ -102,17 +119,38 @@ def q_values(built: Numbers, by_chance: Numbers, trials: int) -> Floats:
     return np.minimum.accumulate(np.minimum(rates, 1))
 
 
-def p_values(vertices: VertexSet, cause: ArrayLike, effect: ArrayLike) -> Floats:
-    """Return Fisher's one-sided p-value for pairs of vertex numbers. The arguments broadcast.
+def p_values(network: Network | VertexSet, cause: ArrayLike, effect: ArrayLike) -> Floats:
+    """Test whether two alterations meet more often than if each fell on random samples.
 
-    It is the chance of so many samples with both, if each vertex's alterations fell on random samples.
+    This is Fisher's one-sided test. It ignores that some samples have far more alterations than others, which
+    `significance` allows for.
+
+    Returns
+    -------
+    array
+        The p-value of each pair. `cause` and `effect` are genes or vertex numbers, one of each or lists.
+
+    Examples
+    --------
+    >>> from cchains_core import Cohort, discover
+    >>> network = discover(Cohort.from_array([[1, 0, 0, 0], [1, 1, 0, 0]], genes="AB", binary=True))
+    >>> p_values(network, ["A"], ["B"])
+    array([0.5])
     """
+    vertices = network if isinstance(network, VertexSet) else require_network(network).vertex_set
+    i, j = (np.asarray(end) for end in (cause, effect))
+    find = np.vectorize(vertices.find, [int])
+    return pair_tests(vertices, *(end if end.dtype.kind in "iu" else find(end) for end in (i, j)))[0]
+
+
+def pair_tests(vertices: VertexSet, cause: ArrayLike, effect: ArrayLike) -> tuple[Floats, Any]:
+    """Return `fisher_tests` of pairs of vertex numbers."""
     a, b = (vertices.counts[np.asarray(end, np.intp)] for end in (cause, effect))
-    return fisher_tests(Rule(), vertices.n_samples, a, b, vertices.joint(cause, effect))[0]
+    return fisher_tests(vertices.n_samples, a, b, vertices.joint(cause, effect))
 
 
-def fisher_tests(rule: Rule, n: int, a: ArrayLike, b: ArrayLike, ab: ArrayLike) -> tuple[Floats, Any]:
-    """Return each table's p-value, and its `strength`, or `STRENGTHS` if `rule` builds no arc from it."""
+def fisher_tests(n: int, a: ArrayLike, b: ArrayLike, ab: ArrayLike) -> tuple[Floats, Any]:
+    """Return each table's one-sided p-value, and its `strength`. The arguments broadcast."""
     tables = np.broadcast_arrays(a, b, ab)
     flat = [counts.ravel() for counts in tables]
     p, grades = np.empty(len(flat[0])), np.empty(len(flat[0]), np.int16)
@@ -122,21 +160,18 @@ def fisher_tests(rule: Rule, n: int, a: ArrayLike, b: ArrayLike, ab: ArrayLike) 
         a, b, ab = (counts[part].astype(np.int64) for counts in flat)
         if ((ab < 0) | (ab > a) | (ab > b) | (a + b - ab > n)).any():
             raise InputError(f"Some of these counts cannot come from {n:,} samples.")
-        _test(rule.test, log_factorials(n), a, b, ab, p[part], grades[part])
+        _test(log_factorials(n), a, b, ab, p[part], grades[part])
 
     spread(fill, slices(len(p), 1 << 17))
     return p.reshape(tables[0].shape), grades.reshape(tables[0].shape)
 
 
 @kernel
-def _test(
-    test: Test, log_factorial: Floats, a: Numbers, b: Numbers, ab: Numbers, p: Floats, grades: Any
-) -> None:
+def _test(log_factorial: Floats, a: Numbers, b: Numbers, ab: Numbers, p: Floats, grades: Any) -> None:
     n = len(log_factorial) - 1
     for k in range(len(p)):
         if k and a[k] == a[k - 1] and b[k] == b[k - 1] and ab[k] == ab[k - 1]:
             p[k], grades[k] = p[k - 1], grades[k - 1]
         else:
             log_p = log_tail(log_factorial, n, a[k], b[k], ab[k])
-            p[k] = math.exp(log_p)
-            grades[k] = strength(log_p) if a[k] <= b[k] and holds(test, n, a[k], b[k], ab[k]) else STRENGTHS
+            p[k], grades[k] = math.exp(log_p), strength(log_p)

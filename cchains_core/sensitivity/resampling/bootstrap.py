@@ -10,13 +10,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from cchains_core.cohort.alterations import discretize
 from cchains_core.cohort.cohort import Cohort
+from cchains_core.cohort.fold_change import usable_samples
 from cchains_core.errors import InputError
 from cchains_core.method.discovery import discover, memory_needed
-from cchains_core.method.network import Network
+from cchains_core.method.network import Network, require_network
 from cchains_core.method.vertices import Numbers
 from cchains_core.parallel import Progress, silent
-from cchains_core.sensitivity.matching import anchors, follow, present, rank_array, ranks_of
+from cchains_core.sensitivity.matching import Anchor, anchors, follow, present, rank_array, ranks_of
 from cchains_core.sensitivity.null_models.shuffled_cohort import ShuffledCohort, shuffle_cohort
 from cchains_core.sensitivity.resampling.patients import Strata, network_among, resample, strata
 from cchains_core.sensitivity.resampling.stability import Bootstrap, Recovered, Stability
@@ -35,7 +37,7 @@ class _Study:
     settings: Settings
     patients: Strata
     seed: int
-    anchors: list[str]
+    anchors: list[Anchor]
     cause: np.ndarray
     effect: np.ndarray
     undirected: Numbers
@@ -53,7 +55,10 @@ def bootstrap(
     progress: Progress = silent,
     threads: int | None = None,
 ) -> Bootstrap:
-    """Resample the patients, redo everything from the reference on, and follow the arcs and top genes.
+    """Draw the patients again and again, and count how often each arc and each top gene comes back.
+
+    Each replicate redoes everything from the reference on. Chance arcs come back too, so read each figure
+    beside its value on shuffled data.
 
     Parameters
     ----------
@@ -69,14 +74,27 @@ def bootstrap(
         The address of a Dask scheduler, to which the cohort is then sent. By default the work stays here.
     on_update
         Called with the result so far after each replicate.
+
+    Returns
+    -------
+    Bootstrap
+        With the tables ``summary``, ``support`` (of each arc) and ``ranks`` (of the top genes).
+
+    Examples
+    --------
+    >>> cohort = Cohort.from_array([[1, 0, 0, 0] * 10, [1, 1, 0, 0] * 10], genes="AB", binary=True)
+    >>> bootstrap(discover(cohort), 5).support[["cause", "effect", "support_kept"]]
+      cause effect  support_kept
+    0     A      B           1.0
     """
     if not 1 <= replicates <= MAX_REPLICATES:
         raise InputError(f"A bootstrap takes from 1 to {MAX_REPLICATES:,} replicates, not {replicates:,}.")
-    if len(network.vertex_set) < 2:
+    if len(require_network(network).vertex_set) < 2:
         raise InputError("The network has one vertex, and so no arc to follow; use more genes.")
     cohort, shuffle = network.alterations.cohort, shuffle_cohort(network.vertex_set, seed)
     of_shuffle = network.settings.replace(direction="either", subset="all", modules=False)
-    networks = network, discover(shuffle.cohort, of_shuffle, progress=progress, threads=threads)
+    shuffled = discretize(shuffle.cohort, of_shuffle, columns=usable_samples(cohort, network.settings))
+    networks = network, discover(shuffled, progress=progress, threads=threads)
     sides, patients = [Stability.of(each, top) for each in networks], strata(cohort, network.settings)
     studies = [
         _study(side, source, patients, seed) for side, source in zip(sides, (cohort, shuffle), strict=True)

@@ -36,13 +36,18 @@ def resample(kinds: Strata, seed: int, replicate: int) -> Indices:
     return _columns([kind[drawn] for kind in kinds for drawn in random.integers(len(kind), size=len(kind))])
 
 
+def halves(kinds: Strata, seed: int, split: int) -> tuple[Indices, Indices]:
+    """Deal the patients into two halves, each kind as evenly as can be, and return the columns of each."""
+    dealt = [own for kind in _shuffled(kinds, generator(seed, "halves", split)) for own in kind]
+    return _columns(dealt[::2]), _columns(dealt[1::2])
+
+
 def nested(kinds: Strata, share: float, seed: int) -> Indices:
     """Return the columns of that share of each kind of patient. A larger share only adds patients."""
     if not 0 < share <= 1:
         raise InputError(f"A share of the patients must be above 0 and at most 1, not {share:g}.")
-    return _columns(
-        [own for kind in _shuffled(kinds, seed) for own in kind[: max(1, round(share * len(kind)))]]
-    )
+    shuffled = _shuffled(kinds, generator(seed, "nested"))
+    return _columns([own for kind in shuffled for own in kind[: max(1, round(share * len(kind)))]])
 
 
 def with_tumour_share(cohort: Cohort, kinds: Strata, share: float, seed: int) -> Indices:
@@ -69,8 +74,7 @@ def network_among(cohort: Cohort, settings: Settings, columns: Indices, progress
     return discover(vertices, progress=progress, threads=1)
 
 
-def _shuffled(kinds: Strata, seed: int) -> Strata:
-    random = generator(seed, "nested")
+def _shuffled(kinds: Strata, random: np.random.Generator) -> Strata:
     return [[kind[place] for place in random.permutation(len(kind))] for kind in kinds]
 
 

@@ -34,7 +34,7 @@ class ArcHistory:
     rule: Rule
     n_samples: int
     rows: Words
-    counts: Numbers
+    cancer: int | None
     starts: list[Numbers]
     survived: list[Words]
     turned: frozenset[tuple[int, int]]
@@ -49,22 +49,25 @@ class ArcHistory:
             survived.append(np.zeros(starts[-1][-1] // 64 + 1, np.int64))
             _mark_survivors(before.words, network.graphs[stage].words, survived[-1])
         vertices = network.vertex_set
-        rows, counts = vertices.rows, vertices.counts
-        return cls(network.rule, vertices.n_samples, rows, counts, starts, survived, network.turned)
+        rows, cancer = vertices.rows, vertices.cancer
+        return cls(network.rule, vertices.n_samples, rows, cancer, starts, survived, network.turned)
 
     def table(self, cause: int, effect: int) -> Table:
         """Return the table of two vertices."""
-        both = int(self._joints(slice(cause, cause + 1), effect)[0])
-        return self.rule.table(self.n_samples, self.counts[cause], self.counts[effect], both)
+        both = _ones(self.rows[cause] & self.rows[effect])
+        return self.rule.table(self.n_samples, _ones(self.rows[cause]), _ones(self.rows[effect]), both)
 
     def stages_passed(self, cause: Any, effect: Any) -> Any:
         """Return how many stages each arc came through, as `Network.stages_passed` did."""
         return np.vectorize(self._stages_passed)(cause, effect)
 
     def _stages_passed(self, cause: int, effect: int) -> int:
-        rarer = slice(np.searchsorted(self.counts, self.counts[effect], side="right"))
-        least = self.rule.least_joints(self.n_samples, self.counts[rarer], self.counts[effect])
-        parents = np.setdiff1d(np.flatnonzero(self._joints(rarer, effect) >= least), [effect], True)
+        built = self._linked(self.rows, self.n_samples, effect)
+        if self.rule.confidence and self.cancer is not None and effect != self.cancer:
+            tumours = self.rows[self.cancer]
+            among_tumours = self._linked(self.rows & tumours, _ones(tumours), effect)
+            built &= among_tumours | (np.arange(len(built)) == self.cancer)
+        parents = np.setdiff1d(np.flatnonzero(built), [effect], True)
         passed = int(cause in parents)
         for starts, survived in zip(self.starts, self.survived, strict=True):
             word, bit = divmod(starts[effect], 64)
@@ -74,9 +77,15 @@ class ArcHistory:
             passed += cause in parents
         return passed
 
-    def _joints(self, causes: slice, effect: int) -> NDArray[np.int64]:
-        both = self.rows[causes] & self.rows[effect]
-        return np.bitwise_count(both.view(np.uint64)).sum(axis=1, dtype=np.int64)
+    def _linked(self, rows: Words, n: int, effect: int) -> NDArray[np.bool_]:
+        """Return which rows, of `n` samples, the rule takes for causes of the row `effect`."""
+        a, b = _ones(rows), _ones(rows[effect])
+        least = self.rule.least_joints(n, np.arange(b + 1), b)
+        return (a <= b) & (_ones(rows & rows[effect]) >= least[np.minimum(a, b)])
+
+
+def _ones(rows: Words) -> Any:
+    return np.bitwise_count(rows.view(np.uint64)).sum(axis=-1, dtype=np.int64)
 
 
 @kernel

@@ -9,8 +9,10 @@ from cchains_core.analysis.arcs.fates import labelled_arcs
 from cchains_core.analysis.rankings.pagerank import RANKINGS, Ranking
 from cchains_core.analysis.tracing.reach import arc_pieces
 from cchains_core.method.adjacency import Ends
-from cchains_core.method.network import Network
-from cchains_core.sensitivity.matching import anchors, follow, present, rank_array, top_vertices
+from cchains_core.method.network import Network, require_network
+from cchains_core.sensitivity.matching import match, present, rank_array, top_vertices
+from cchains_core.settings import require_choice
+from cchains_core.wording import counted
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -45,33 +47,47 @@ class Comparison:
 
     def ranks(self, ranking: Ranking = "driver", top: int = 15) -> pd.DataFrame:
         """Return the ``first`` and ``second`` rank of the genes in either top, and the places ``risen``."""
-        networks = {"first": self.first, "second": self.second}
-        parts = []
-        for network in networks.values():
-            best, ids = top_vertices(network, top), anchors(network.vertex_set)
-            best = best[best["ranking"] == ranking]
-            parts.append(
-                best[["vertex", "label", "altered"]].set_axis([ids[vertex] for vertex in best.index])
-            )
-        table = parts[0].combine_first(parts[1]).astype({"altered": int})
-        for name, network in networks.items():
-            places = follow(table.index.tolist(), network.vertex_set.of_id)
-            table[name] = rank_array(network)[RANKINGS.index(ranking), places]
+        require_choice("ranking", ranking, RANKINGS)
+        ours, theirs = (top_vertices(each, top, [ranking]) for each in (self.first, self.second))
+        forth = match(self.first.vertex_set, self.second.vertex_set)[ours.index]
+        theirs = theirs[~theirs.index.isin(forth)]
+        back = match(self.second.vertex_set, self.first.vertex_set)[theirs.index]
+        table = pd.concat([ours, theirs])[["vertex", "label", "altered"]].assign(
+            first=rank_array(self.first)[RANKINGS.index(ranking), np.append(ours.index, back)],
+            second=rank_array(self.second)[RANKINGS.index(ranking), np.append(forth, theirs.index)],
+        )
         table["risen"] = table["first"] - table["second"]
         return table.sort_values(["first", "second"], ignore_index=True)
 
     def __repr__(self) -> str:
-        return f"<Comparison: {len(self.lost[0]):,} arcs lost, {len(self.gained[0]):,} gained>"
+        return f"<Comparison: {counted(len(self.lost[0]), 'arc')} lost, {len(self.gained[0]):,} gained>"
 
 
 def compare(first: Network, second: Network) -> Comparison:
-    """Find the final arcs lost and gained from `first` to `second`, following vertices by naming gene."""
+    """Find which final arcs are lost and gained from one network to another.
+
+    The networks may come from other settings or other cohorts. Ids match across versions, symbols and
+    directions, and a module matches the one that holds most of its genes.
+
+    Returns
+    -------
+    Comparison
+        With the count ``shared``, and the methods ``changes`` and ``ranks``, which give tables.
+
+    Examples
+    --------
+    >>> from cchains_core import Cohort, discover
+    >>> cohort = Cohort.from_array([[1, 1, 1, 0, 0, 0, 0, 0], [0, 1, 1, 1, 1, 0, 0, 0]], binary=True)
+    >>> compare(discover(cohort, threshold=0.3), discover(cohort, threshold=0.5))
+    <Comparison: 1 arc lost, 0 gained>
+    """
+    first, second = require_network(first), require_network(second)
     lost, gained = _missing(first, second), _missing(second, first)
     return Comparison(first, second, lost, gained, int(first.graph.in_degree.sum()) - len(lost[0]))
 
 
 def _missing(network: Network, other: Network) -> tuple[Ends, Ends]:
-    places, causes, effects = follow(anchors(network.vertex_set), other.vertex_set.of_id), [], []
+    places, causes, effects = match(network.vertex_set, other.vertex_set), [], []
     for cause, effect in arc_pieces(network.graph):
         gone = ~present(other.graph, places, cause, effect)
         causes.append(cause[gone])

@@ -7,12 +7,14 @@ from typing import Literal, get_args
 import numpy as np
 import pandas as pd
 
+from cchains_core.method.discovery import discover
 from cchains_core.method.fates import fates
 from cchains_core.method.hypergeometric import Floats
 from cchains_core.method.network import Network
-from cchains_core.sensitivity.matching import anchors, follow, ranks_of, top_vertices
+from cchains_core.method.vertices import VertexSet
+from cchains_core.sensitivity.matching import Anchor, anchors, follow, ranks_of, top_vertices
 from cchains_core.sensitivity.sweeps.arc_history import ArcHistory
-from cchains_core.settings import STAGES, Stage
+from cchains_core.settings import STAGES, Settings, Stage
 
 Axis = Literal["threshold", "cutoff", "tumour_share", "patient_share"]
 AXES: tuple[Axis, ...] = get_args(Axis)
@@ -25,7 +27,7 @@ class SweptNetwork:
     value: float
     stages: Mapping[Stage, tuple[int, int]]
     figures: dict[str, float]
-    anchors: list[str]
+    anchors: list[Anchor]
     of_id: Mapping[str, int]
     ranks: Floats
     history: ArcHistory
@@ -37,6 +39,8 @@ class Sweep:
 
     Attributes
     ----------
+    vertices, settings
+        What the sweep started from.
     shared
         For two values, how many of the first's final arcs the second has. An undirected edge is two arcs.
     left_out
@@ -44,6 +48,8 @@ class Sweep:
     """
 
     over: Axis
+    vertices: VertexSet
+    settings: Settings
     points: tuple[SweptNetwork, ...]
     shared: Mapping[tuple[float, float], int]
     left_out: Mapping[float, str]
@@ -89,8 +95,12 @@ class Sweep:
             confirmed=own["share"].to_numpy(),
         )
 
-    def ranks(self, network: Network, top: int = 15) -> pd.DataFrame:
-        """Return the rank at each value of the `top` genes of each of `network`'s rankings, or NaN."""
+    def ranks(self, network: Network | None = None, top: int = 15) -> pd.DataFrame:
+        """Return the rank at each value, or NaN, of the `top` genes of each ranking.
+
+        They are the top genes of `network`: by default, that of the settings that the sweep started from.
+        """
+        network = network or discover(self.vertices, self.settings)
         best, ids = top_vertices(network, top), anchors(network.vertex_set)
         parts = [
             best.assign(
@@ -101,20 +111,29 @@ class Sweep:
         return pd.concat(parts, ignore_index=True)[[self.over, "ranking", "vertex", "label", "rank"]]
 
     def fates(self, cause: str, effect: str) -> pd.DataFrame:
-        """Return the ``fate`` at each value of the arc between two gene ids, with its metric and its counts.
+        """Return the ``fate`` at each value of the arc between two genes, with its metric and counts.
 
         A fate is named as `explain` names it. A higher threshold may bring an arc back, by taking away the
         parent or the witness that removed it.
         """
-        rows = []
+        rows, ends = [], [self._anchor(gene) for gene in (cause, effect)]
         for point in self.points:
-            i, j = follow([cause, effect], point.of_id).tolist()
+            i, j = follow(ends, point.of_id).tolist()
             table = point.history.table(i, j) if min(i, j) >= 0 else None
             numbers = (table.value, table.a, table.b, table.ab) if table else (np.nan,) * 4
             rows.append((point.value, fates(point.history, i, j), *numbers))
         metric = self.points[0].history.rule.metric
         columns = [self.over, "fate", metric, "cause_altered", "effect_altered", "both_altered"]
         return pd.DataFrame(rows, columns=columns)
+
+    def _anchor(self, gene: str) -> Anchor:
+        """Return what to follow for a user's text. A row in no vertex at first may be in one later."""
+        vertices = self.vertices
+        if gene in vertices.alterations.ids or not vertices.search(gene):
+            return gene
+        vertex = vertices.find(gene)
+        own = [row for row in vertices.alterations.search(gene) if vertices.of_row[row] == vertex]
+        return vertices.alterations.ids[own[0]] if own else anchors(vertices)[vertex]
 
     def __repr__(self) -> str:
         return f"<Sweep over {self.over}: {len(self.points)} points>"

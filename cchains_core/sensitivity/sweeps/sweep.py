@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cchains_core.cohort.alterations import Alterations, discretize
+from cchains_core.cohort.alterations import discretize
 from cchains_core.cohort.fold_change import Indices
 from cchains_core.errors import InputError
 from cchains_core.method.adjacency import Ends
-from cchains_core.method.discovery import discover, memory_needed, settings_for
+from cchains_core.method.discovery import Data, discover, memory_needed, vertices_and_settings
 from cchains_core.method.vertices import Numbers, VertexSet, compress
 from cchains_core.parallel import Progress, kernel, silent
 from cchains_core.sensitivity.matching import anchors, follow, rank_array
@@ -47,7 +47,7 @@ def default_values(over: Axis, vertices: VertexSet) -> tuple[float, ...]:
 
 
 def sweep(
-    data: Alterations | VertexSet,
+    data: Data,
     settings: Settings | None = None,
     *,
     over: Axis = "threshold",
@@ -58,12 +58,12 @@ def sweep(
     progress: Progress = silent,
     threads: int | None = None,
 ) -> Sweep:
-    """Run every stage at each of the `values`, with all else held.
+    """Find the network at many values of one choice, with all else held, to see what depends on it.
 
     Parameters
     ----------
     data, settings
-        As for `discover`.
+        A network, or a cohort and its settings as for `discover`.
     over
         ``threshold``; ``cutoff``; ``tumour_share``, reached by leaving out tumours or normals at random; or
         ``patient_share``, for nested, growing sets of patients, of which the last is the whole cohort.
@@ -72,25 +72,30 @@ def sweep(
     seed, scheduler, on_update
         As for `bootstrap`. The seed picks the samples, and the shuffles behind the chance arcs.
 
+    Returns
+    -------
+    Sweep
+        With the tables ``stages``, ``summary``, ``overlap`` and ``convergence``, and the methods ``ranks``
+        and ``fates``.
+
     Examples
     --------
     >>> from cchains_core import Cohort
     >>> cohort = Cohort.from_array([[1, 1, 1, 0, 0, 0, 0, 0], [0, 1, 1, 1, 1, 0, 0, 0]], binary=True)
-    >>> sweep(discretize(cohort), values=[0.3, 0.5]).stages.query("stage == 'build'")
+    >>> sweep(discover(cohort), values=[0.3, 0.5]).stages.query("stage == 'build'")
        threshold  stage  arcs  undirected
     0        0.3  build     1           0
     4        0.5  build     0           0
     """
-    vertices = data if isinstance(data, VertexSet) else compress(data)
-    settings = settings_for(vertices, settings)
+    vertices, settings = vertices_and_settings(data, settings)
     variants = _variants(vertices, settings, over, values, seed)
-    result = Sweep(over, (), {}, {})
+    result = Sweep(over, vertices, settings, (), {}, {})
     finals: dict[float, _Parents] = {}
     chance: dict[float, dict[str, float]] = {}
     if over == "threshold":
         thresholds = [variant.value for variant in variants]
         curve = arc_curve(
-            vertices, settings.metric, thresholds, seed=seed, progress=progress, threads=threads
+            vertices, None, thresholds, settings=settings, seed=seed, progress=progress, threads=threads
         )
         for value, plain, aware in curve[["threshold", "plain", "burden_aware"]].to_numpy().tolist():
             chance[value] = {"plain": plain, "burden_aware": aware}
@@ -175,10 +180,8 @@ def _point(
         figures["into_cancer"] = len(graph.parents(cancer))
         figures["out_of_cancer"] = len(graph.children(cancer))
     if over != "threshold":
-        figures["plain"] = plain_chance(vertices, network.rule)
-        figures["burden_aware"] = burden_chance(
-            vertices, network.rule, seed=seed, progress=progress, threads=1
-        )
+        figures["plain"] = plain_chance(network)
+        figures["burden_aware"] = burden_chance(network, seed=seed, progress=progress, threads=1)
     point = SweptNetwork(
         value=variant.value,
         stages={stage: (each.n_arcs, each.n_undirected) for stage, each in network.graphs.items()},
