@@ -3,6 +3,7 @@ from .analysis.arcs.browsing import find_paths as find_paths
 from .analysis.arcs.browsing import removed_by as removed_by
 from .analysis.chains.finding import find_chains as find_chains
 from .analysis.panels.validation import find_panels as find_panels
+from .analysis.rankings.genes import gene_table as gene_table
 from .analysis.rankings.influence import influence_table as influence_table
 from .analysis.rankings.pagerank import pageranks as pageranks
 from .analysis.rankings.pagerank import ranking_table as ranking_table
@@ -47,6 +48,7 @@ from .sensitivity.null_models.chance import plain_chance as plain_chance
 from .sensitivity.null_models.permutation import permute_labels as permute_labels
 from .sensitivity.null_models.significance import p_values as p_values
 from .sensitivity.null_models.significance import significance as significance
+from .sensitivity.replication.halves import replicate as replicate
 from .sensitivity.resampling.bootstrap import bootstrap as bootstrap
 from .sensitivity.sweeps.comparison import compare as compare
 from .sensitivity.sweeps.sweep import sweep as sweep

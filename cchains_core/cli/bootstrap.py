@@ -7,8 +7,7 @@ import click
 from cchains_core.cli.data_options import DataOptions, data_options, read_data
 from cchains_core.cli.output import out_option, output_folder, progress_bar
 from cchains_core.cli.setting_options import setting_options
-from cchains_core.cli.task_options import task_options
-from cchains_core.cohort.alterations import discretize
+from cchains_core.cli.task_options import print_measures, task_options
 from cchains_core.formats.exports.recipe import write_recipe
 from cchains_core.formats.exports.tables import write_table
 from cchains_core.method.discovery import discover
@@ -22,7 +21,7 @@ from cchains_core.settings import Settings
 @click.option(
     "--replicates", type=click.IntRange(1, MAX_REPLICATES), default=100, help="Number of resamples."
 )
-@task_options
+@task_options()
 @out_option
 def command(
     data: DataOptions,
@@ -41,7 +40,7 @@ def command(
     with output_folder(out) as folder:
         cohort = read_data(data, settings)
         with progress_bar() as progress:
-            network = discover(discretize(cohort, settings), progress=progress)
+            network = discover(cohort, settings, progress=progress)
             result = bootstrap(
                 network, replicates, seed=seed, top=top, scheduler=scheduler, progress=progress
             )
@@ -51,7 +50,6 @@ def command(
         write_table(result.ranks, folder / "bootstrap_ranks.tsv")
         write_table(result.summary, folder / "bootstrap_summary.tsv")
         write_recipe(folder, settings, cohort, replicates=replicates, seed=seed, top=top)
-    summary = result.summary.set_index("measure").rename_axis(None)
-    click.echo(summary.to_string(float_format=lambda value: f"{round(value, 2):,.10g}", na_rep=""))
+    print_measures(result.summary)
     click.echo("Support is stability, not confidence: compare it with the shuffled column.")
     click.echo(f"Wrote support.tsv, bootstrap_ranks.tsv and bootstrap_summary.tsv to {out}.")

@@ -12,7 +12,18 @@ import click
 from cchains_core.errors import InputError
 
 # Each is the attribute `command` of the module of that name, imported only when it is used.
-COMMANDS = ("app", "run", "sweep", "bootstrap", "chains", "panel", "simulate", "intervene", "batch")
+COMMANDS = (
+    "app",
+    "run",
+    "replicate",
+    "sweep",
+    "bootstrap",
+    "chains",
+    "panel",
+    "simulate",
+    "intervene",
+    "batch",
+)
 
 
 class _Commands(click.Group):

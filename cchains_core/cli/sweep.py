@@ -33,7 +33,7 @@ from cchains_core.settings import STAGES, Settings
     "--patient-shares", metavar="LIST", help="Check convergence on nested sets of patients instead."
 )
 @click.option("--arc", nargs=2, metavar="CAUSE EFFECT", help="Write the fate of this arc to arc.tsv.")
-@task_options
+@task_options()
 @out_option
 def command(
     data: DataOptions,
@@ -57,7 +57,8 @@ def command(
     with output_folder(out) as folder:
         cohort = read_data(data, settings)
         vertices = compress(discretize(cohort, settings))
-        ends = [gene if gene in vertices.of_id else vertices.names[vertices.find(gene)] for gene in arc or ()]
+        for gene in arc or ():
+            vertices.find(gene)  # refuse an unknown gene before the work
         if not given and (lowest := default_values(over, vertices)[0]) > USUAL_VALUES[over][0]:
             why = f"with {len(vertices):,} vertices, lower ones can take hours"
             click.echo(f"Sweeping thresholds from {lowest:g}: {why}. Give --thresholds to choose.", err=True)
@@ -72,13 +73,13 @@ def command(
             "overlap": result.overlap,
             "sweep_ranks": ranks,
         }
-        if ends:
-            tables["arc"] = result.fates(*ends)
+        if arc:
+            tables["arc"] = result.fates(*arc)
         if over == "patient_share":
             tables["convergence"] = result.convergence
         for name, table in tables.items():
             write_table(table, folder / f"{name}.tsv")
-        write_recipe(folder, settings, cohort, over=over, values=result.values, seed=seed, top=top, arc=ends)
+        write_recipe(folder, settings, cohort, over=over, values=result.values, seed=seed, top=top, arc=arc)
 
     for value, reason in result.left_out.items():
         click.echo(f"Left out {value:g}: {reason}", err=True)

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from cchains_core import discover
+from cchains_core import discover, replicate
 from cchains_core.cli.main import main
 from cchains_core.sensitivity.resampling.bootstrap import bootstrap
 
@@ -16,7 +16,15 @@ def cchains(cohort, tmp_path):
     )
     sheet = pd.DataFrame({"sample": cohort.samples, "group": cohort.groups, "patient": cohort.patients})
     sheet.to_csv(tmp_path / "samples.csv", index=False)
-    data = [tmp_path / "data.csv", "--samples", tmp_path / "samples.csv", "--scale", "linear"]
+    data = [
+        tmp_path / "data.csv",
+        "--samples",
+        tmp_path / "samples.csv",
+        "--scale",
+        "linear",
+        "--preset",
+        "thesis",
+    ]
     return lambda command, *options: CliRunner().invoke(
         main, list(map(str, [command, *data, *options, "--out", tmp_path / "out"]))
     )
@@ -24,6 +32,15 @@ def cchains(cohort, tmp_path):
 
 def written(tmp_path, name):
     return pd.read_csv(tmp_path / "out" / name, sep="\t")
+
+
+def test_replicate_writes_the_table_of_the_python_call(cchains, tmp_path, network):
+    result, expected = (
+        cchains("replicate", "--splits", "2", "--seed", "3"),
+        replicate(network, splits=2, seed=3),
+    )
+    assert result.exit_code == 0 and expected.sentence in result.output
+    pd.testing.assert_frame_equal(written(tmp_path, "replication.tsv"), expected.table, rtol=1e-4)
 
 
 def test_sweep_writes_the_counts_of_separate_runs(cchains, tmp_path, network):
@@ -64,7 +81,7 @@ def test_bootstrap_writes_the_support(cchains, tmp_path, network):
         (["sweep", "--thresholds", "0.5,1.5"], "below 1"),
         (["sweep", "--thresholds", ""], "1 to 101"),
         (["sweep", "--thresholds", "0.5", "--cutoffs", "1"], "only one of"),
-        (["sweep", "--arc", "G01", "NOPE"], "'NOPE' is not in the network"),
+        (["sweep", "--arc", "G01", "NOPE"], "no gene called 'NOPE'"),
         (["bootstrap", "--replicates", "0"], "--replicates"),
         (["bootstrap", "--scheduler", " "], "address is empty"),
     ],

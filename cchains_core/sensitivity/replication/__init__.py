@@ -1,0 +1,1 @@
+"""Whether findings hold in patients who had no say in them."""

@@ -1,0 +1,272 @@
+"""Finding the network in half of the patients, and testing it in the other half."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from cchains_core.analysis.chains.finding import find_chains
+from cchains_core.analysis.rankings.genes import gene_table
+from cchains_core.analysis.rankings.pagerank import RANKINGS
+from cchains_core.cohort.cohort import Cohort
+from cchains_core.cohort.fold_change import Indices, usable_samples
+from cchains_core.errors import InputError
+from cchains_core.method.discovery import Data, memory_needed, vertices_and_settings
+from cchains_core.method.network import Network
+from cchains_core.parallel import Progress, silent
+from cchains_core.seeds import generator
+from cchains_core.sensitivity.matching import anchors, follow, top_vertices
+from cchains_core.sensitivity.replication.retest import Retest, by_group, noise
+from cchains_core.sensitivity.resampling.patients import Strata, halves, network_among, strata
+from cchains_core.sensitivity.running.tasks import run_tasks
+from cchains_core.settings import Settings
+from cchains_core.wording import counted
+
+MAX_SPLITS = 100
+SPLITS = 3
+LEAST_PATIENTS = 4
+"""With tumours. Among fewer than two in a half, no arc can hold."""
+
+MEASURES = {
+    "arcs": "Arcs between genes that hold",
+    "arcs_found": "Arcs between genes found in a half",
+    "vertices_found": "Vertices found in a half",
+    "cancer_parents": "Arcs into cancer that hold",
+    "cancer_parents_found": "Arcs into cancer found in a half",
+    "cancer_children": "Arcs out of cancer that hold",
+    "cancer_children_found": "Arcs out of cancer found in a half",
+    "modules": "Modules whose genes still go together",
+    "modules_found": "Modules found in a half",
+    "genes": "Top of the gene list that both halves share",
+    "driver": "Top drivers that both halves share",
+    "cancer_driver": "Top drivers of cancer that both halves share",
+    "indicator": "Top indicators that both halves share",
+    "chains": "Best chains whose links all hold",
+    "chains_found": "Best chains found in a half",
+}
+"""The rows of `Replication.table`, in words. Those that end in ``_found`` are counts, and the rest shares."""
+
+_Figures = dict[str, float]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Replication:
+    """How much of what half of the patients give holds in the other half.
+
+    Attributes
+    ----------
+    by_split
+        The ``value`` of each ``measure`` in each ``split``, and the same on noise as ``chance``.
+    top
+        How many of each ranking's first places were compared.
+    """
+
+    settings: Settings
+    by_split: pd.DataFrame
+    top: int
+
+    @property
+    def splits(self) -> int:
+        """The number of splits done."""
+        return self.by_split["split"].nunique()
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The mean ``value`` and ``chance`` of each ``measure``.
+
+        A share is NaN if the data gave nothing to test, and 0 if noise gave nothing.
+        """
+        means = self.by_split.groupby("measure", sort=False)[["value", "chance"]].mean()
+        return means.fillna({"chance": 0}).reset_index()
+
+    def __getitem__(self, measure: str) -> tuple[float, float]:
+        """Return the value and the chance of one measure, or NaN for one that was not taken."""
+        value, chance = self.table.set_index("measure").reindex([measure]).iloc[0]
+        return value, chance
+
+    @property
+    def sentence(self) -> str:
+        """The answer in one sentence."""
+        (held, held_in_noise), (found, in_noise) = self["arcs"], self["arcs_found"]
+        between = "between modules" if self.settings.modules else "between genes"
+        if not found:
+            return f"Half of the patients give no arc {between}, so there is nothing to test in the others."
+        beside = f"{_about(in_noise)}, of which {held_in_noise:.0%} hold" if in_noise else "none"
+        return (
+            f"{held:.0%} of the arcs {between} found in half of the patients hold in the other half: "
+            f"a half gives {_about(found)}, and noise gives {beside}."
+        )
+
+    def __repr__(self) -> str:
+        return f"<Replication: {self.sentence}>"
+
+
+@dataclass(frozen=True)
+class _Study:
+    """All that a worker needs for any split. `cohorts` are the data and its noise."""
+
+    cohorts: tuple[Cohort, Cohort]
+    settings: Settings
+    patients: Strata
+    seed: int
+    top: int
+    arcs_only: bool
+
+
+def replicate(
+    data: Data,
+    settings: Settings | None = None,
+    *,
+    splits: int = SPLITS,
+    seed: int = 0,
+    top: int | None = None,
+    arcs_only: bool = False,
+    scheduler: str | None = None,
+    on_update: Callable[[Replication], None] | None = None,
+    progress: Progress = silent,
+    threads: int | None = None,
+) -> Replication:
+    """Measure how much of a network comes back in other patients.
+
+    The patients are dealt into two halves, each with its own normal samples as the reference. Everything is
+    found in the first half alone. An arc *holds* if, among the second half's tumours, its metric is above the
+    threshold and its cause is not the commoner. The same is done on *noise*: the cohort with each gene's
+    values dealt out again within the tumours and within the normals.
+
+    Parameters
+    ----------
+    data, settings
+        A cohort and its settings, or a network, whose cohort and settings are then used.
+    splits
+        How many times to deal the patients.
+    top
+        How many first places of each ranking to compare: by default 50, or 10 among modules or few genes.
+    arcs_only
+        Leave out the rankings and the chains, which takes half the time.
+    seed, scheduler, on_update
+        As for `bootstrap`.
+
+    Returns
+    -------
+    Replication
+        Its ``table`` has the columns ``measure``, ``value`` and ``chance``; ``sentence`` is the answer.
+
+    Examples
+    --------
+    >>> rows = [[1, 0, 0, 0] * 20, [1, 1, 0, 0] * 20]
+    >>> replicate(Cohort.from_array(rows, binary=True)).table.head(2)
+          measure  value  chance
+    0        arcs    1.0     0.0
+    1  arcs_found    1.0     0.0
+    """
+    if not 1 <= splits <= MAX_SPLITS:
+        raise InputError(f"The number of splits must be from 1 to {MAX_SPLITS}, not {splits:,}.")
+    whole, settings = vertices_and_settings(data, settings)
+    cohort = whole.alterations.cohort
+    if top is None:
+        top = 10 if settings.modules or len(cohort.genes) < 500 else 50
+    columns, patients = usable_samples(cohort, settings), strata(cohort, settings)
+    _require_two_halves(cohort, columns)
+    dealt = noise(cohort, by_group(cohort, columns), generator(seed, "noise"))
+    done: dict[tuple[int, int], _Figures] = {}
+
+    def result() -> Replication:
+        rows = [
+            (split, measure, done[split, 0].get(measure, lacking), done[split, 1].get(measure, lacking))
+            for measure in MEASURES
+            for lacking in [0 if measure.endswith("_found") else np.nan]
+            if any(measure in figures for figures in done.values())
+            for split in range(splits)
+            if (split, 0) in done and (split, 1) in done
+        ]
+        return Replication(settings, pd.DataFrame(rows, columns=["split", "measure", "value", "chance"]), top)
+
+    def fold(item: tuple[int, int], figures: _Figures) -> None:
+        done[item] = figures
+        if on_update and (item[0], 1 - item[1]) in done:
+            on_update(result())
+
+    run_tasks(
+        _split,
+        _Study((cohort, dealt), settings, patients, seed, top, arcs_only),
+        [(split, side) for split in range(splits) for side in (0, 1)],
+        fold,
+        step="split",
+        memory=memory_needed(whole),
+        scheduler=scheduler,
+        progress=progress,
+        threads=threads,
+    )
+    return result()
+
+
+def _require_two_halves(cohort: Cohort, columns: Indices) -> None:
+    for group, least in (("normal", 2), ("tumour", LEAST_PATIENTS), ("", LEAST_PATIENTS)):
+        patients = {cohort.patients[column] for column in columns if cohort.groups[column] == group}
+        if 0 < len(patients) < least:
+            raise InputError(
+                f"Two halves need at least {least} patients with a {group or 'usable'} sample, and this "
+                f"cohort has {len(patients)}; it is too small to show what comes back."
+            )
+
+
+def _split(study: _Study, item: tuple[int, int], progress: Progress) -> _Figures:
+    """Return the figures of one split, on the data or on noise."""
+    split, on_noise = item
+    cohort, (first, second) = study.cohorts[on_noise], halves(study.patients, study.seed, split)
+    network = network_among(cohort, study.settings, first, progress)
+    if network is None:
+        return {"arcs": np.nan, "arcs_found": 0, "vertices_found": 0}
+    retest, vertices = Retest.of(network, cohort, second), network.vertex_set
+    cause, effect = network.links()
+    held = retest.holding(cause, effect)
+    figures = _share_and_count("arcs", held[~retest.at_cancer(cause, effect)])
+    figures["vertices_found"] = len(vertices) - (vertices.cancer is not None)
+    if vertices.cancer is not None:
+        figures |= _share_and_count("cancer_parents", held[effect == vertices.cancer])
+        if vertices.cancer in cause:
+            figures |= _share_and_count("cancer_children", held[cause == vertices.cancer])
+    if study.arcs_only:
+        return figures
+    if vertices.cancer is not None:
+        chains = find_chains(network, progress=progress).paths
+        links = sorted({link for chain in chains for link in pairwise(chain)})
+        holds = dict(zip(links, retest.holding(*np.reshape(links, (-1, 2)).T), strict=True))
+        figures |= _share_and_count("chains", [all(map(holds.get, pairwise(chain))) for chain in chains])
+    if network.settings.modules:
+        modules = np.flatnonzero(vertices.is_module)
+        figures |= _share_and_count("modules", [retest.module_holds(module) for module in modules])
+    tops, ids = top_vertices(network, study.top), anchors(vertices)
+    # Noise keeps each gene's difference between the groups, so the gene list's chance is a random list.
+    genes = None if on_noise else _top_genes(network, study.top)
+    figures["genes"] = min(1, study.top / len(vertices.all_alterations.ids)) if on_noise else 0
+    del network, retest, cause, effect, held  # two networks at once would double the memory
+    other = network_among(cohort, study.settings, second, progress)
+    for ranking in RANKINGS if vertices.cancer is not None else ("driver", "indicator"):
+        own = tops.index[(tops["ranking"] == ranking) & (tops.index != vertices.cancer)]
+        figures[ranking] = 0 if len(own) else np.nan
+        if other and len(own):
+            places = follow([ids[vertex] for vertex in own], other.vertex_set.of_id)
+            theirs = top_vertices(other, study.top, [ranking]).index
+            figures[ranking] = len(np.intersect1d(places, theirs)) / len(own)
+    if other and genes:
+        figures["genes"] = len(genes & _top_genes(other, study.top)) / len(genes)
+    return figures
+
+
+def _top_genes(network: Network, top: int) -> set[str]:
+    ids = network.vertex_set.all_alterations.ids
+    return {ids[row] for row in gene_table(network).index[:top]}
+
+
+def _share_and_count(measure: str, held: ArrayLike) -> _Figures:
+    count = np.size(held)
+    return {measure: np.count_nonzero(held) / count if count else np.nan, f"{measure}_found": count}
+
+
+def _about(mean: float) -> str:
+    """Return a mean number of arcs in words."""
+    return counted(round(mean), "arc") if mean >= 1 else f"{mean:.1g} arcs on average"
