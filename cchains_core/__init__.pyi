@@ -28,7 +28,9 @@ from .errors import InputError as InputError
 from .figures.graphs.drawing import to_graphml as to_graphml
 from .figures.graphs.drawing import to_svg as to_svg
 from .figures.graphs.interactive import to_html as to_html
+from .figures.graphs.interactive import to_pyvis as to_pyvis
 from .figures.graphs.network import draw_subgraph as draw_subgraph
+from .figures.printing.files import write_picture as write_picture
 from .figures.report.document import write_report as write_report
 from .formats.causal.causal_models import read_model as read_model
 from .formats.examples import load_example as load_example
