@@ -8,7 +8,7 @@ ROOT = Path(__file__).parents[1]
 LAYERS = [
     {"errors", "folders", "wording"},
     {"memory", "parallel", "seeds", "settings"},
-    {"bits"},
+    {"bits", "genes"},
     {"cohort", "constraint"},
     {"method"},
     {"analysis", "simulation"},

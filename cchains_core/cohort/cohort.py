@@ -20,6 +20,7 @@ from cchains_core.cohort.groups import GROUPS, tumour_kinds, usual_group
 from cchains_core.cohort.groups import Group as Group
 from cchains_core.cohort.notes import Note as Note
 from cchains_core.errors import InputError
+from cchains_core.genes.catalogue import with_known_symbols
 from cchains_core.wording import counted, quoted
 
 Scale = Literal["linear", "log2", "ln", "log10", "counts", "binary"]
@@ -50,7 +51,8 @@ class Cohort:
     values
         Read-only. Linear expression as float64, with any log undone and counts normalised; or bool.
     genes, symbols
-        A distinct id for each row, and its symbol or the empty text.
+        A distinct id for each row, and its symbol or the empty text. Human Ensembl and Entrez ids that are
+        given no symbol get their usual one.
     samples, groups, patients
         A distinct name for each column, its group, and its patient (by default the sample's own name).
     scale, written_as
@@ -114,6 +116,8 @@ class Cohort:
                 repeated = Counter(names).most_common(1)[0][0]
                 raise InputError(f"{what} {repeated!r} appears more than once; rename or remove the repeats.")
         self.values.flags.writeable = False
+        if not self.numbered:
+            vars(self)["symbols"] = with_known_symbols(tuple(self.genes), tuple(self.symbols))
 
     @classmethod
     def from_array(

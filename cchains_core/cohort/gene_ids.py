@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Protocol
 
 _ENSEMBL_VERSION = re.compile(r"^(ENS[A-Z]*\d+)\.\d+", re.IGNORECASE)
+_REPEAT = re.compile(r"(.+) \(\d+\)")
 
 
 class HasGenes(Protocol):
@@ -36,7 +37,8 @@ def find_genes(cohort: HasGenes, queries: Iterable[str]) -> dict[str, list[int]]
 @lru_cache(maxsize=4)
 def _index(genes: tuple[str, ...], symbols: tuple[str, ...]) -> tuple[dict[str, int], dict[str, list[int]]]:
     loose = defaultdict(list)
-    for row, spellings in enumerate(zip(genes, symbols, strict=True)):
-        for key in set(map(search_key, spellings)) - {""}:
+    for row, (gene, symbol) in enumerate(zip(genes, symbols, strict=True)):
+        repeated = gene.endswith(")") and _REPEAT.fullmatch(gene)
+        for key in set(map(search_key, (gene, symbol, repeated[1] if repeated else ""))) - {""}:
             loose[key].append(row)
     return {gene: row for row, gene in enumerate(genes)}, loose

@@ -11,12 +11,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
+from types import SimpleNamespace
 from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cchains_core.cohort.cohort import SCALES, Cohort, Note
+from cchains_core.cohort.gene_ids import find_genes
 from cchains_core.errors import InputError
 from cchains_core.settings import Settings
 
@@ -76,7 +78,7 @@ def open_analysis(source: File) -> tuple[Cohort, Settings]:
             ),
             **labels,
         )
-        return cohort, settings
+        return cohort, _keeping_genes(settings, cohort, labels["symbols"])
 
 
 def saved_settings(source: File) -> Settings:
@@ -125,6 +127,16 @@ def _require_size(member: str, size: int) -> None:
 def _settings(entries: dict[str, Any]) -> Settings:
     """Return the saved settings. Any that the file is too old to have take the thesis's values."""
     return Settings(**{"preset": "thesis"} | _typed(entries, dict, "settings"))
+
+
+def _keeping_genes(settings: Settings, cohort: Cohort, symbols: tuple[str, ...]) -> Settings:
+    """Return settings whose list of genes means the rows that it meant with the saved `symbols`."""
+    if settings.subset != "list" or symbols == cohort.symbols:
+        return settings
+    then = find_genes(SimpleNamespace(genes=cohort.genes, symbols=symbols), settings.genes)
+    if then == find_genes(cohort, settings.genes):
+        return settings
+    return settings.replace(genes=[cohort.genes[row] for rows in then.values() for row in rows])
 
 
 def _values(archive: zipfile.ZipFile, shape: tuple[int, int], dtype: np.dtype[Any]) -> NDArray[Any]:
