@@ -2,6 +2,7 @@ from .analysis.arcs.browsing import find_arcs as find_arcs
 from .analysis.arcs.browsing import find_paths as find_paths
 from .analysis.arcs.browsing import removed_by as removed_by
 from .analysis.chains.finding import find_chains as find_chains
+from .analysis.panels.applying import apply_panel as apply_panel
 from .analysis.panels.validation import find_panels as find_panels
 from .analysis.rankings.genes import gene_table as gene_table
 from .analysis.rankings.influence import influence_table as influence_table

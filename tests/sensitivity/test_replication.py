@@ -110,7 +110,7 @@ def test_the_seed_alone_decides_the_result(cohort):
 
 
 @pytest.mark.parametrize("preset", PRESETS)
-@pytest.mark.parametrize("groups", [None, ["normal"] * 60 + ["tumour"] * 240])
+@pytest.mark.parametrize("groups", [None, ["normal"] * 60 + ["tumour"] * 480])
 def test_a_0_1_matrix_replicates_under_every_preset(modular, preset, groups):
     binary = Cohort.from_array(modular.values > 64, groups=groups, binary=True)
     result = replicate(binary, Settings(preset=preset), splits=1)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cchains_core.bits import Words, lowest, together
-from cchains_core.method.build import count_tile, tile_rows
+from cchains_core.method.build import count_tile, least_with_cancer, tile_rows
 from cchains_core.method.hypergeometric import Floats, log_factorials, log_tail
 from cchains_core.method.metrics import LeastTable, Rule, holds, ratio
 from cchains_core.method.vertices import Numbers, VertexSet
@@ -24,11 +24,12 @@ _REMEMBERED = 1 << 16
 
 
 class _Tumours(NamedTuple):
-    """Each matrix among the `n` tumours alone, for the second test of a sure arc between two genes."""
+    """Each matrix among the `n` tumours alone, and the least joint counts there that make an arc sure."""
 
     rows: Words
     counts: Numbers
     least: LeastTable
+    least_with_cancer: Numbers
     n: int
     cancer: int
 
@@ -88,7 +89,7 @@ def _among_tumours(vertices: VertexSet, matrices: Sequence[Words], rule: Rule) -
         return None
     rows, n = np.stack([rows & rows[cancer] for rows in matrices]), int(vertices.counts[cancer])
     counts = np.bitwise_count(rows.view(np.uint64)).sum(axis=2, dtype=np.int64)
-    return _Tumours(rows, counts, rule.least_table(n, counts), n, cancer)
+    return _Tumours(rows, counts, rule.least_table(n, counts), least_with_cancer(vertices, rule), n, cancer)
 
 
 @kernel
@@ -146,6 +147,13 @@ def _count(
     tests: Numbers, by_strength: bool, log_factorial: Floats, doubt: float, shares: Floats,
     found: Numbers, memory: Numbers, least: Numbers, joint: Numbers, low: int, high: int,
 ) -> None:  # fmt: skip
+    if tumours is not None:
+        for matrix in range(len(tiles)):
+            for j in range(low, high):
+                a, b, ab = min(counts[j], tumours.n), max(counts[j], tumours.n), tumours.counts[matrix, j]
+                if j != tumours.cancer and ab >= tumours.least_with_cancer[j]:
+                    grade = _grade(tests, by_strength, log_factorial, doubt, shares[:0], a, b, ab)
+                    found[matrix, int(a == b), grade] += 1
     while low < high:
         b = counts[low]
         end = min(first_with[b + 1], high)
@@ -169,11 +177,11 @@ def _count(
                         rest &= rest - 1
                         i, a, ab = 64 * tile + held, causes[np.uint64(held)], joint[np.uint64(held)]
                         undirected, most = a == b, STRENGTHS
-                        if tumours is not None and i != tumours.cancer and j != tumours.cancer:
+                        if tumours is not None:
                             x, y, xy = totals[i], totals[j], together(in_tumours, i, j, j)
                             if undirected:  # the tumours may say which is the rarer
                                 x, y, undirected = min(x, y), max(x, y), x == y
-                            if x > y or xy < tumours.least[y, x]:
+                            if x > y or xy < tumours.least[y, x] or tumours.cancer in (i, j):
                                 continue
                             if len(shares):
                                 most = _last_sure(tests, log_factorial, doubt, shares, tumours.n, x, y, xy)

@@ -9,6 +9,7 @@ import pandas as pd
 from cchains_core.cohort.alterations import discretize
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.errors import InputError
+from cchains_core.method.build import least_with_cancer
 from cchains_core.method.metrics import Rule
 from cchains_core.method.network import Network, require_network
 from cchains_core.method.vertices import Numbers, VertexSet, compress
@@ -135,7 +136,10 @@ def _into_cancer(vertices: VertexSet, rule: Rule) -> Numbers:
     """Count the arcs that are built into the cancer vertex, by strength."""
     cancer = vertices.of_row[-1]
     tumours = vertices.counts[cancer]
-    genes = np.setdiff1d(np.flatnonzero(vertices.counts <= tumours), cancer)
-    least = rule.least_joints(vertices.n_samples, vertices.counts[genes], tumours)
-    built = genes[vertices.joint(genes, cancer) >= least]
+    rarer = np.flatnonzero(vertices.counts <= tumours)
+    if rule.confidence:
+        least = least_with_cancer(vertices, rule)[rarer]
+    else:
+        least = rule.least_joints(vertices.n_samples, vertices.counts[rarer], tumours)
+    built = rarer[(vertices.tumour_counts[rarer] >= least) & (rarer != cancer)]
     return np.bincount(pair_tests(vertices, built, cancer)[1], minlength=STRENGTHS)

@@ -1,16 +1,18 @@
 """What each stage did with every arc of a network, small enough to keep for every point of a sweep.
 
-The built arcs can be found again from the rows. Each later stage then takes one bit for each arc that entered
-it.
+The pairs that hold can be found again from the rows. The test of sureness and each stage after the build then
+take one bit for each arc that entered them.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cchains_core.bits import Words, lowest, unpack
+from cchains_core.method.build import build
 from cchains_core.method.metrics import Rule, Table
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import Numbers
@@ -25,7 +27,7 @@ class ArcHistory:
     Attributes
     ----------
     survived, starts
-        For each stage after the build, the bits of the arcs that entered it, by effect then cause, and the
+        For each of those steps, the bits of the arcs that entered it, by effect then cause, and the
         place of each effect's first.
     turned
         The arcs that the redundant stage dropped to orient an undirected edge.
@@ -34,7 +36,7 @@ class ArcHistory:
     rule: Rule
     n_samples: int
     rows: Words
-    cancer: int | None
+    counts: Numbers
     starts: list[Numbers]
     survived: list[Words]
     turned: frozenset[tuple[int, int]]
@@ -42,32 +44,32 @@ class ArcHistory:
     @classmethod
     def of(cls, network: Network) -> Self:
         """Record the decisions of a network."""
+        vertices, graphs = network.vertex_set, list(network.graphs.values())
+        plain = replace(network.rule, confidence=0.0)
+        if network.rule.confidence:
+            graphs.insert(0, build(vertices, plain, threads=1))
         starts, survived = [], []
-        for stage in STAGES[1:]:
-            before = network.before(stage)
+        for before, after in pairwise(graphs):
             starts.append(np.append(0, before.in_degree.cumsum()))
             survived.append(np.zeros(starts[-1][-1] // 64 + 1, np.int64))
-            _mark_survivors(before.words, network.graphs[stage].words, survived[-1])
-        vertices = network.vertex_set
-        rows, cancer = vertices.rows, vertices.cancer
-        return cls(network.rule, vertices.n_samples, rows, cancer, starts, survived, network.turned)
+            _mark_survivors(before.words, after.words, survived[-1])
+        return cls(
+            plain, vertices.n_samples, vertices.rows, vertices.counts, starts, survived, network.turned
+        )
 
     def table(self, cause: int, effect: int) -> Table:
         """Return the table of two vertices."""
-        both = _ones(self.rows[cause] & self.rows[effect])
-        return self.rule.table(self.n_samples, _ones(self.rows[cause]), _ones(self.rows[effect]), both)
+        both = int(self._joints(slice(cause, cause + 1), effect)[0])
+        return self.rule.table(self.n_samples, self.counts[cause], self.counts[effect], both)
 
     def stages_passed(self, cause: Any, effect: Any) -> Any:
         """Return how many stages each arc came through, as `Network.stages_passed` did."""
         return np.vectorize(self._stages_passed)(cause, effect)
 
     def _stages_passed(self, cause: int, effect: int) -> int:
-        built = self._linked(self.rows, self.n_samples, effect)
-        if self.rule.confidence and self.cancer is not None and effect != self.cancer:
-            tumours = self.rows[self.cancer]
-            among_tumours = self._linked(self.rows & tumours, _ones(tumours), effect)
-            built &= among_tumours | (np.arange(len(built)) == self.cancer)
-        parents = np.setdiff1d(np.flatnonzero(built), [effect], True)
+        rarer = slice(np.searchsorted(self.counts, self.counts[effect], side="right"))
+        least = self.rule.least_joints(self.n_samples, self.counts[rarer], self.counts[effect])
+        parents = np.setdiff1d(np.flatnonzero(self._joints(rarer, effect) >= least), [effect], True)
         passed = int(cause in parents)
         for starts, survived in zip(self.starts, self.survived, strict=True):
             word, bit = divmod(starts[effect], 64)
@@ -75,17 +77,11 @@ class ArcHistory:
                 unpack(survived[word : word + len(parents) // 64 + 2])[bit : bit + len(parents)]
             ]
             passed += cause in parents
-        return passed
+        return max(passed - (len(self.survived) + 1 - len(STAGES)), 0)  # sureness is part of the build
 
-    def _linked(self, rows: Words, n: int, effect: int) -> NDArray[np.bool_]:
-        """Return which rows, of `n` samples, the rule takes for causes of the row `effect`."""
-        a, b = _ones(rows), _ones(rows[effect])
-        least = self.rule.least_joints(n, np.arange(b + 1), b)
-        return (a <= b) & (_ones(rows & rows[effect]) >= least[np.minimum(a, b)])
-
-
-def _ones(rows: Words) -> Any:
-    return np.bitwise_count(rows.view(np.uint64)).sum(axis=-1, dtype=np.int64)
+    def _joints(self, causes: slice, effect: int) -> NDArray[np.int64]:
+        both = self.rows[causes] & self.rows[effect]
+        return np.bitwise_count(both.view(np.uint64)).sum(axis=1, dtype=np.int64)
 
 
 @kernel
