@@ -114,7 +114,8 @@ def test_the_seed_alone_decides_the_result(cohort):
 def test_a_0_1_matrix_replicates_under_every_preset(modular, preset, groups):
     binary = Cohort.from_array(modular.values > 64, groups=groups, binary=True)
     result = replicate(binary, Settings(preset=preset), splits=1)
-    assert result["arcs"][0] > 0.5 > result["arcs"][1]
+    (held, held_in_noise), (found, in_noise) = result["arcs"], result["arcs_found"]
+    assert held > 0.5 and held_in_noise * in_noise < 0.1 * held * found
     assert result.table.columns.tolist() == ["measure", "value", "chance"]
 
 
