@@ -88,13 +88,15 @@ def _are_entrez(numbers: NDArray[np.int64]) -> bool:
     """Return whether distinct numbers are human Entrez ids, and not row numbers or another species' ids.
 
     Most small numbers are some gene's id, so they must hit ids clearly more often than their neighbours do.
+    Retired ids count neither way.
     """
-    if numbers.max() < 2 * len(numbers):
+    if np.ptp(numbers) < 2 * len(numbers):
         return False
     known, retired = (np.sort(_spellings(name)[0].cast(pa.int64())) for name in ("entrez", "other_entrez"))
     numbers = numbers[~np.isin(numbers, retired)]
-    nearby = np.searchsorted(known, numbers + 100, "right") - np.searchsorted(known, numbers - 100)
-    chance = np.clip(nearby / (101 + np.minimum(numbers, 100)), 0.05, _KNOWN_SHARE)
+    low, high = np.maximum(numbers - 100, 0), numbers + 100
+    nearby, void = (np.searchsorted(ids, high) - np.searchsorted(ids, low) for ids in (known, retired))
+    chance = np.clip(nearby / (high - low - void), 0.05, _KNOWN_SHARE)
     hit = np.isin(numbers, known)
     odds = np.where(hit, _KNOWN_SHARE / chance, (1 - _KNOWN_SHARE) / (1 - chance))
     return bool(np.log(odds).sum() > np.log(_LEAST_ODDS))
