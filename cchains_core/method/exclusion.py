@@ -1,0 +1,185 @@
+"""Alterations that exclude each other among the tumours: the thesis's graph of prevention."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from cchains_core.bits import Words, pack, together
+from cchains_core.memory import require_memory
+from cchains_core.method.adjacency import parent_layout
+from cchains_core.method.build import link_pairs
+from cchains_core.method.metrics import LeastTable, least_table, metric_values
+from cchains_core.method.network import Network, require_network
+from cchains_core.method.vertices import Numbers, VertexSet
+from cchains_core.parallel import kernel, slices, spread
+
+
+def find_exclusions(network: Network, among: ArrayLike | None = None) -> pd.DataFrame:
+    """Find the pairs of alterations that tumours seldom have together.
+
+    A excludes B when, among the tumours, there would be an arc from A to the absence of B: by the network's
+    metric, threshold and sureness. A gene's own up and down do not count. Without the test of sureness, as in
+    the ``thesis`` preset, almost any two rare genes pass.
+
+    Parameters
+    ----------
+    among
+        Genes or vertex numbers. By default all vertices.
+
+    Returns
+    -------
+    DataFrame
+        One row for each pair, with the rarer one ``first``. It has the tumours with each and with both, the
+        number ``expected`` by chance, and the metric as ``strength``. ``explained_by`` names a vertex that
+        one of the two leads to by a final arc, and that excludes the other. The pairs that nothing explains
+        come first, and then those with the most tumours missing.
+
+    Examples
+    --------
+    >>> from cchains_core import Cohort, discover
+    >>> rows = [[1, 1, 0, 0, 0, 0], [1, 1, 1, 0, 0, 0], [0, 0, 0, 1, 1, 1]]
+    >>> network = discover(Cohort.from_array(rows, genes=["A", "B", "C"], binary=True))
+    >>> find_exclusions(network)[["first", "second", "both_altered", "expected", "explained_by"]]
+      first second  both_altered  expected explained_by
+    0     B      C             0       1.5          NaN
+    1     A      C             0       1.0            B
+    """
+    vertices, n = require_network(network).vertex_set, network.alterations.n_tumours
+    rows = _tumour_rows(vertices)
+    counts = np.bitwise_count(rows.view(np.uint64)).sum(axis=1, dtype=np.int64)
+    chosen = np.arange(len(vertices)) if among is None else np.unique(vertices.numbers(among))
+    too_many, opposites = _too_many_shared(network, counts), _opposites(vertices)
+
+    # The build stage finds the pairs that share too many tumours, and the rest exclude each other.
+    order = chosen[np.argsort(counts[chosen], kind="stable")].astype(np.int32)
+    names = tuple(vertices.names[vertex] for vertex in order.tolist())
+    by_tumours = replace(vertices, rows=rows[order], counts=counts[order], names=names)
+    require_memory(16 * int(parent_layout(by_tumours)[-1]), "The search for exclusions")
+    shared = link_pairs(by_tumours, too_many)
+    rarer, commoner = replace(shared, words=~shared.words).arcs()
+    first, second = order[rarer[rarer < commoner]], order[commoner[rarer < commoner]]
+
+    cause, effect = network.graph.arcs()
+    children, starts = effect[np.argsort(cause, kind="stable")], np.bincount(cause + 1, None, len(rows) + 1)
+    facts = rows, counts, too_many, opposites, children, starts.cumsum()
+    both, through = np.empty((2, len(first)), np.int32)
+    spread(lambda span: _examine(*facts, first, second, both, through, *span), slices(len(first), 50_000))
+
+    missing = counts[first] * counts[second] - n * both
+    ranked = np.argsort(np.where(through < 0, 0, n * n) - missing, kind="stable")
+    ranked = ranked[both[ranked] >= 0]
+    return _table(network, counts, [column[ranked] for column in (first, second, both, through)])
+
+
+def reports_exclusions(network: Network) -> bool:
+    """Return whether exclusions are among this network's results. They are not in the thesis's."""
+    return network.settings.preset != "thesis"
+
+
+def overlap_in_words(network: Network, i: int, j: int) -> tuple[bool, str]:
+    """Return whether two vertices exclude each other, and how they overlap among the tumours."""
+    vertices, n = network.vertex_set, network.alterations.n_tumours
+    rows = _tumour_rows(vertices)
+    a, b, both = (together(rows, *ends) for ends in ((i, i, i), (j, j, j), (i, j, j)))
+    first, second = vertices.labels[i], vertices.labels[j]
+    words = (
+        f"Of the {n:,} tumours, {a:,} have {first}, {b:,} have {second}, and {both:,} have both, where "
+        f"chance would give {a * b / n:.1f}."
+    )
+    if found := find_exclusions(network, [i, j]).to_dict("records"):
+        words += f" They exclude each other, with a strength of {found[0]['strength']:.2f}."
+        if isinstance(through := found[0]["explained_by_label"], str):
+            words += f" That may be because one leads to {through}, which excludes the other."
+    elif min(i, j) * len(vertices) + max(i, j) in _opposites(vertices):
+        words += " They are the up and the down of the same genes, which is no finding."
+    elif n * both < a * b:
+        words += " That is fewer, but not enough to be sure of an exclusion at this threshold."
+    return bool(found), words
+
+
+def _tumour_rows(vertices: VertexSet) -> Words:
+    """Return the vertices' bit sets without the normal samples."""
+    tumour = vertices.alterations.tumour
+    return vertices.rows & pack(tumour[None]) if tumour.any() else vertices.rows
+
+
+def _too_many_shared(network: Network, counts: Numbers) -> LeastTable:
+    """Return a table ``[b, a]`` of the fewest shared tumours at which a pair is no exclusion."""
+    n, rule = network.alterations.n_tumours, network.rule
+
+    def row(causes: Numbers, b: int) -> Numbers:
+        possible = causes[causes <= n - b]  # a cause is never commoner than its effect, here the absence
+        return np.pad(possible + 1 - rule.least_joints(n, possible, n - b), (0, len(causes) - len(possible)))
+
+    return least_table(n, counts, row)
+
+
+def _opposites(vertices: VertexSet) -> Numbers:
+    """Return the pairs that are one gene's up and down, as rising keys ``lower * len(vertices) + higher``.
+
+    Two modules are such a pair if half of the smaller one's genes are in the other.
+    """
+    genes, ways, size = vertices.alterations.gene_rows, vertices.alterations.directions, len(vertices)
+    ups = np.flatnonzero((genes[:-1] == genes[1:]) & (ways[:-1] == "up") & (ways[1:] == "down"))
+    lower, higher = np.sort([vertices.of_row[ups], vertices.of_row[ups + 1]], axis=0)
+    keys, shared = np.unique(lower * size + higher, return_counts=True)
+    smaller = np.minimum(vertices.sizes[keys // size], vertices.sizes[keys % size])
+    return np.append(keys[(2 * shared >= smaller) | ~vertices.is_module[keys // size]], size * size)
+
+
+def _table(network: Network, counts: Numbers, pairs: Any) -> pd.DataFrame:
+    (first, second, both, through), vertices = pairs, network.vertex_set
+    n, a, b = network.alterations.n_tumours, counts[first], counts[second]
+    names, labels = pd.Categorical(vertices.names, vertices.names), pd.Categorical(vertices.labels)
+    columns = {
+        "first": names[first],
+        "second": names[second],
+        "first_label": labels[first],
+        "second_label": labels[second],
+        "first_altered": a,
+        "second_altered": b,
+        "both_altered": both,
+        "expected": a * b / n,
+        "strength": metric_values(network.settings.metric, n, a, n - b, a - both),
+        "explained_by": names.take(through, allow_fill=True),
+        "explained_by_label": labels.take(through, allow_fill=True),
+    }
+    return pd.DataFrame(columns, copy=False)
+
+
+@kernel
+def _examine(
+    rows: Words,
+    counts: Numbers,
+    too_many: LeastTable,
+    opposites: Numbers,
+    children: Any,
+    starts: Numbers,
+    first: Any,
+    second: Any,
+    both: Any,
+    through: Any,
+    low: int,
+    high: int,
+) -> None:
+    """Fill in each pair's shared tumours (-1 for opposites), and the vertex that explains it (or -1)."""
+
+    def are_opposites(i: int, j: int) -> bool:
+        key = min(i, j) * len(counts) + max(i, j)
+        return opposites[np.searchsorted(opposites, key)] == key
+
+    def explaining(parent: int, other: int) -> int:
+        for child in children[starts[parent] : starts[parent + 1]]:
+            a, b = min(counts[child], counts[other]), max(counts[child], counts[other])
+            if together(rows, child, other, other) < too_many[b, a] and not are_opposites(child, other):
+                return child
+        return -1
+
+    for pair in range(low, high):
+        i, j = first[pair], second[pair]
+        both[pair] = -1 if are_opposites(i, j) else together(rows, i, j, j)
+        found = explaining(i, j)
+        through[pair] = found if found >= 0 else explaining(j, i)
