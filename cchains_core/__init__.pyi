@@ -42,6 +42,7 @@ from .formats.reading import read_cohort as read_cohort
 from .formats.saved import open_analysis as open_analysis
 from .formats.saved import save_analysis as save_analysis
 from .method.discovery import discover as discover
+from .method.exclusion import find_exclusions as find_exclusions
 from .method.explanation import explain as explain
 from .method.network import Network as Network
 from .method.vertices import compress as compress
