@@ -6,10 +6,11 @@ from collections.abc import Sequence
 def counted(n: int, noun: str) -> str:
     """Return a count with its noun.
 
-    >>> counted(1, "gene"), counted(1200, "gene")
-    ('1 gene', '1,200 genes')
+    >>> counted(1, "gene"), counted(1200, "gene"), counted(2, "vertex")
+    ('1 gene', '1,200 genes', '2 vertices')
     """
-    return f"{n:,} {noun}{'s' * (n != 1)}"
+    plural = noun.replace("vertex", "vertices") if noun.endswith("vertex") else f"{noun}s"
+    return f"{n:,} {noun if n == 1 else plural}"
 
 
 def quoted(items: Sequence[str], most: int = 3) -> str:

@@ -26,9 +26,9 @@ def run_arguments(data: DataOptions, settings: Settings) -> list[str]:
     return data.arguments() + setting_arguments(settings, full=any(map(is_saved, data.data)))
 
 
-def command_line(data: DataOptions, settings: Settings, *more: str) -> str:
+def command_line(data: DataOptions, settings: Settings, *more: str, out: str = "results") -> str:
     """Return the ``cchains run`` that gives this network, quoted for the shell."""
-    words = ["cchains", "run", *run_arguments(data, settings), *more, "--out", "results"]
+    words = ["cchains", "run", *run_arguments(data, settings), *more, "--out", out]
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 

@@ -1,5 +1,4 @@
 import io
-from html.parser import HTMLParser
 
 import igraph
 import networkx as nx
@@ -14,7 +13,6 @@ from cchains_core.formats.exports import arcs
 from cchains_core.formats.exports.arcs import write_arcs
 from cchains_core.formats.exports.graphml import graphml_of_tables, write_graphml
 from cchains_core.formats.exports.tables import table_bytes
-from cchains_core.sensitivity.null_models.chance import plain_chance
 from cchains_core.sensitivity.null_models.significance import significance
 
 AWKWARD = ["=A1", 'a "b"', "c,d", "<script>x</script>", "e&f", "g\th", "é", "{{ 7 * 7 }}"]
@@ -119,66 +117,3 @@ def test_graphml_of_tables():
     graph = nx.parse_graphml(graphml_of_tables(nodes, edges))
     assert dict(graph.nodes) == {"a&": {"size": 1.5}, "b\ufffd": {}}
     assert list(graph.edges(data="mark")) == [("a&", "b\ufffd", "<")]
-
-
-class Page(HTMLParser):
-    def __init__(self, html):
-        super().__init__()
-        self.tags, self.attributes, self.parts = set(), set(), []
-        self.feed(html)
-        self.text = " ".join("".join(self.parts).split())
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.add(tag)
-        self.attributes.update(name for name, _ in attributes)
-
-    def handle_data(self, data):
-        self.parts.append(data)
-
-
-def test_the_report_has_the_results_and_loads_nothing():
-    network = random_network(3)
-    page = Page(report_html(network, centre="<script>x</script>", command="cchains run '<b>'"))
-    assert "svg" in page.tags
-    assert not page.tags & {"script", "img", "link", "iframe"}
-    assert not page.attributes & {"src", "href"}
-    top = vertex_table(network).sort_values("indicator").iloc[-1]
-    for words in (
-        "<img src=x>",
-        "<script>x</script>",
-        "cchains run '<b>'",
-        f"This built {network.graphs['build'].n_arcs} arcs",
-        f"The final network has {network.graph.n_arcs} arcs",
-        f"By chance, {plain_chance(network.vertex_set, network.rule):.0f} arcs",
-        f"{top.indicator:.5f}",
-        "10 of the 14 samples are tumours",
-        network.alterations.cohort.digest,
-    ):
-        assert words in page.text
-
-
-def test_the_methods_paragraph_follows_the_settings():
-    values = np.random.default_rng(0).lognormal(size=(40, 20))
-    cohort = Cohort.from_array(values, groups=["normal"] * 8 + ["tumour"] * 11 + [""])
-    matrix = discretize(
-        cohort,
-        direction="down",
-        cutoff=0.5,
-        excluded=["0"],
-        tumours_only=True,
-        min_altered=3,
-        subset="variable",
-    )
-    text = Page(report_html(discover(matrix, metric="r", threshold=0.25, skip=["redundant"]))).text
-    for words in (
-        "40 genes in 11 tumour and 7 normal samples, after leaving out 2 samples",
-        "was below −0.5",
-        "the 40 most variable genes",
-        "Only the tumour samples",
-        "fewer than 3 samples",
-        "Pearson's correlation r was strictly above 0.25",
-        "The redundant stage was switched off",
-    ):
-        assert words in text
-    assert "Mokken" not in text
-    assert "cancer state" not in text

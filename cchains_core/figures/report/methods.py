@@ -1,109 +1,175 @@
 """The methods paragraph: what was done to these data, in words for a paper."""
 
+from collections.abc import Iterator
 from importlib.metadata import version
 
 from cchains_core.analysis.rankings.pagerank import DAMPING
 from cchains_core.analysis.tracing.subgraph import Subgraph
 from cchains_core.cohort.alterations import Alterations
+from cchains_core.cohort.bounds import Bounds
+from cchains_core.cohort.gene_ids import find_genes
+from cchains_core.method.modules import LEAST_ROWS
 from cchains_core.method.network import Network
 from cchains_core.wording import counted
 
-THESIS = "Nonparametric causal discovery with applications to cancer bioinformatics"
+CITATION = (
+    'J. P. Gómez Matos, "Nonparametric causal discovery with applications to cancer bioinformatics", 2023, '
+    "arXiv:2306.16520"
+)
 METRIC_NAMES = {
     "H": "Loevinger's coefficient H",
     "r": "Pearson's correlation r",
     "pc1": "P(effect | cause) − P(effect)",
     "pc2": "P(effect | cause) − P(effect | no cause)",
 }
-_STAGE_SENTENCES = {
-    "spurious": "Arcs screened off by a common parent were removed as spurious (Reichenbach's criterion).",
-    "redundant": "Arcs explained by a path through a third vertex were removed as redundant (Mokken's "
-    "inequalities).",
-    "robustness": "Remaining undirected edges were retested at counts estimated from their neighbours, and "
-    "oriented or removed where the retest decided.",
-}
 
 
 def methods_paragraph(network: Network, plain: float, burden: float, subgraph: Subgraph) -> str:
     """Return the paragraph, given the two numbers of chance arcs and the subgraph that is shown."""
-    settings, vertices = network.settings, network.vertex_set
-    built, final = network.graphs["build"], network.graph
-    skipped = " and ".join(settings.skip)
-    sentences = [
-        *_matrix_sentences(network.alterations),
-        f"Identical rows were merged, giving {len(vertices):,} vertices.",
-        f'A network was inferred with CChains {version("cchains")}, by the method of the thesis "{THESIS}".',
-        f"An arc was drawn from the less to the more frequently altered vertex of each pair for which "
-        f"{METRIC_NAMES[settings.metric]} was strictly above {settings.threshold}, in exact arithmetic; "
-        f"equal frequencies gave an undirected edge. This built {counted(built.n_arcs, 'arc')} and "
-        f"{counted(built.n_undirected, 'undirected edge')}.",
-        f"By chance, {plain:,.0f} arcs are expected if each vertex's alterations fall on random samples, and "
-        f"about {burden:,.0f} if each sample also keeps its number of alterations (curveball shuffles).",
-        *(sentence for stage, sentence in _STAGE_SENTENCES.items() if stage not in settings.skip),
-        f"The {skipped} stage{'s were' if len(settings.skip) > 1 else ' was'} switched off." * bool(skipped),
-        f"The final network has {counted(final.n_arcs, 'arc')} and "
-        f"{counted(final.n_undirected, 'undirected edge')}.",
-        f"Vertices were ranked by PageRank (damping {DAMPING}) on the network (indicators) and on its "
-        "transpose (drivers).",
-        _subgraph_sentence(subgraph),
-    ]
-    return " ".join(filter(None, sentences))
-
-
-def _matrix_sentences(alterations: Alterations) -> list[str]:
-    cohort, settings = alterations.cohort, alterations.settings
-    kept = [g for s, g in zip(cohort.samples, cohort.groups, strict=True) if s not in settings.excluded]
-    normals, tumours = kept.count("normal"), kept.count("tumour")
-    used = normals + tumours if any(cohort.groups) else len(kept)
-    samples = (
-        f"{tumours:,} tumour and {normals:,} normal samples"
-        if any(cohort.groups)
-        else counted(used, "sample")
+    alterations = network.vertex_set.all_alterations
+    return " ".join(
+        [
+            *_data(alterations),
+            *_matrix(alterations),
+            *_building(network),
+            f"By chance, {counted(round(plain), 'arc')} would be built if each vertex's alterations fell on "
+            f"random samples, and about {burden:,.0f} if each sample also kept its number of alterations "
+            "(curveball shuffles).",
+            *_pruning(network),
+            f"Vertices were ranked by PageRank (damping {DAMPING}) on the network (indicators) and on its "
+            "transpose (drivers).",
+            _subgraph(subgraph),
+        ]
     )
-    left_out = len(cohort.samples) - used
-    ratio, cutoff = "log2 ratio of its value to that reference", f"{settings.cutoff:g}"
-    change = {
-        "either": f"the absolute {ratio} exceeded {cutoff}",
-        "up": f"the {ratio} exceeded {cutoff}",
-        "down": f"the {ratio} was below −{cutoff}",
-        "separate": f"the absolute {ratio} exceeded {cutoff}, with over- and under-expression kept apart",
-    }[settings.direction]
-    size = min(settings.subset_size, len(cohort.genes))
-    least = settings.min_altered
-    rare = "never altered" if least == 1 else f"altered in fewer than {least:,} samples"
-    return [
-        f"The data were {'binary alterations' if cohort.binary else 'expression values'} of "
-        f"{counted(len(cohort.genes), 'gene')} in {samples}"
-        + f", after leaving out {counted(left_out, 'sample')}" * bool(left_out)
-        + ".",
-        {
-            "log2": "Log2 values were converted back to the linear scale.",
-            "counts": "Counts were normalised for depth by the median of ratios, and scaled per million.",
-        }.get(cohort.scale, ""),
-        f"After adding {settings.offset:g} to every value, each gene's reference was its geometric mean over "
-        f"the normal samples, and the gene was called altered in a sample when {change}."
-        * (not cohort.binary),
-        {
-            "variable": f"The analysis was limited to the {size:,} most variable genes.",
-            "specific": f"The analysis was limited to the {size:,} most tumour-specific genes (share of "
-            "tumours altered less share of normal samples altered).",
-            "list": f"The analysis was limited to a list of {counted(len(settings.genes), 'gene')}.",
-        }.get(settings.subset, ""),
-        "Only the tumour samples entered the network." * settings.tumours_only,
-        f"Genes {rare} were dropped, "
-        f"leaving {counted(len(alterations.ids) - alterations.has_cancer, 'row')}." * bool(least),
-        "A row for the cancer state (1 in tumours, 0 in normal samples) was added." * alterations.has_cancer,
-    ]
 
 
-def _subgraph_sentence(subgraph: Subgraph) -> str:
-    vertices = subgraph.network.vertex_set
-    centre = "the cancer vertex" if subgraph.centre == vertices.cancer else vertices.labels[subgraph.centre]
-    kin, line = ("children", "ancestors") if subgraph.options.side == "causes" else ("parents", "descendants")
-    counting = (
-        "nearer to it in the subgraph" if subgraph.options.reading == "rings" else f"among it and its {line}"
-    )
+def modules_sentence(modules: Network) -> str:
+    """Say how the rows of a network of modules were merged."""
+    found = counted(int(modules.vertex_set.is_module.sum()), "module")
     return (
-        f"The subgraph around {centre} holds the vertices within {counted(subgraph.options.radius, 'step')} "
-        f"that have more than {100 * subgraph.options.contrast:g}% of their {kin} {counting}."
+        f"Rows whose correlation among the tumours was above {modules.settings.likeness:g}, and beyond "
+        f"chance by Fisher's test, were merged into {found} of "
+        f"at least {LEAST_ROWS} rows. A module counted as altered where at least half of its rows were."
+    )
+
+
+def _data(alterations: Alterations) -> Iterator[str]:
+    cohort, settings = alterations.cohort, alterations.settings
+    used = [cohort.groups[column] for column in cohort.usable(settings.excluded, repeats=settings.repeats)]
+    samples = counted(len(used), "sample")
+    if any(used):
+        samples = f"{used.count('tumour'):,} tumour and {counted(used.count('normal'), 'normal sample')}"
+    if left_out := len(cohort.samples) - len(used):
+        samples += f", after leaving out {counted(left_out, 'sample')}"
+    if cohort.binary:
+        yield f"The data were binary alterations of {counted(len(cohort.genes), 'gene')} in {samples}."
+        return
+    unit = cohort.written_as or cohort.scale
+    yield f"The data were expression values of {counted(len(cohort.genes), 'gene')} in {samples}."
+    counts = cohort.depths or cohort.scale == "counts"
+    yield f"They were given as {unit if counts else f'normalised values, {unit}'}."
+    if cohort.scale not in ("linear", "counts"):
+        yield "Logarithms were converted back to the linear scale."
+    yield from (note.text for note in cohort.notes if "to the floor" in note.text)
+    if counts:
+        yield "Counts were normalised for depth by the median of ratios, and scaled per million."
+    if len(used) < len(cohort.usable(settings.excluded, repeats=True)):
+        yield "A tumour with several samples counted once."
+
+
+def _matrix(alterations: Alterations) -> Iterator[str]:
+    cohort, settings = alterations.cohort, alterations.settings
+    if not cohort.binary:
+        yield f"A gene was called altered in a sample when its expression was {Bounds.describe(settings)}."
+        if settings.direction == "separate":
+            yield "Over- and under-expression were kept apart, as two rows."
+        if settings.min_expression:
+            yield (
+                f"Genes that reached an expression of {settings.min_expression:g} neither in a tenth of the "
+                "tumours nor in half of the normal samples were left out."
+            )
+    size = int(alterations.in_subset.sum())
+    if settings.subset == "list":
+        absent = sum(not rows for rows in find_genes(cohort, settings.genes).values())
+        missing = (
+            f"; {absent:,} more on the list {'was' if absent == 1 else 'were'} not in the data"
+            if absent
+            else ""
+        )
+        yield f"The analysis was limited to {counted(len(settings.genes) - absent, 'listed gene')}{missing}."
+    elif settings.subset == "variable":
+        yield f"The analysis was limited to the {size:,} most variable genes."
+    elif settings.subset == "specific":
+        yield (
+            f"The analysis was limited to the {size:,} most tumour-specific genes (share of tumours altered "
+            "less share of normal samples altered)."
+        )
+    if settings.tumours_only:
+        yield "Only the tumour samples entered the network."
+    rare = [f"fewer than {settings.min_altered:,} samples"] if settings.min_altered > 1 else []
+    if settings.min_share:
+        rare.append(
+            f"under {100 * settings.min_share:g}% of the {'tumours' if any(cohort.groups) else 'samples'}"
+        )
+    if rare or settings.min_altered:
+        rows = counted(len(alterations.ids) - alterations.has_cancer, "row")
+        yield f"Rows altered in {' or in '.join(rare) or 'no sample'} were dropped, leaving {rows}."
+    if alterations.has_cancer:
+        yield "A row for the cancer state (1 in tumours, 0 in normal samples) was added."
+
+
+def _building(network: Network) -> Iterator[str]:
+    settings, built, vertices = network.settings, network.graphs["build"], network.vertex_set
+    if settings.modules:
+        yield modules_sentence(network)
+    else:
+        yield f"Identical rows were merged, giving {counted(len(vertices), 'vertex')}."
+    yield (
+        f"A network was inferred with CChains {version('cchains')}, starting from its {settings.preset} "
+        f"preset; the method is that of {CITATION}."
+    )
+    yield (
+        "An arc was drawn from the less to the more frequently altered vertex of each pair for which "
+        f"{METRIC_NAMES[settings.metric]} was strictly above {settings.threshold}, in exact arithmetic; "
+        "equal frequencies gave an undirected edge."
+    )
+    if confidence := network.rule.confidence:
+        where = ", in all samples and among the tumours alone" if vertices.cancer is not None else ""
+        yield (
+            "The pair also had to pass with the cause's error rate at its upper "
+            f"{100 * confidence:g}% Clopper-Pearson bound{where}."
+        )
+        if vertices.cancer is not None:
+            yield (
+                "An arc at the cancer vertex instead needed a one-sided Fisher p-value below "
+                f"{1 - confidence:.3g} divided by the number of vertices."
+            )
+    yield f"This built {counted(built.n_arcs, 'arc')} and {counted(built.n_undirected, 'undirected edge')}."
+
+
+def _pruning(network: Network) -> Iterator[str]:
+    settings, final = network.settings, network.graph
+    slack = ", allowing for sampling error" if settings.tolerant else ""
+    for stage, sentence in {
+        "spurious": "Arcs screened off by a common parent were removed as spurious (Reichenbach).",
+        "redundant": "Arcs explained by a path through a third vertex were removed as redundant (Mokken's "
+        f"inequalities{slack}).",
+        "robustness": "Remaining undirected edges were retested at counts estimated from their neighbours, "
+        "and oriented or removed where the retest decided.",
+    }.items():
+        yield f"The {stage} stage was switched off." if stage in settings.skip else sentence
+    yield (
+        f"The final network has {counted(final.n_arcs, 'arc')} and "
+        f"{counted(final.n_undirected, 'undirected edge')}."
+    )
+
+
+def _subgraph(subgraph: Subgraph) -> str:
+    vertices, options = subgraph.network.vertex_set, subgraph.options
+    centre = "the cancer vertex" if subgraph.centre == vertices.cancer else vertices.labels[subgraph.centre]
+    kin, line = ("children", "ancestors") if options.side == "causes" else ("parents", "descendants")
+    counting = "nearer to it in the subgraph" if options.reading == "rings" else f"among it and its {line}"
+    return (
+        f"The subgraph around {centre} holds the vertices within {counted(options.radius, 'step')} that "
+        f"have more than {100 * options.contrast:g}% of their {kin} {counting}."
     )

@@ -1,0 +1,117 @@
+import re
+from html.parser import HTMLParser
+
+import numpy as np
+import pytest
+
+from cchains_core import Cohort, discover, discretize, read_cohort
+from cchains_core.analysis.rankings.pagerank import vertex_table
+from cchains_core.figures.report.document import report_html
+from cchains_core.sensitivity.null_models.chance import plain_chance
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.attributes, self.parts = set(), set(), []
+        self.feed(html)
+        self.text = " ".join("".join(self.parts).split())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.attributes.update(name for name, _ in attributes)
+
+    def handle_data(self, data):
+        self.parts.append(data)
+
+
+def test_the_report_has_the_results_and_loads_nothing():
+    random = np.random.default_rng(3)
+    cohort = Cohort.from_array(
+        random.random((50, 14)) < random.uniform(0.2, 1, (50, 1)),
+        genes=["<script>x</script>", "{{ 7 * 7 }}", *(f"G{n}" for n in range(48))],
+        groups=["normal"] * 4 + ["tumour"] * 10,
+        binary=True,
+        name="<img src=x>",
+    )
+    network = discover(cohort)
+    page = Page(report_html(network, centre="<script>x</script>", command="cchains run '<b>'"))
+    assert "svg" in page.tags
+    assert not page.tags & {"script", "img", "link", "iframe"}
+    assert not page.attributes & {"src", "href"}
+    top = vertex_table(network).sort_values("indicator").iloc[-1]
+    for words in (
+        "<img src=x>",
+        "<script>x</script>",
+        "cchains run '<b>'",
+        f"This built {network.graphs['build'].n_arcs} arcs",
+        f"The final network has {network.graph.n_arcs} arcs",
+        f"By chance, {plain_chance(network.vertex_set, network.rule):.0f} arcs",
+        f"{top.indicator:.5f}",
+        "10 of the 14 samples are tumours",
+        network.alterations.cohort.digest,
+    ):
+        assert words in page.text
+
+
+def test_the_methods_paragraph_follows_the_settings():
+    values = np.random.default_rng(0).lognormal(size=(40, 20))
+    cohort = Cohort.from_array(values, groups=["normal"] * 8 + ["tumour"] * 11 + [""])
+    matrix = discretize(
+        cohort,
+        direction="down",
+        cutoff=0.5,
+        excluded=["0"],
+        tumours_only=True,
+        min_altered=3,
+        subset="variable",
+    )
+    text = Page(report_html(discover(matrix, metric="r", threshold=0.25, skip=["redundant"]))).text
+    for words in (
+        "40 genes in 11 tumour and 7 normal samples, after leaving out 2 samples",
+        "more than 1.41-fold below",
+        "the 40 most variable genes",
+        "Only the tumour samples",
+        "fewer than 3 samples",
+        "Pearson's correlation r was strictly above 0.25",
+        "The redundant stage was switched off",
+    ):
+        assert words in text
+    assert "Mokken" not in text
+    assert "cancer state" not in text
+
+
+def methods(network):
+    return Page(report_html(network).partition("<h2>Methods")[2]).text
+
+
+@pytest.mark.parametrize("preset", ["replicable", "thesis", "modules"])
+def test_the_methods_paragraph_follows_the_preset(cohort, preset):
+    network = discover(cohort, preset=preset)
+    text = methods(network)
+    assert f"its {preset} preset" in text
+    assert re.search(r"Gómez Matos.*2023, arXiv:2306\.16520", text)
+    for words in ("kept apart", "Clopper-Pearson bound", "under 5% of the tumours", "for sampling error"):
+        assert (words in text) == (preset != "thesis")
+    assert (f"{100 * network.rule.confidence:g}% Clopper" in text) == (preset != "thesis")
+    assert ("Identical rows" in text) == (preset != "modules")
+
+
+def test_the_methods_paragraph_gives_the_unit_the_floor_and_the_genes_really_used(cohort, tmp_path):
+    cohort.to_frame().to_csv(tmp_path / "data.csv")
+    cohort.sample_table().to_csv(tmp_path / "samples.csv")
+    read = read_cohort(tmp_path / "data.csv", samples=tmp_path / "samples.csv", floor=12)
+    text = methods(discover(read, subset="list", genes=[*cohort.genes[:12], *(f"NONE{k}" for k in range(8))]))
+    assert "limited to 12 listed genes; 8 more on the list were not in the data" in text
+    assert "normalised values, linear" in text
+    assert "to the floor, 12." in text
+
+
+def test_the_report_draws_as_many_vertices_as_asked(network):
+    assert re.search(r"\D2 of \d+ vertices shown", Page(report_html(network, limit=2)).text)
+
+
+def test_one_arc_is_not_called_arcs():
+    text = Page(report_html(discover(Cohort.from_array([[1, 0, 0], [1, 1, 0]], binary=True)))).text
+    assert "1 arc " in text
+    assert not re.search(r"(?<![\d,.])1 (arcs|vertices|genes|undirected edges)", text)
