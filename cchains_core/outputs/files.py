@@ -16,6 +16,7 @@ from cchains_core.formats.exports.graphml import write_graphml
 from cchains_core.formats.exports.recipe import RECIPE, recipe, recipe_text
 from cchains_core.formats.exports.tables import TableFormat, write_table
 from cchains_core.formats.saved import SUFFIX, save_analysis
+from cchains_core.method.exclusion import find_exclusions, reports_exclusions
 from cchains_core.method.graph import Graph
 from cchains_core.method.network import Network
 from cchains_core.parallel import Progress, silent
@@ -148,6 +149,13 @@ SAVED = Output(f"analysis{SUFFIX}", "Analysis", "The data and the settings, to r
 OUTPUTS = (
     Output("genes", "Genes", "The genes that best tell tumours from normal samples", table(gene_table)),
     ARCS,
+    Output(
+        "exclusions",
+        "Exclusions",
+        "The alterations that tumours seldom have together",
+        table(find_exclusions),
+        applies=reports_exclusions,
+    ),
     Output("vertices", "Vertices", "Each vertex, with its genes, degrees and rankings", table(vertex_table)),
     Output("stages", "Stages", "The arcs after each stage", table(lambda network: network.stages)),
     GRAPHML,
