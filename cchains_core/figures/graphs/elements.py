@@ -27,6 +27,8 @@ class Node:
         A distinct name, and what to show if not that.
     size
         Scales the box and its text.
+    shape
+        A ``card`` has its note under its label, as has any `solid` box. A ``dot`` has no text.
     position
         Its centre, in pixels to the right and down. The layout is automatic unless every node has one.
     shift
@@ -43,6 +45,7 @@ class Node:
     label: str = ""
     colour: str = NEUTRAL
     size: float = 1.0
+    shape: Literal["box", "card", "dot"] = "box"
     position: tuple[float, float] | None = None
     tooltip: str = ""
     note: str = ""
@@ -52,6 +55,11 @@ class Node:
     highlight: bool | str = False
     shift: tuple[float, float] = (0, 0)
     data: Attributes = field(default_factory=dict)
+
+    @property
+    def two_lines(self) -> bool:
+        """Whether the note goes under the label."""
+        return bool(self.note) and (self.solid or self.shape == "card")
 
 
 @dataclass(frozen=True)
@@ -82,7 +90,7 @@ class Key:
 
     text: str
     colour: str = NEUTRAL
-    kind: Literal["line", "dashes", "box", "solid", "bar", "words"] = "line"
+    kind: Literal["line", "dashes", "box", "solid", "dot", "bar", "words"] = "line"
     source_mark: Mark = "tail"
     target_mark: Mark = "arrow"
     width: float = 1.8

@@ -23,6 +23,7 @@ PADDING = 8
 PAGE = 1060  # the widest picture whose notes are 11 pixels high in a window of 1280
 _LONGEST_LABEL = 26
 _SMALL = 12  # up to this many nodes, every edge has its own lane and its own place on a box
+_SWEEPS = 4
 _PORT = 10
 _LANE = 7
 _LEAD = 11  # the straight stretch at each end of an edge, which its mark covers
@@ -106,8 +107,10 @@ def pinned(nodes: Sequence[Node], arcs: Collection[tuple[str, str]], abreast: in
 
 def _extent(node: Node) -> dot.Size:
     label, note = text_width(shown_label(node), LABEL_SIZE) * 1.04, text_width(node.note, NOTE_SIZE)
-    if node.note and node.solid:  # its note goes under its label
-        return max(label * node.size + PADDING, note) + 2 * PADDING, 40 * node.size
+    if node.shape == "dot":
+        return 12 * node.size, 12 * node.size
+    if node.two_lines:
+        return max(1.07 * label * node.size, note) + 2 * PADDING, 42 * node.size
     width = label + (note + 6 if note else 0) + 2 * PADDING
     return max(width, 38) * node.size, (30 if node.bars else 26) * node.size
 
@@ -189,13 +192,13 @@ def _layered(
     room |= {
         name: round(height) + (18 if down else 26 if small else 8) for name, (_, height) in sizes.items()
     }
-    y = _heights(column, [link for path in paths for link in pairwise(path)], room)
+    y = _heights(column, [link for path in paths for link in pairwise(path)], room, down - 20)
 
     widths = [
         max(sizes[name][0] for name in sizes if column[name] == at) for at in range(max(column.values()) + 1)
     ]
     gap = (PAGE - 20 - sum(widths)) / max(len(widths) - 1, 1)
-    gap = 52 if down else np.clip(gap, 44, 80 if small else 150)
+    gap = (52 if small else 40) if down else np.clip(gap, 44, 80 if small else 150)
     gap = max([gap, *(text_width(edge.label, NOTE_SIZE) + 50 for edge in edges if edge.label)])
     lefts = [0, *accumulate(width + gap for width in widths)]
     boxes = {}
@@ -230,21 +233,26 @@ def _turned(point: complex) -> complex:
 
 
 def _heights(
-    column: Mapping[Cell, int], links: Sequence[tuple[Cell, Cell]], room: Mapping[Cell, float]
+    column: Mapping[Cell, int], links: Sequence[tuple[Cell, Cell]], room: Mapping[Cell, float], page: float
 ) -> dict[Cell, float]:
-    """Return the middle of each cell: Graphviz's, squeezed to little more than the fullest column."""
+    """Return the middle of each cell, in Graphviz's order.
+
+    Graphviz spreads cells far to straighten edges. Here they keep within `page` or the fullest column, and
+    each moves towards its neighbours.
+    """
     number = {cell: place for place, cell in enumerate(column)}
-    arcs = dict.fromkeys((number[first], number[second]) for first, second in links)
+    arcs = list(dict.fromkeys((number[first], number[second]) for first, second in links))
     ranks, sizes = np.array(list(column.values())), np.array([room[cell] for cell in column])
-    wishes = np.real(dot.places([(size, 10) for size in sizes], arcs, ranks.tolist()))
-    span = 1.08 * np.bincount(ranks, sizes).max()
-    wishes = (wishes - (wishes - sizes / 2).min()) * min(1, span / (np.ptp(wishes) + sizes.mean()))
-    heights = np.empty(len(column))
-    for at in np.unique(ranks):
-        cells = np.flatnonzero(ranks == at)
-        cells = cells[wishes[cells].argsort()]
+    heights = np.real(dot.places([(size, 10) for size in sizes], arcs, ranks.tolist()))
+    span = max(page, 1.04 * np.bincount(ranks, sizes).max())
+    heights = (heights - (heights - sizes / 2).min()) * min(1, span / (np.ptp(heights) + sizes.mean()))
+    order = heights.argsort()
+    stacks = [order[ranks[order] == at] for at in np.unique(ranks)]
+    near, far = np.array([*arcs, *(arc[::-1] for arc in arcs), *((n, n) for n in number.values())]).T
+    for cells in stacks * _SWEEPS:
+        wishes = (np.bincount(near, heights[far]) / np.bincount(near))[cells]
         packed = sizes[cells].cumsum() - sizes[cells] / 2
-        slack = wishes[cells] - packed  # it must not fall from one cell to the next, or they would overlap
+        slack = wishes - packed  # it must not fall from one cell to the next, or they would overlap
         slack = (np.maximum.accumulate(slack) + np.minimum.accumulate(slack[::-1])[::-1]) / 2
         heights[cells] = packed + slack.clip(0, span - sizes[cells].sum())
     return dict(zip(column, heights.round().tolist(), strict=True))

@@ -25,6 +25,7 @@ Shape = dict[str, Any]
 SWATCH = 30
 LIGHT = {"ink": "#1d2330", "muted": "#5b6472", "paper": "#ffffff"}
 DARK = {"ink": "#f2f4f8", "muted": "#a9b1be", "paper": "#0e1117"}
+_TINTS = {"box": 0.12, "card": 0.34, "dot": 0.6, "solid": 1}
 _MARGIN = 10
 _BORDER = 16
 
@@ -123,10 +124,10 @@ def _rounded(centre: complex, width: float, height: float, radius: float) -> str
     return f"M{'L'.join(steps)}Z"
 
 
-def _frame(outline: str, colour: str, solid: bool, dashed: bool = False) -> list[Shape]:
+def _frame(outline: str, colour: str, tint: float, dashed: bool = False) -> list[Shape]:
     return [
         {"d": outline, "fill": "paper"},
-        {"d": outline, "fill": colour, "opacity": 1 if solid else 0.12},
+        {"d": outline, "fill": colour, "opacity": tint},
         {"d": outline, **_stroke(colour, 1.2, dashed)},
     ]
 
@@ -140,17 +141,17 @@ def _node(node: Node, box: Box) -> SceneNode:
     outline, inset = _rounded(0, box.width, box.height, 7), box.width / 2 - PADDING * node.size
     glow = node.highlight if isinstance(node.highlight, str) else node.colour
     shapes = [{"d": outline, **_stroke(glow, 9), "opacity": 0.45}] if node.highlight else []
-    shapes += _frame(outline, node.colour, node.solid, node.dashed)
+    shapes += _frame(outline, node.colour, _TINTS["solid" if node.solid else node.shape], node.dashed)
     ink, muted = (_ink_on(node.colour),) * 2 if node.solid else ("ink", "muted")
     label, size, line = shown_label(node), LABEL_SIZE * node.size, -2.5j * node.size if node.bars else 0j
-    weight = {"font-weight": "bold"} if node.solid else {}
-    if node.note and node.solid:
-        shapes.append(text(label, line - 0.4j * size, size, ink, "middle", **weight))
-        shapes.append(text(node.note, line + 0.6j * size, NOTE_SIZE, muted, "middle"))
+    weight = {"font-weight": "bold"} if node.solid or node.shape == "card" else {}
+    if node.two_lines:
+        shapes.append(text(label, line - 8j * node.size, size, ink, "middle", **weight))
+        shapes.append(text(node.note, line + 9j * node.size, NOTE_SIZE, ink, "middle"))
     elif node.note:
         shapes.append(text(label, line - inset, size, ink))
         shapes.append(text(node.note, line + inset, NOTE_SIZE * node.size, muted, "end"))
-    else:
+    elif node.shape != "dot":
         shapes.append(text(label, line, size, ink, "middle", **weight))
     if node.bars:
         left = complex(-inset, box.height / 2 - 6 * node.size)
@@ -227,8 +228,9 @@ def _swatch(key: Key) -> list[Shape]:
         return []
     if key.kind == "bar":
         return [{"d": _rounded(SWATCH / 2, SWATCH - 6, 5, 1), "fill": key.colour}]
-    if key.kind in ("box", "solid"):
-        return _frame(_rounded(SWATCH / 2, SWATCH - 6, 13, 4), key.colour, key.kind == "solid")
+    if key.kind in _TINTS:
+        width, radius = (13, 7) if key.kind == "dot" else (SWATCH - 6, 4)
+        return _frame(_rounded(SWATCH / 2, width, 13, radius), key.colour, _TINTS[key.kind])
     start, left = _mark(key.source_mark, 0, SWATCH, key.colour, key.width)
     end, right = _mark(key.target_mark, SWATCH, 0, key.colour, key.width)
     line = {
