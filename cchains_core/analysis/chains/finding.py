@@ -11,9 +11,10 @@ from cchains_core.analysis.chains.search import STEP, WORK, Search
 from cchains_core.analysis.chains.steps import CHAIN_KINDS, ChainKind, survey
 from cchains_core.errors import InputError
 from cchains_core.method.metrics import metric_values
-from cchains_core.method.network import Network
+from cchains_core.method.network import Network, require_network
 from cchains_core.method.vertices import VertexSet
 from cchains_core.parallel import Progress, silent
+from cchains_core.settings import require_choice, require_count
 from cchains_core.wording import counted
 
 MAX_CHAINS = 1000
@@ -61,6 +62,10 @@ class Chains:
         columns = "rank chain labels genes carriers weakest_link transitive error_free altered proved_best"
         rows = [(rank, *self._describe(path), self.proved) for rank, path in enumerate(self.paths, 1)]
         return pd.DataFrame(rows, columns=columns.split())
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return `table`."""
+        return self.table.copy(deep=False)
 
     def _describe(self, path: tuple[int, ...]) -> tuple[object, ...]:
         vertices, rule, chain = self.network.vertex_set, self.network.rule, np.array(path)
@@ -111,6 +116,11 @@ def find_chains(
     effort
         Scales the limit of work, past which the list is returned without proof.
 
+    Returns
+    -------
+    Chains
+        ``to_frame()`` lists them, best first.
+
     Examples
     --------
     >>> from cchains_core import Cohort, discover, discretize
@@ -120,17 +130,13 @@ def find_chains(
                     chain  carriers
     0  A > B > C > Cancer         1
     """
-    if kind not in CHAIN_KINDS:
-        raise InputError(f"The kind of chain must be one of {', '.join(CHAIN_KINDS)}, not {kind!r}.")
-    if not 1 <= top <= MAX_CHAINS:
-        raise InputError(f"The number of chains must be from 1 to {MAX_CHAINS:,}, not {top:,}.")
-    if not 1 <= min_genes <= MAX_LENGTH:
-        raise InputError(f"The least number of genes must be from 1 to {MAX_LENGTH}, not {min_genes:,}.")
-    if min_carriers < 1:
-        raise InputError(f"The least number of carriers must be 1 or more, not {min_carriers:,}.")
+    require_choice("kind of chain", kind, CHAIN_KINDS)
+    require_count("number of chains", top, 1, MAX_CHAINS)
+    require_count("least number of genes", min_genes, 1, MAX_LENGTH)
+    require_count("least number of carriers", min_carriers, 1)
     if not 0 < effort < math.inf:
         raise InputError(f"The effort must be a number above 0, not {effort:g}.")
-    vertices = network.vertex_set
+    vertices = require_network(network).vertex_set
     first, last = chain_ends(vertices, start, end)
     backwards = first is not None and vertices.counts[first] > vertices.counts[last]
     if backwards or min_carriers > vertices.counts[last]:
