@@ -32,6 +32,11 @@ SHOWN = 10
     help="Transitive: every earlier vertex holds with every later one. Error-free: H = 1 throughout.",
 )
 @click.option(
+    "--sure-order/--any-order",
+    default=None,
+    help="Use only links whose cause is surely the rarer.  [default: sure, but any under the thesis preset]",
+)
+@click.option(
     "--min-genes", type=click.IntRange(1, MAX_LENGTH), default=3, help="Least length, not counting cancer."
 )
 @click.option(
@@ -58,7 +63,13 @@ def command(data: DataOptions, settings: Settings, out: Path, **question: Any) -
         with progress_bar() as progress:
             chains = find_chains(discover(vertices, progress=progress), progress=progress, **question)
         write_table(chains.table, folder / "chains.tsv")
-        write_recipe(folder, settings, cohort, **question, proved_best=chains.proved)
+        write_recipe(
+            folder,
+            settings,
+            cohort,
+            **question | {"sure_order": chains.sure_order},
+            proved_best=chains.proved,
+        )
     click.echo(chains.verdict)
     if chains:
         click.echo(f"{'carriers':>8}  {'weakest ' + settings.metric:>11}  chain")

@@ -52,12 +52,14 @@ _VIEW = SubgraphOptions()
     "--reading", type=click.Choice(get_args(ContrastReading)), default=_VIEW.reading, help="Its definition."
 )
 @click.option("--side", type=click.Choice(get_args(Side)), default=_VIEW.side, help="What it shows.")
-@click.option("--limit", type=click.IntRange(1), default=_VIEW.limit, help="The most vertices that it draws.")
+@click.option("--limit", type=click.IntRange(1), help="The most vertices that it draws.")
+@click.option("--draw", multiple=True, metavar="GENE,...", help="Your own genes for it to draw.")
 def command(data: DataOptions, settings: Settings, out: Path, form: TableFormat, **wanted: Any) -> None:
     """Find the network of DATA, and write its stages, arcs and vertices.
 
     DATA is a table, several tables, a folder, an archive, a 0/1 matrix or a saved analysis.
     """
+    wanted["draw"] = [gene.strip() for genes in wanted["draw"] for gene in genes.split(",") if gene.strip()]
     view = SubgraphOptions(**{name: wanted[name] for name in vars(_VIEW)})
     if view.arguments() and not wanted["report"]:
         raise InputError(f"{view.arguments()[0]} shapes the report's subgraph; add --report.")

@@ -16,7 +16,7 @@ from cchains_core.method.evidence import (
 )
 from cchains_core.method.fates import Fate, fates
 from cchains_core.method.metrics import Table
-from cchains_core.method.network import Network
+from cchains_core.method.network import Network, require_network
 from cchains_core.method.robustness import Retest, retester
 from cchains_core.settings import Stage
 
@@ -98,15 +98,25 @@ class Explanation:
 
 
 def explain(network: Network, cause: str | int, effect: str | int) -> Explanation:
-    """Replay the fate of the arc from `cause` to `effect`, each an id, a symbol or a vertex number.
+    """Say why two genes are, or are not, joined by an arc, and give the counts that decided it.
 
+    `cause` and `effect` are each an id, a symbol or a vertex number.
+
+    Returns
+    -------
+    Explanation
+        The arc's ``fate``, the ``reason`` in words, and the tests that each stage made.
+
+    Examples
+    --------
     >>> from cchains_core import Cohort, discover, discretize
     >>> rows = [[1, 0, 0, 0], [1, 1, 0, 0], [1, 1, 1, 0]]
     >>> network = discover(discretize(Cohort.from_array(rows, genes=["A", "B", "C"], binary=True)))
     >>> explain(network, "A", "C")
     <Explanation, redundant: The path A → B → C meets Mokken's inequalities, so A → C adds nothing.>
     """
-    i, j = _vertex(network, cause), _vertex(network, effect)
+    i, j = _vertex(require_network(network), cause), _vertex(network, effect)
+    network = network.named_after(cause, effect)
     if i is None or j is None:
         reason = str(network.vertex_set.why_missing(str(cause if i is None else effect)))
         return Explanation(network, "left_out", None, reason, i, j)

@@ -1,6 +1,7 @@
 """The result of the method: the graph after each stage, as tables."""
 
 from collections.abc import Callable, Mapping
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
@@ -14,6 +15,7 @@ from cchains_core.errors import InputError
 from cchains_core.method.adjacency import Ends
 from cchains_core.method.graph import Graph
 from cchains_core.method.metrics import Rule, metric_values
+from cchains_core.method.order import order_tests
 from cchains_core.method.vertices import VertexSet
 from cchains_core.settings import STAGES, Settings, Stage, require_choice
 
@@ -86,6 +88,17 @@ class Network:
             )
         return graph
 
+    def named_after(self, *genes: str | int | None) -> "Network":
+        """Return this network with each of these genes labelling its vertex. Its tables stay as they are."""
+        vertices = self.vertex_set.named_after(genes)
+        if vertices is self.vertex_set:
+            return self
+        renamed = Network(self.settings, {stage: copy(graph) for stage, graph in self.graphs.items()})
+        for graph in renamed.graphs.values():  # a copy keeps the degrees that are already counted
+            vars(graph)["vertices"] = vertices
+        vars(renamed)["_vertices"] = self._vertices
+        return renamed
+
     def stages_passed(self, cause: ArrayLike, effect: ArrayLike) -> Any:
         """Return how many stages each arc came through, from 0 if it was never built to 4 if it is final."""
         return sum(graph.has(cause, effect).astype(int) for graph in self.graphs.values())
@@ -146,7 +159,8 @@ class Network:
         Parameters
         ----------
         full
-            Add the labels of both ends. Only the thesis's method, with no test of sureness, leaves them out.
+            Add the labels of both ends, McNemar's ``order_p``, and ``order_sure``: whether the cause is
+            surely the rarer. A network whose arcs are tested for sureness always has them.
         columns
             Gives more columns, as ``significance(network).columns`` does.
         """
@@ -166,6 +180,8 @@ class Network:
             "effect_altered": b,
             "both_altered": ab,
         }
+        if full:
+            table["order_p"], table["order_sure"] = order_tests(vertices.n_samples, a, b, ab)
         return pd.DataFrame({**table, **(columns(i, j) if columns else {})}, copy=False)
 
     def to_networkx(self) -> "nx.DiGraph":

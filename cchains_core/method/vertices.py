@@ -1,8 +1,10 @@
 """Merging identical rows, or modules of them, into vertices, and numbering them (thesis 3.2.1)."""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,7 +14,7 @@ from cchains_core.cohort.alterations import CANCER, Alterations, why_left_out
 from cchains_core.errors import InputError
 from cchains_core.method.modules import find_modules
 from cchains_core.parallel import kernel
-from cchains_core.wording import quoted
+from cchains_core.wording import counted, quoted
 
 Numbers = NDArray[np.int64]
 
@@ -95,7 +97,17 @@ class VertexSet:
 
     @cached_property
     def labels(self) -> list[str]:
-        """What to call each vertex in a picture: its naming gene's symbol and direction. They may repeat."""
+        """What to call each vertex. Where two have one short label, as probes may, the id follows."""
+        uses, labels, ids = Counter(self.short_labels), list(self.short_labels), self.alterations.ids
+        for vertex, label in enumerate(labels):
+            if uses[label] > 1 and vertex != self.cancer:
+                row = self.naming_rows[vertex]
+                labels[vertex] += f" ({ids[row].removesuffix(f':{self.alterations.directions[row]}')})"
+        return labels
+
+    @cached_property
+    def short_labels(self) -> list[str]:
+        """The symbol and the direction of each vertex's naming gene."""
         rows = self.alterations.labels
         labels = [rows[row] for row in self.naming_rows.tolist()]
         for vertex in np.flatnonzero(self.is_module).tolist():
@@ -148,6 +160,34 @@ class VertexSet:
         for extreme in (given.min(), given.max()) if given.size else ():
             self.find(int(extreme))
         return given
+
+    def named_after(self, genes: Iterable[str | int | None]) -> Self:
+        """Return these vertices with each of `genes` giving its vertex the label and the direction.
+
+        A user who asks for a gene should see that gene, and not another that it was merged with.
+        """
+        naming, alterations = self.naming_rows.copy(), self.alterations
+        for gene in reversed([gene for gene in genes if isinstance(gene, str)]):
+            if (self.sizes[self.search(gene)] > 1).any():
+                rows = alterations.search(gene)
+                naming[self.of_row[rows]] = rows
+        return self if np.array_equal(naming, self.naming_rows) else replace(self, naming_rows=naming)
+
+    def merged_with(self, gene: str) -> str:
+        """Return a sentence on the other genes in this gene's vertex, or the empty text if it has none."""
+        found, labels = self.search(gene), self.alterations.labels
+        if (
+            len(found) != 1
+            or self.sizes[vertex := found[0]] == 1
+            or not len(own := self.alterations.search(gene))
+        ):
+            return ""
+        row = next(row for row in self.members[vertex] if row in own)
+        if self.is_module[vertex]:
+            others = counted(self.sizes[vertex] - 1, "other gene")
+            return f"{labels[row]} is in the module {self.names[vertex]} with {others}."
+        others = quoted([labels[other] for other in self.members[vertex] if other != row])
+        return f"{labels[row]} is altered in exactly the same samples as {others}, so they are one vertex."
 
     def why_missing(self, gene: str) -> str | None:
         """Return why a gene that is in no vertex was left out, or None if the data has no such gene."""

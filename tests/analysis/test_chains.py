@@ -140,7 +140,7 @@ def test_a_dense_graph_gets_an_answer_that_admits_its_limits():
 
 
 def test_the_top_chains_are_the_planted_cascades():
-    chains = find_chains(discover(discretize(planted_cohort())))
+    chains = find_chains(discover(discretize(planted_cohort(), preset="thesis")))
     assert chains.proved
     assert set(chains.table["chain"].head(5)) == {" > ".join([*genes, "Cancer"]) for genes in CASCADES}
 

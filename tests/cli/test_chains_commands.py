@@ -31,16 +31,18 @@ def run(tmp_path):
 def test_chains_writes_the_planted_cascades(run, tmp_path):
     result = run("chains")
     table = run.read("chains.tsv")
-    assert set(table["chain"]) == {" > ".join([*genes, "Cancer"]) for genes in CASCADES}
+    assert set(table["chain"].str.replace(":(up|down)", "", regex=True)) == {
+        " > ".join([*genes, "Cancer"]) for genes in CASCADES
+    }
     assert table["carriers"].is_monotonic_decreasing
     assert "5 chains. The search was complete" in result.stdout
-    assert table["chain"][0] in result.stdout
+    assert table["labels"][0] in result.stdout
     assert json.loads((tmp_path / "out/chains_recipe.json").read_text())["min_carriers"] == 10
 
 
 def test_chains_between_two_genes(run):
     run("chains", "--from", "simA1", "--to", "sima4", "--kind", "transitive", "--min-genes", "4")
-    assert run.read("chains.tsv")["chain"].tolist() == ["simA1 > simA2 > simA3 > simA4"]
+    assert run.read("chains.tsv")["chain"].tolist() == ["simA1:down > simA2:down > simA3:up > simA4:down"]
 
 
 def test_no_chain_is_an_answer(run):
@@ -74,7 +76,7 @@ def test_a_written_panel_calls_other_samples(run, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "example", "message"),
     [
-        (["chains", "--from", "TP53"], "simulated", "'TP53' is not in the network"),
+        (["chains", "--from", "TP53"], "simulated", "no gene called 'TP53'"),
         (["chains"], "table-2.2", "no cancer vertex"),
         (["chains", "--top", "5000"], "simulated", "--top"),
         (["panel"], "table-2.2", "3 patients each"),

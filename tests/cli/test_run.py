@@ -2,7 +2,7 @@ import json
 import shlex
 import subprocess
 import sys
-from dataclasses import asdict, fields
+from dataclasses import fields
 from pathlib import Path
 
 import click
@@ -22,7 +22,15 @@ DATA = "x.tsv --samples s.tsv --scale linear"
 UNUSUAL = Settings(
     offset=1,
     cutoff=0.75,
-    direction="separate",
+    preset="thesis",
+    direction="up",
+    confidence=0.9,
+    tolerant=True,
+    min_share=0.1,
+    min_expression=2,
+    modules=True,
+    likeness=0.7,
+    repeats=False,
     tumours_only=True,
     min_altered=2,
     excluded=["S 1", 'a,"b"', "-c"],
@@ -71,21 +79,24 @@ def test_run_writes_the_network():
     cohort = read_cohort("x.tsv", "s.tsv", scale="linear")
     network = discover(discretize(cohort), metric="r", threshold=0.3)
     files = contents()
-    assert set(files) == {"arcs.tsv", "stages.tsv", "vertices.tsv", "recipe.json"}
+    assert set(files) == {"genes.tsv", "arcs.tsv", "stages.tsv", "vertices.tsv", "recipe.json"}
     assert files["arcs.tsv"] == table_bytes(network.arcs)
     assert table("r/stages.tsv").equals(network.stages)
     vertices = table("r/vertices.tsv").set_index("vertex")
     indicator = nx.pagerank(network.to_networkx(), tol=1e-12, max_iter=1000)
     assert vertices.indicator.to_dict() == pytest.approx(indicator)
-    assert vertices[["genes", "driver", "cancer_driver"]].sum().tolist() == pytest.approx([61, 1, 1])
+    assert vertices[["genes", "driver", "cancer_driver"]].sum().tolist() == pytest.approx(
+        [len(network.alterations.ids), 1, 1]
+    )
     recipe = json.loads(files["recipe.json"])
     assert (Settings(**recipe["settings"]), recipe["input"]["digest"]) == (network.settings, cohort.digest)
     assert f"{network.graph.n_arcs:,}" in result.stdout
 
 
 def test_every_optional_output():
-    cchains(f"run {DATA} --chance --out all")
-    cchains(f"run {DATA} --format parquet --max-q 0.5 --graphml --matrix --save --report --centre G3 --out r")
+    cchains(f"run {DATA} --preset thesis --chance --out all")
+    extras = "--graphml --matrix --save --report --centre G3"
+    cchains(f"run {DATA} --preset thesis --format parquet --max-q 0.5 {extras} --out r")
     arcs, every = pd.read_parquet("r/arcs.parquet"), table("all/arcs.tsv")
     assert 0 < len(arcs) < len(every)
     assert arcs.equals(every[every.q <= 0.5].reset_index(drop=True))
@@ -95,10 +106,12 @@ def test_every_optional_output():
     assert "Subgraph around G3" in Path("r/report.html").read_text()
 
 
-def test_the_written_matrix_gives_the_same_arcs():
-    cchains(f"run {DATA} --matrix --out r")
-    cchains("run r/matrix.tsv --out again")
-    assert contents("again")["arcs.tsv"] == contents()["arcs.tsv"]
+@pytest.mark.parametrize("preset", ["thesis", "replicable"])
+def test_the_written_matrix_gives_the_same_arcs(preset):
+    cchains(f"run {DATA} --preset {preset} --matrix --out r")
+    cchains(f"run r/matrix.tsv --preset {preset} --out again")
+    first, again = (table(f"{out}/arcs.tsv").filter(regex="^(?!.*_label)") for out in ("r", "again"))
+    assert len(first) and again.equals(first)
 
 
 def test_a_saved_analysis_brings_its_settings_and_options_override_them():
@@ -118,16 +131,14 @@ def test_settings_survive_the_command_line(full):
     listed = Settings(subset="list", genes=["TP53", "a,b"])
     for settings in (Settings(), UNUSUAL, listed):
         assert parsed(setting_arguments(settings, full=full)) == settings
-    covered = {
-        name for s in (UNUSUAL, listed) for name, v in asdict(s).items() if v != getattr(Settings(), name)
-    }
+    covered = {"preset", *UNUSUAL.departures, *listed.departures}
     assert covered == {field.name for field in fields(Settings)}
 
 
 def test_genes_from_a_file():
     Path("genes.txt").write_bytes(b"\xef\xbb\xbfG1\r\n G2 \r\n\r\nG3, G4\r\nnone\r\n")
     result = cchains(f"run {DATA} --genes-file genes.txt --genes G5 --out r")
-    assert set(table("r/vertices.tsv").vertex) == {"G1", "G2", "G3", "G4", "G5", "Cancer"}
+    assert set(table("r/vertices.tsv").vertex) == {"G1:up", "G2:up", "G3:up", "G4:up", "G5:up", "Cancer"}
     assert "lacks 1 listed gene ('none')" in result.stderr
 
 
@@ -146,7 +157,7 @@ def test_genes_from_a_file():
         ("--max-q 0", "--max-q"),
         ("--max-q nan", "limit on q"),
         ("--radius 1", "add --report"),
-        ("--report --centre nobody", "not in the network"),
+        ("--report --centre nobody", "no gene called"),
         ("--report --contrast 2", "contrast"),
     ],
 )
@@ -160,7 +171,14 @@ def test_a_second_run_replaces_all_of_the_first_and_nothing_else():
     cchains(f"run {DATA} --graphml --out r")
     Path("r/notes.txt").write_text("mine")
     cchains(f"run {DATA} --format csv --out r")
-    assert set(contents()) == {"arcs.csv", "stages.csv", "vertices.csv", "recipe.json", "notes.txt"}
+    assert set(contents()) == {
+        "genes.csv",
+        "arcs.csv",
+        "stages.csv",
+        "vertices.csv",
+        "recipe.json",
+        "notes.txt",
+    }
 
 
 @pytest.mark.parametrize(
@@ -204,7 +222,7 @@ def test_commands_share_a_folder():
     again = cchains(f"run {DATA} --threshold 0.7 --format csv --out r")
     assert "'cchains chains' in r come from other data or settings" in again.stderr
     changed = {name for name, text in kept.items() if contents().get(name) != text}
-    assert changed == {"arcs.tsv", "stages.tsv", "vertices.tsv", "recipe.json"}
+    assert changed == {"genes.tsv", "arcs.tsv", "stages.tsv", "vertices.tsv", "recipe.json"}
 
 
 def test_the_program_starts_without_scipy_linalg_and_can_still_import_it():

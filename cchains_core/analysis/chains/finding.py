@@ -32,6 +32,7 @@ class Chains:
     network: Network
     paths: tuple[tuple[int, ...], ...]
     proved: bool
+    sure_order: bool = False
 
     def __len__(self) -> int:
         return len(self.paths)
@@ -44,7 +45,8 @@ class Chains:
         """One sentence on how good the list is."""
         if not self.paths:
             if self.proved:
-                return "There is no such chain; ask for fewer genes or carriers, or lower the threshold."
+                looser = "allow links of unsure order" if self.sure_order else "lower the threshold"
+                return f"There is no such chain; ask for fewer genes or carriers, or {looser}."
             return "The search reached its limit of work and found no chain, though one may exist."
         listed = counted(len(self), "chain")
         if self.proved:
@@ -70,10 +72,10 @@ class Chains:
     def _describe(self, path: tuple[int, ...]) -> tuple[object, ...]:
         vertices, rule, chain = self.network.vertex_set, self.network.rule, np.array(path)
         n, counts, joint = vertices.n_samples, vertices.counts[chain], vertices.joint(chain[:, None], chain)
-        links = joint.diagonal(1)
+        links, labels = joint.diagonal(1), vertices.labels if rule.confidence else vertices.short_labels
         return (
             JOIN.join(vertices.names[vertex] for vertex in path),
-            JOIN.join(vertices.labels[vertex] for vertex in path),
+            JOIN.join(labels[vertex] for vertex in path),
             len(path) - (vertices.cancer in path),
             int(vertices.matrix(chain).all(axis=0).sum()),
             float(metric_values(rule.metric, n, counts[:-1], counts[1:], links).min()),
@@ -92,6 +94,7 @@ def find_chains(
     start: str | None = None,
     end: str | None = None,
     kind: ChainKind = "all",
+    sure_order: bool | None = None,
     min_genes: int = 3,
     min_carriers: int = 10,
     top: int = 100,
@@ -111,6 +114,9 @@ def find_chains(
     kind
         ``transitive`` asks that every earlier vertex hold with every later one, and ``error-free`` that H = 1
         on every link.
+    sure_order
+        Use only links whose cause is surely the rarer, by McNemar's test. By default this is on whenever the
+        network's arcs are tested for sureness, so under every preset but ``thesis``.
     min_genes, min_carriers
         The least number of genes, and of samples that have every vertex of the chain.
     effort
@@ -138,14 +144,20 @@ def find_chains(
         raise InputError(f"The effort must be a number above 0, not {effort:g}.")
     vertices = require_network(network).vertex_set
     first, last = chain_ends(vertices, start, end)
+    network = network.named_after(start, end)
+    sure_order = bool(network.rule.confidence) if sure_order is None else sure_order
     backwards = first is not None and vertices.counts[first] > vertices.counts[last]
     if backwards or min_carriers > vertices.counts[last]:
-        return Chains(network, (), proved=True)
+        return Chains(network, (), True, sure_order)
 
     min_vertices = max(2, min_genes + (vertices.cancer in {first, last} - {None}))
-    space = survey(network, first, last, kind, min_vertices, min_carriers, lambda: progress(STEP, 0.0))
+    space = survey(
+        network, first, last, kind, sure_order, min_vertices, min_carriers, lambda: progress(STEP, 0.0)
+    )
     listed, proved = Search(space, top, effort * WORK, progress).run()
-    return Chains(network, tuple(chain.path[:: 1 if space.forward else -1] for chain in listed), proved)
+    return Chains(
+        network, tuple(chain.path[:: 1 if space.forward else -1] for chain in listed), proved, sure_order
+    )
 
 
 def chain_ends(vertices: VertexSet, start: str | None, end: str | None) -> tuple[int | None, int]:

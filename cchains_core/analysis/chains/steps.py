@@ -13,12 +13,13 @@ from cchains_core.bits import ONE, Words, highest, ones, together
 from cchains_core.method.adjacency import transpose, within
 from cchains_core.method.metrics import Test, holds, ratio
 from cchains_core.method.network import Network
+from cchains_core.method.order import most_errors
 from cchains_core.method.vertices import Numbers
 from cchains_core.parallel import inner, kernel
 
 ChainKind = Literal["all", "transitive", "error-free"]
 CHAIN_KINDS: tuple[ChainKind, ...] = get_args(ChainKind)
-ALL, TRANSITIVE, ERROR_FREE = range(len(CHAIN_KINDS))
+TRANSITIVE = CHAIN_KINDS.index("transitive")
 
 Floats = NDArray[np.float64]
 Score = tuple[float, float]
@@ -35,7 +36,7 @@ class Space(NamedTuple):
     meeting them first prunes the most. Without one they grow backward from the `end`. The neighbours of `v`
     in that direction are the bits ``low[v]`` to ``high[v]`` of its row in `words`. For the rest of a chain
     from `v` on, ``carriers[v]``, ``weakest[v]`` and ``room[v]`` are ceilings on its carriers, its weakest
-    link and its length.
+    link and its length. A link on which `m` samples disagree may have ``most_errors[m]`` errors.
     """
 
     rows: Words
@@ -47,6 +48,7 @@ class Space(NamedTuple):
     carriers: Numbers
     weakest: Floats
     room: Numbers
+    most_errors: Numbers
     test: Test
     n: int
     kind: int
@@ -62,6 +64,7 @@ def survey(
     first: int | None,
     end: int,
     kind: ChainKind,
+    sure_order: bool,
     min_vertices: int,
     min_carriers: int,
     tick: Callable[[], None],
@@ -81,6 +84,7 @@ def survey(
         low, high = first_with[counts], np.full(len(counts), first_with[counts[end] + 1])
         finish = numbers == end
         usable &= (counts >= counts[first]) & ~finish
+    allowed = most_errors(vertices.n_samples) if sure_order else np.arange(vertices.n_samples + 1)
     space = Space(
         rows=vertices.rows,
         counts=counts,
@@ -91,6 +95,7 @@ def survey(
         carriers=shared * finish,
         weakest=np.where(finish, np.inf, 0.0),
         room=finish.astype(np.int64),
+        most_errors=np.minimum(allowed, 0) if kind == "error-free" else allowed,
         test=network.rule.test,
         n=vertices.n_samples,
         kind=CHAIN_KINDS.index(kind),
@@ -137,11 +142,11 @@ def score(step: Floats) -> Score:
 
 @inner
 def _link(space: Space, v: int, u: int) -> float:
-    """Return a number that orders links as their metric does, or 0 if this kind of chain bars the link."""
+    """Return a number that orders links as their metric does, or 0 if the link has too many errors."""
     a, b = min(space.counts[u], space.counts[v]), max(space.counts[u], space.counts[v])
     ab = together(space.rows, u, v, v)
     numerator, denominator = ratio(space.test[0], space.n, a, b, ab)
-    return 0.0 if space.kind == ERROR_FREE and ab < a else numerator / denominator
+    return 0.0 if a - ab > space.most_errors[a + b - 2 * ab] else numerator / denominator
 
 
 @kernel

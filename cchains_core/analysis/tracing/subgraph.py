@@ -1,5 +1,7 @@
 """The vertices that point mostly at cancer, or at any other centre (thesis 4.0.6, figure 4.2)."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from fractions import Fraction
 from typing import Any, Literal, get_args
@@ -12,10 +14,12 @@ from cchains_core.analysis.rankings.pagerank import pageranks
 from cchains_core.analysis.tracing.reach import Side, distances, links_with
 from cchains_core.errors import InputError
 from cchains_core.method.network import Network, require_network
-from cchains_core.method.vertices import Numbers
+from cchains_core.method.vertices import Numbers, VertexSet
 from cchains_core.settings import require_choice, require_count
 
 ContrastReading = Literal["rings", "literal"]
+
+MOST_LISTED = 100
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,10 @@ class SubgraphOptions:
     side
         ``effects`` turns every arc round, to show what follows from the centre.
     limit
-        The most vertices to draw, apart from the centre.
+        The most vertices to draw, apart from the centre. By default the `usual_limit`.
+    draw
+        Your own list of ids or symbols, in place of those that contrast and radius would choose. All of them
+        are drawn, each with its shortest path to the centre if it has one.
     """
 
     centre: str | int | None = None
@@ -45,22 +52,29 @@ class SubgraphOptions:
     radius: int = 2
     reading: ContrastReading = "rings"
     side: Side = "causes"
-    limit: int = 24
+    limit: int | None = None
+    draw: Sequence[str] = ()
 
     def __post_init__(self) -> None:
+        listed = [self.draw] if isinstance(self.draw, str) else self.draw
+        object.__setattr__(self, "draw", tuple(dict.fromkeys(map(str, listed))))
+        if len(self.draw) > MOST_LISTED:
+            raise InputError(f"At most {MOST_LISTED} genes can be drawn from a list, not {len(self.draw):,}.")
         if not 0 <= self.contrast < 1:
             raise InputError(
                 f"The contrast must be a share of at least 0 and below 1, not {self.contrast:g}."
             )
         require_count("radius", self.radius, 0)
-        require_count("number of vertices to draw", self.limit, 1)
+        if self.limit is not None:
+            require_count("number of vertices to draw", self.limit, 1)
         require_choice("reading", self.reading, get_args(ContrastReading))
         require_choice("side", self.side, get_args(Side))
 
     def arguments(self) -> list[str]:
         """Return the options of ``cchains run`` that give the report this subgraph."""
         changed = [field.name for field in fields(self) if getattr(self, field.name) != field.default]
-        return [word for name in changed for word in (f"--{name}", str(getattr(self, name)))]
+        values = {name: self.draw if name == "draw" else [getattr(self, name)] for name in changed}
+        return [word for name in changed for value in values[name] for word in (f"--{name}", str(value))]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -73,6 +87,8 @@ class Subgraph:
         What `subgraph` was asked for.
     vertices
         By number: the centre, then the highest contrast first. Ties go to the nearer, then to the commoner.
+    missing
+        Why each gene that was listed to draw, and is in no vertex, is missing.
     ring
         For every vertex of the network, its steps from the centre, or -1. In the literal reading a vertex
         may have a ring and too little contrast: it is then not in `vertices`, but paths may pass through it.
@@ -88,6 +104,7 @@ class Subgraph:
     ring: Numbers
     inward: Numbers
     links: Numbers
+    missing: Sequence[str] = ()
 
     def __len__(self) -> int:
         return len(self.vertices)
@@ -103,30 +120,56 @@ class Subgraph:
     @property
     def ring_sizes(self) -> list[int]:
         """The number of vertices in each ring, from ring 0, which is the centre."""
-        return np.bincount(self.ring[self.vertices]).tolist()
+        rings = self.ring[self.vertices]
+        return np.bincount(rings[rings >= 0]).tolist()
+
+    @property
+    def strength(self) -> NDArray[np.float64]:
+        """For every vertex, its share of the samples that have the centre, less its share of the others.
+
+        Around cancer, that is the share of tumours less the share of normal samples, as in `gene_table`.
+        """
+        vertices = self.network.vertex_set
+        both, inside = vertices.joint(np.arange(len(vertices)), self.centre), vertices.counts[self.centre]
+        return both / max(inside, 1) - (vertices.counts - both) / max(vertices.n_samples - inside, 1)
+
+    @property
+    def by_strength(self) -> bool:
+        """Whether a picture takes the strongest first, and not the highest contrast as in the thesis."""
+        return bool(self.network.rule.confidence)
 
     def to_frame(self) -> pd.DataFrame:
         """Return one row for each of `vertices`, indexed by its number."""
         contrast = np.where(self.ring > 0, self.contrast, np.nan)
-        table = self.network.vertices.assign(ring=self.ring, contrast=contrast, inward=self.inward)
+        table = self.network.vertices.assign(
+            ring=self.ring, contrast=contrast, inward=self.inward, strength=self.strength
+        )
         columns = "vertex symbol ring contrast inward out_degree in_degree altered up down genes members"
-        return table.loc[self.vertices, columns.split()]
+        return table.loc[self.vertices, [*columns.split(), "strength"]]
 
     def capped(self, limit: int | None = None) -> Numbers:
-        """Return the centre and at most `limit` others: highest contrast first, each with its path there."""
-        graph, limit = self.network.graph, self.options.limit if limit is None else limit
+        """Return the centre and at most `limit` others: the best first, each with its path there."""
+        graph = self.network.graph
+        limit = (
+            len(self.ring) if self.options.draw else limit or self.options.limit or usual_limit(self.network)
+        )
         onward = graph.children if self.options.side == "causes" else graph.parents
+        best = self.vertices
+        if self.by_strength:
+            best = best[np.argsort(-self.strength[best], kind="stable")]
         place = np.full(len(self.ring), len(self))
-        place[self.vertices] = np.arange(len(self))
+        place[best] = np.arange(len(self))
         shown = np.arange(len(place)) == self.centre
         chosen = [self.centre]
-        for vertex in self.vertices.tolist():
+        for vertex in best.tolist():
             room = limit + 1 - len(chosen)
             if room <= 0:
                 break
             path = []
             while not shown[vertex]:
                 path.append(vertex)
+                if self.ring[vertex] < 0:  # a listed gene with no path to the centre
+                    break
                 steps = onward(vertex)
                 steps = steps[self.ring[steps] == self.ring[vertex] - 1]
                 vertex = int(steps[np.lexsort((place[steps], ~shown[steps]))[0]])
@@ -134,6 +177,11 @@ class Subgraph:
             shown[path] = True
             chosen += reversed(path)
         return np.array(chosen)
+
+
+def usual_limit(network: Network) -> int:
+    """Return how many vertices a picture has by default. Sure arcs are fewer, which leaves room for more."""
+    return 36 if network.rule.confidence else 24
 
 
 def default_centre(network: Network) -> int:
@@ -169,9 +217,9 @@ def subgraph(network: Network, centre: str | int | None = None, **options: Any) 
     links = graph.out_degree if side == "causes" else graph.in_degree
     share = Fraction(str(asked.contrast))
     most_to_fail = np.array([n * share.numerator // share.denominator for n in range(links.max() + 1)])[links]
-    if asked.reading == "literal":
+    if asked.reading == "literal" or asked.draw:
         distance = distances(graph, middle, side)
-        ring = np.where(distance <= radius, distance, -1)
+        ring = distance if asked.draw else np.where(distance <= radius, distance, -1)
         inward = links_with(graph, distance >= 0, side)
     else:
         ring = np.where(np.arange(len(vertices)) == middle, 0, -1)
@@ -183,9 +231,15 @@ def subgraph(network: Network, centre: str | int | None = None, **options: Any) 
             ring[(ring < 0) & (inward > most_to_fail)] = step + 1
 
     kept = np.flatnonzero((ring > 0) & (inward > most_to_fail))
-    order = np.lexsort((-vertices.counts[kept], ring[kept], -inward[kept] / links[kept]))
+    if asked.draw:
+        kept = np.setdiff1d([v for gene in asked.draw for v in _meant(vertices, gene)], middle).astype(
+            np.int64
+        )
+    order = np.lexsort((-vertices.counts[kept], ring[kept], -inward[kept] / np.maximum(links[kept], 1)))
+    absent = [gene for gene in asked.draw if not vertices.search(gene)]
     return Subgraph(
-        network=network,
+        network=network.named_after(centre, *asked.draw),
+        missing=[vertices.why_missing(gene) or f"The data has no {gene}." for gene in absent],
         centre=middle,
         options=asked,
         vertices=np.append(middle, kept[order]),
@@ -193,3 +247,10 @@ def subgraph(network: Network, centre: str | int | None = None, **options: Any) 
         inward=inward,
         links=links,
     )
+
+
+def _meant(vertices: VertexSet, gene: str) -> list[int]:
+    """Return the one vertex that a listed gene clearly means, or else all that hold it."""
+    with suppress(InputError):
+        return [vertices.find(gene)]
+    return vertices.search(gene)

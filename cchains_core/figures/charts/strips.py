@@ -25,10 +25,14 @@ def sample_strips(network: Network, vertices: Sequence[int]) -> go.Figure:
     vertex_set, alterations = network.vertex_set, network.alterations
     altered, cohort = vertex_set.matrix(list(vertices)), alterations.cohort
     states = np.full(altered.shape, _CODE["altered"])
-    if not cohort.binary:
-        genes = alterations.gene_rows[vertex_set.naming_rows[list(vertices)]]
-        changes = fold_changes(cohort, alterations.settings, genes)[:, alterations.columns]
-        states = np.where(changes > 0, _CODE["over-expressed"], _CODE["under-expressed"])
+    for place, row in enumerate(vertex_set.naming_rows[list(vertices)]):
+        if (way := alterations.directions[row]) in ("up", "down"):
+            states[place] = _CODE["over-expressed" if way == "up" else "under-expressed"]
+        elif alterations.up[row] + alterations.down[row]:
+            changes = fold_changes(cohort, alterations.settings, alterations.gene_rows[[row]])[
+                0, alterations.columns
+            ]
+            states[place] = np.where(changes > 0, _CODE["over-expressed"], _CODE["under-expressed"])
     states[[vertex == vertex_set.cancer for vertex in vertices]] = _CODE["tumour"]
     states *= altered
     order = np.lexsort((*states[::-1], ~alterations.tumour, *~altered[::-1]))

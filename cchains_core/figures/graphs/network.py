@@ -3,7 +3,6 @@
 A node's id is its vertex's name.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -18,7 +17,7 @@ from cchains_core.figures.theme import ACCENT, CANCER, DOWN, MUTATED, NEUTRAL, S
 from cchains_core.method.explanation import explain
 from cchains_core.method.fates import FATE_NAMES, FINAL_FATES, REMOVED_BY, fates
 from cchains_core.method.metrics import metric_values
-from cchains_core.method.network import GraphName, Network
+from cchains_core.method.network import LABELS, GraphName, Network
 from cchains_core.settings import STAGES, Stage
 from cchains_core.wording import counted
 
@@ -48,7 +47,8 @@ def gene_node(network: Network, vertex: int) -> Node:
     n, count, genes = vertices.n_samples, int(vertices.counts[vertex]), int(vertices.sizes[vertex])
     up, down, way = int(alterations.up[row]), int(alterations.down[row]), str(alterations.directions[row])
     data = {"genes": genes, "altered": count, "up": up, "down": down, "cancer": vertex == vertices.cancer}
-    lines = [label if label.startswith(name) else f"{label} ({name})"]
+    shown_id = name if vertices.is_module[vertex] or vertex == vertices.cancer else alterations.ids[row]
+    lines = [label if shown_id.removesuffix(f":{way}") in label else f"{label} ({shown_id})"]
     if vertices.is_module[vertex]:
         lines.append(f"A module of {genes:,} genes that change together")
     elif genes > 1:
@@ -84,7 +84,8 @@ def arc_edges(
             f"{row['both_altered']:,} of the {row['cause_altered']:,} samples with {labels[i]} "
             f"have {labels[j]}"
         )
-        edge = Edge(source, target, ARC, tooltip=tooltip, data={str(name): row[name] for name in row})
+        data = {str(name): row[name] for name in row if name not in LABELS}
+        edge = Edge(source, target, ARC, tooltip=tooltip, data=data)
         if not row["directed"]:
             edge = replace(edge, target_mark="tail")
         elif not row.get("order_sure", True):
@@ -113,10 +114,6 @@ def arc_keys(edges: Sequence[Edge]) -> list[Key]:
 
 def draw_vertices(network: Network, vertices: ArrayLike, stage: GraphName = "final") -> Drawing:
     """Draw some vertices, by number, and the arcs among them after `stage`."""
-    return _told_apart(_induced(network, vertices, stage))
-
-
-def _induced(network: Network, vertices: ArrayLike, stage: GraphName = "final") -> Drawing:
     chosen = np.asarray(vertices, np.int64)
     nodes = [gene_node(network, vertex) for vertex in chosen.tolist()]
     edges = arc_edges(network, *_links_among(network, chosen, stage), stage)
@@ -131,7 +128,7 @@ def draw_subgraph(
     most_removed: int = 4,
     side_arcs: bool = True,
 ) -> Drawing:
-    """Draw the vertices of highest contrast, each with its path to the centre. The caption says what is cut.
+    """Draw the centre's strongest links, each with its path to the centre. The caption says what is cut.
 
     Parameters
     ----------
@@ -144,12 +141,14 @@ def draw_subgraph(
         Also draw, as thin lines, the arcs that do not lead one ring nearer to the centre.
     """
     network, shown, ring = subgraph.network, subgraph.capped(limit), subgraph.ring
-    drawing, number = _induced(network, shown), network.vertex_set.of_id
+    drawing, number = draw_vertices(network, shown), network.vertex_set.of_id
     nodes = [
         _with_contrast(subgraph, vertex, node) for vertex, node in zip(shown, drawing.nodes, strict=True)
     ]
 
     def is_step(edge: Edge) -> bool:
+        if subgraph.options.draw:
+            return True
         nearer = ring[number[edge.source]] - ring[number[edge.target]]
         return (
             bool(nearer)
@@ -167,10 +166,11 @@ def draw_subgraph(
         caption += f" Not drawn: {counted(len(others), 'more arc')} among them."
     centre = network.vertex_set.labels[subgraph.centre]
     title = f"What leads to {centre}" if subgraph.options.side == "causes" else f"What follows from {centre}"
+    title = f"Your genes and {centre}" if subgraph.options.draw else title
     drawing = Drawing(nodes, edges, legend, title, caption)
     for stage in overlay:
         drawing = _with_removed(drawing, network, shown, stage, most_removed)
-    return _told_apart(drawing)
+    return drawing
 
 
 def edge_ends(network: Network, drawing: Drawing) -> tuple[list[int], list[int]]:
@@ -200,18 +200,6 @@ def _width(share: float) -> float:
     return round(0.6 + 3.4 * share, 1)
 
 
-def _told_apart(drawing: Drawing) -> Drawing:
-    """Number the labels that repeat, as those of two probes for one gene do."""
-    repeats, seen, nodes = Counter(node.label for node in drawing.nodes), Counter[str](), []
-    for node in drawing.nodes:
-        seen[node.label] += 1
-        nodes.append(
-            replace(node, label=f"{node.label} ({seen[node.label]})") if repeats[node.label] > 1 else node
-        )
-    key = [Key("(1), (2): ids with one symbol", kind="words")] if len(repeats) < len(nodes) else []
-    return replace(drawing, nodes=nodes, legend=[*drawing.legend, *key])
-
-
 def _links_among(network: Network, vertices: np.ndarray, stage: GraphName) -> tuple[np.ndarray, np.ndarray]:
     graph, i, j = network.after(stage), vertices[:, None], vertices
     rows, columns = np.nonzero(graph.has(i, j) & ((i < j) | ~graph.has(j, i)))
@@ -223,6 +211,8 @@ def _with_contrast(subgraph: Subgraph, vertex: int, node: Node) -> Node:
     if not ring:
         node = replace(node, data={**node.data, "ring": 0})
         return node if node.solid else replace(node, colour=ACCENT, size=1.2, solid=True, bars=())
+    if subgraph.options.draw:
+        return replace(node, dashed=vertex not in subgraph.vertices)
     relatives = "children" if subgraph.options.side == "causes" else "parents"
     return replace(
         node,
@@ -236,9 +226,19 @@ def _with_contrast(subgraph: Subgraph, vertex: int, node: Node) -> Node:
 def _caption(subgraph: Subgraph, shown: np.ndarray) -> str:
     settings, members = subgraph.network.settings, int(np.isin(shown[1:], subgraph.vertices).sum())
     total, passing = len(subgraph) - 1, len(shown) - 1 - members
+    if subgraph.options.draw:
+        between = ["Dashed boxes are not on the list, and only carry a path."] if passing else []
+        more = (
+            [f"{counted(len(subgraph.missing) - 3, 'more gene')} cannot be drawn."]
+            if subgraph.missing[3:]
+            else []
+        )
+        listed = f"Your genes are in {total:,} {'vertex' if total == 1 else 'vertices'}."
+        return " ".join([listed, *between, *subgraph.missing[:3], *more])
     if members < total:
         count = f"{members:,} of {total:,} vertices shown: "
-        count += "highest contrast first, each with its path to the centre."
+        first = "the strongest links" if subgraph.by_strength else "highest contrast"
+        count += f"{first} first, each with its path to the centre."
     else:
         count = f"{total:,} {'vertex' if total == 1 else 'vertices'} around the centre, all shown."
     if passing:

@@ -1,4 +1,4 @@
-"""GraphML, for Cytoscape, igraph and networkx. It is streamed, as networkx would hold every arc in memory.
+"""GraphML, for Cytoscape, Gephi, igraph and networkx. It is streamed, to spare memory.
 
 The graph is directed, since those readers take no mixed graphs: an undirected edge is two arcs whose
 ``directed`` is false. Nodes carry ``name`` and ``label``, which those tools show by default.
@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import ArrayLike, NDArray
 
+from cchains_core.analysis.rankings.genes import gene_table
 from cchains_core.analysis.rankings.pagerank import vertex_table
 from cchains_core.formats.exports import arcs
 from cchains_core.formats.exports.tables import Target, arrow_columns, joined, opened
@@ -21,6 +22,7 @@ from cchains_core.parallel import Progress, silent
 
 _TYPES = {"b": "boolean", "i": "int", "u": "int", "f": "double"}
 _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\t": "&#9;", "\n": "&#10;", "\r": "&#13;"}
+_RENAMED = {"r": "pearson_r"}  # Gephi takes an attribute called r for the red of a colour
 _CLOSING = b"</graph>\n</graphml>\n"
 _NOT_XML = r"[\x00-\x1f\x{fffe}\x{ffff}]"
 
@@ -35,23 +37,33 @@ def write_graphml(
     columns: MoreColumns | None = None,
     progress: Progress = silent,
 ) -> None:
-    """Write the final graph to a path or a binary file.
+    """Write the final graph for Cytoscape, Gephi, igraph or networkx, to a path or a binary file.
 
     Parameters
     ----------
     among
         The genes, or the vertex numbers, to keep. By default, all.
     vertices
-        The nodes' attributes, indexed by vertex number. By default, those of ``vertices.tsv``.
+        The nodes' attributes, indexed by vertex number. By default, those of ``vertices.tsv``, with the
+        direction, the evidence into cancer and the ranks of ``genes.tsv``.
     graph, columns
         A part of the final graph to keep, and more attributes for its arcs, as in `write_arcs`.
+
+    Examples
+    --------
+    >>> import io
+    >>> from cchains_core import Cohort, discover
+    >>> network = discover(Cohort.from_array([[1, 0, 0], [1, 1, 0]], genes=["A", "B"], binary=True))
+    >>> write_graphml(network, file := io.BytesIO())
+    >>> b'<edge source="A" target="B">' in file.getvalue()
+    True
     """
     chosen = require_network(network).own_graph(graph or network.graph, within="final")
     vertex_set = network.vertex_set
     kept = np.arange(len(vertex_set)) if among is None else np.unique(vertex_set.numbers(among))
     is_kept = np.isin(np.arange(len(vertex_set)), kept)
     nodes = pd.DataFrame({"name": vertex_set.names, "label": vertex_set.labels}).iloc[kept]
-    attributes = (vertex_table(network) if vertices is None else vertices).drop(
+    attributes = (_node_table(network) if vertices is None else vertices).drop(
         columns="vertex", errors="ignore"
     )
     nodes = nodes.assign(**dict(attributes.loc[kept].items()))  # type: ignore[arg-type]
@@ -74,6 +86,18 @@ def write_graphml(
         file.write(_opening(ids.take(kept), nodes, arcs.arc_facts(network, kept[:0], kept[:0], columns)))
         arcs.write_in_order(file, edge_text, chosen.blocks(arcs.ARCS_AT_ONCE), progress)
         file.write(_CLOSING)
+
+
+def _node_table(network: Network) -> pd.DataFrame:
+    """Return the vertices, with the evidence for the gene that names each. A module gets only its ranks."""
+    vertices, genes = network.vertex_set, gene_table(network).sort_index()
+    row_of = {id_: row for row, id_ in enumerate(vertices.all_alterations.ids)}
+    rows = [row_of[vertices.alterations.ids[row]] for row in vertices.naming_rows.tolist()]
+    named = genes.reindex(rows).reset_index(drop=True).drop(columns=["gene", "symbol", "vertex"])
+    named = named.astype({"rank": "Int64"}).rename(columns={"rank": "gene_rank"})
+    of_gene = ["gene_rank", *named.loc[:, "tumour_share":"fdr"]]  # type: ignore[misc]
+    named.loc[vertices.is_module, of_gene] = np.nan
+    return vertex_table(network).join(named)
 
 
 def graphml_of_tables(nodes: pd.DataFrame, edges: pd.DataFrame) -> bytes:
@@ -100,9 +124,9 @@ def _opening(ids: pa.Array, nodes: pd.DataFrame, edges: pd.DataFrame) -> bytes:
 
 def _keys(table: pd.DataFrame, owner: str) -> str:
     return "".join(
-        f'<key id="{owner[0]}{place}" for="{owner}" attr.name={quoteattr(str(name))} '
+        f'<key id="{owner[0]}{place}" for="{owner}" attr.name={quoteattr(_RENAMED.get(name, name))} '
         f'attr.type="{_TYPES.get(dtype.kind, "string")}"/>\n'
-        for place, (name, dtype) in enumerate(table.dtypes.items())
+        for place, (name, dtype) in enumerate(zip(map(str, table), table.dtypes, strict=True))
     )
 
 
