@@ -69,6 +69,13 @@ def contents(folder="r"):
     return {file.name: file.read_bytes() for file in Path(folder).iterdir()}
 
 
+def usual_files(form):
+    return {
+        "recipe.json",
+        *(f"{name}.{form}" for name in ("genes", "arcs", "vertices", "stages", "exclusions")),
+    }
+
+
 def parsed(arguments):
     command = click.command()(setting_options()(lambda settings: settings))
     return command.main(arguments, standalone_mode=False)
@@ -79,7 +86,7 @@ def test_run_writes_the_network():
     cohort = read_cohort("x.tsv", "s.tsv", scale="linear")
     network = discover(discretize(cohort), metric="r", threshold=0.3)
     files = contents()
-    assert set(files) == {"genes.tsv", "arcs.tsv", "stages.tsv", "vertices.tsv", "recipe.json"}
+    assert set(files) == usual_files("tsv")
     assert files["arcs.tsv"] == table_bytes(network.arcs)
     assert table("r/stages.tsv").equals(network.stages)
     vertices = table("r/vertices.tsv").set_index("vertex")
@@ -171,14 +178,7 @@ def test_a_second_run_replaces_all_of_the_first_and_nothing_else():
     cchains(f"run {DATA} --graphml --out r")
     Path("r/notes.txt").write_text("mine")
     cchains(f"run {DATA} --format csv --out r")
-    assert set(contents()) == {
-        "genes.csv",
-        "arcs.csv",
-        "stages.csv",
-        "vertices.csv",
-        "recipe.json",
-        "notes.txt",
-    }
+    assert set(contents()) == {*usual_files("csv"), "notes.txt"}
 
 
 @pytest.mark.parametrize(
@@ -222,7 +222,7 @@ def test_commands_share_a_folder():
     again = cchains(f"run {DATA} --threshold 0.7 --format csv --out r")
     assert "'cchains chains' in r come from other data or settings" in again.stderr
     changed = {name for name, text in kept.items() if contents().get(name) != text}
-    assert changed == {"genes.tsv", "arcs.tsv", "stages.tsv", "vertices.tsv", "recipe.json"}
+    assert changed == usual_files("tsv")
 
 
 def test_the_program_starts_without_scipy_linalg_and_can_still_import_it():
