@@ -116,7 +116,7 @@ def test_every_optional_output():
 @pytest.mark.parametrize("preset", ["thesis", "replicable"])
 def test_the_written_matrix_gives_the_same_arcs(preset):
     cchains(f"run {DATA} --preset {preset} --matrix --out r")
-    cchains(f"run r/matrix.tsv --preset {preset} --out again")
+    cchains(f"run r/matrix.tsv --samples s.tsv --preset {preset} --out again")
     first, again = (table(f"{out}/arcs.tsv").filter(regex="^(?!.*_label)") for out in ("r", "again"))
     assert len(first) and again.equals(first)
 
