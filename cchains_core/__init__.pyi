@@ -41,6 +41,8 @@ from .formats.exports.tables import write_table as write_table
 from .formats.reading import read_cohort as read_cohort
 from .formats.saved import open_analysis as open_analysis
 from .formats.saved import save_analysis as save_analysis
+from .interpretation.pathways import enrich as enrich
+from .interpretation.pathways import module_table as module_table
 from .method.discovery import discover as discover
 from .method.exclusion import find_exclusions as find_exclusions
 from .method.explanation import explain as explain

@@ -13,7 +13,7 @@ LAYERS = [
     {"method"},
     {"analysis", "simulation"},
     {"formats"},
-    {"sensitivity"},
+    {"interpretation", "sensitivity"},
     {"figures"},
     {"outputs"},
     {"cli", "pages"},

@@ -15,6 +15,7 @@ from cchains_core.cohort.fold_change import NO_NORMALS, Indices, usable_samples
 from cchains_core.cohort.gene_ids import find_genes
 from cchains_core.cohort.subsets import choose_genes
 from cchains_core.errors import InputError
+from cchains_core.genes.catalogue import gene_facts
 from cchains_core.parallel import slices
 from cchains_core.settings import DEFAULTS, Settings
 
@@ -85,6 +86,12 @@ class Alterations:
         rows = zip(self.ids, self.symbols, self.directions.tolist(), strict=True)
         return [f"{symbol or id_.removesuffix(f':{way}')} {way}".rstrip() for id_, symbol, way in rows]
 
+    @cached_property
+    def facts(self) -> pd.DataFrame:
+        """The ``type``, ``chromosome`` and role as a ``cancer_gene`` of each row's gene, where known."""
+        facts = gene_facts(self.cohort.genes, self.cohort.symbols).drop(columns="entry")
+        return facts.reindex(self.gene_rows, fill_value="").reset_index(drop=True)
+
     @property
     def n_tumours(self) -> int:
         """The number of tumours. Where there are no groups, every sample counts as one."""
@@ -92,7 +99,7 @@ class Alterations:
 
     def search(self, gene: str) -> Indices:
         """Return the rows of a gene: an id or a symbol, perhaps with ``:up`` or ``:down``."""
-        genes, direction = _genes_and_direction(self.cohort, gene)
+        genes, direction = genes_and_direction(self.cohort, gene)
         found = np.isin(self.gene_rows, genes)
         if direction:
             found &= self.directions == direction
@@ -198,7 +205,7 @@ def discretize(
 def why_left_out(alterations: Alterations, gene: str) -> str | None:
     """Return why a gene has no row, or None if the cohort has no such gene."""
     cohort, settings = alterations.cohort, alterations.settings
-    genes, direction = _genes_and_direction(cohort, gene)
+    genes, direction = genes_and_direction(cohort, gene)
     if not genes:
         return None
     if not alterations.in_subset[genes].any():
@@ -227,7 +234,7 @@ def why_left_out(alterations: Alterations, gene: str) -> str | None:
     )
 
 
-def _genes_and_direction(cohort: Cohort, gene: str) -> tuple[list[int], str]:
+def genes_and_direction(cohort: Cohort, gene: str) -> tuple[list[int], str]:
     """Return the cohort's rows that a user's text names, and the direction in it, if any."""
     rows, directed = find_genes(cohort, [gene])[gene], _DIRECTED.fullmatch(gene)
     if rows or not directed:

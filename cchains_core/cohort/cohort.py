@@ -18,9 +18,11 @@ from cchains_core.cohort.depth import library_sizes
 from cchains_core.cohort.gene_ids import find_genes
 from cchains_core.cohort.groups import GROUPS, tumour_kinds, usual_group
 from cchains_core.cohort.groups import Group as Group
+from cchains_core.cohort.mutations import Mutations
 from cchains_core.cohort.notes import Note as Note
 from cchains_core.errors import InputError
 from cchains_core.genes.catalogue import with_known_symbols
+from cchains_core.genes.pathways import Pathways
 from cchains_core.wording import counted, quoted
 
 Scale = Literal["linear", "log2", "ln", "log10", "counts", "binary"]
@@ -69,6 +71,12 @@ class Cohort:
         For counts, what each sample was divided by, and the samples that had a say in that.
     dropped
         The samples of the file that could not be kept.
+    mutations
+        Each sample's mutated genes, if they were given.
+    clinical
+        If any were given, a column for each clinical variable, as numbers or text, and a row for each sample.
+    pathways
+        The gene sets of a GMT file, if one was given in place of the built-in ones.
 
     Examples
     --------
@@ -96,6 +104,9 @@ class Cohort:
     depths: tuple[float, ...] = ()
     normalised_on: tuple[str, ...] = ()
     dropped: tuple[str, ...] = ()
+    mutations: Mutations | None = None
+    clinical: pd.DataFrame | None = None
+    pathways: Pathways | None = None
 
     def __post_init__(self) -> None:
         n_genes, n_samples = self.values.shape
@@ -190,6 +201,8 @@ class Cohort:
             cut: dict[str, Any] = {
                 field: tuple(compress(getattr(self, field), kept)) for field in _PER_SAMPLE
             }
+            cut["mutations"] = self.mutations and self.mutations.of_samples(kept)
+            cut["clinical"] = None if self.clinical is None else self.clinical[kept]
             cohort = replace(self, values=self.values.compress(kept, axis=1), **cut).excluding()
         if genes is not None:
             rows = find_genes(self, map(str, given := _listed(genes)))
@@ -293,6 +306,13 @@ class Cohort:
         labels = [self.genes, self.symbols, self.samples, self.groups, self.patients, self.numbered]
         digest = hashlib.sha256(json.dumps(labels).encode())
         digest.update(np.ascontiguousarray(self.values).data)
+        if self.mutations:
+            digest.update(json.dumps(self.mutations.genes).encode())
+            digest.update(self.mutations.kinds.tobytes() + self.mutations.sequenced.tobytes())
+        if self.clinical is not None:
+            digest.update(self.clinical.to_json(orient="split").encode())
+        if self.pathways:
+            digest.update(json.dumps([self.pathways.names, self.pathways.members]).encode())
         return digest.hexdigest()
 
     def __repr__(self) -> str:

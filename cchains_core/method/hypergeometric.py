@@ -71,3 +71,28 @@ def _beyond_chance(
         while least[at] <= min(a[at], b) and log_tail(log_factorial, n, a[at], b, least[at]) >= level:
             least[at] += 1
     return least
+
+
+def fisher(n: ArrayLike, a: ArrayLike, b: ArrayLike, ab: ArrayLike) -> Floats:
+    """Return the one-sided p-value of each table in a list. The arguments broadcast.
+
+    >>> fisher(4, 2, 2, [0, 1, 2]).round(3).tolist()
+    [1.0, 0.833, 0.167]
+    """
+    tables = np.array(np.broadcast_arrays(n, a, b, ab), np.int64, order="C")
+    return _fisher(log_factorials(1 << int(np.max(n, initial=1)).bit_length()), tables)
+
+
+@kernel
+def _fisher(log_factorial: Floats, tables: NDArray[np.int64]) -> Floats:
+    p = np.empty(tables.shape[1])
+    for at in range(len(p)):
+        p[at] = math.exp(log_tail(log_factorial, tables[0, at], tables[1, at], tables[2, at], tables[3, at]))
+    return p
+
+
+def false_discovery_rates(p: Floats, tests: int) -> Floats:
+    """Return the Benjamini-Hochberg rate of each p-value, as one of this many `tests`."""
+    falling, rates = np.argsort(-p), np.empty(len(p))
+    rates[falling] = np.minimum.accumulate(p[falling] * max(tests, len(p)) / np.arange(len(p), 0, -1))
+    return np.minimum(rates, 1)

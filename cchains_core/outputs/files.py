@@ -16,6 +16,7 @@ from cchains_core.formats.exports.graphml import write_graphml
 from cchains_core.formats.exports.recipe import RECIPE, recipe, recipe_text
 from cchains_core.formats.exports.tables import TableFormat, write_table
 from cchains_core.formats.saved import SUFFIX, save_analysis
+from cchains_core.interpretation.pathways import module_table
 from cchains_core.method.exclusion import find_exclusions, reports_exclusions
 from cchains_core.method.graph import Graph
 from cchains_core.method.network import Network
@@ -148,6 +149,13 @@ REPORT = Output("report.html", "Report", "One web page with the results and the 
 SAVED = Output(f"analysis{SUFFIX}", "Analysis", "The data and the settings, to reopen", _saved, "save")
 OUTPUTS = (
     Output("genes", "Genes", "The genes that best tell tumours from normal samples", table(gene_table)),
+    Output(
+        "modules",
+        "Modules",
+        "Each module, with its name, leading genes and pathway",
+        table(module_table),
+        applies=lambda network: network.settings.modules,
+    ),
     ARCS,
     Output(
         "exclusions",

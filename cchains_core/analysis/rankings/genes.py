@@ -10,11 +10,10 @@ from cchains_core.analysis.rankings.pagerank import RANKINGS, pageranks, ranks
 from cchains_core.cohort.alterations import Alterations
 from cchains_core.cohort.fold_change import fold_changes
 from cchains_core.method.fates import fates
-from cchains_core.method.hypergeometric import Floats, log_factorials, log_tail
+from cchains_core.method.hypergeometric import Floats, false_discovery_rates, fisher
 from cchains_core.method.metrics import metric_values
 from cchains_core.method.network import Network, require_network
-from cchains_core.method.vertices import Numbers
-from cchains_core.parallel import kernel, slices
+from cchains_core.parallel import slices
 
 _known: WeakKeyDictionary[Network, pd.DataFrame] = WeakKeyDictionary()
 
@@ -34,6 +33,7 @@ def gene_table(network: Network) -> pd.DataFrame:
         - ``tumour_share``, ``normal_share``, their ``difference``, and the mean ``log2_fold_change``;
         - the evidence into cancer: the metric, Fisher's one-sided ``p``, its false-discovery rate ``fdr``,
           and the fate of the arc ``into_cancer``;
+        - its ``gene_type``, and its role if it is a known ``cancer_gene``;
         - its ``vertex``, and that vertex's place in each PageRank ranking.
 
         The index is the gene's row in the 0/1 matrix. A column is empty where the data cannot give it. With
@@ -68,11 +68,11 @@ def _rank_genes(network: Network) -> pd.DataFrame:
     if vertices.cancer is not None:
         normal_share = in_normals / (n - n_tumours)
         value = metric_values(network.settings.metric, n, altered, n_tumours, in_tumours)
-        p = _fisher(log_factorials(n), altered, n_tumours, in_tumours)
+        p = fisher(n, altered, n_tumours, in_tumours)
         into_cancer = fates(network, vertex, vertices.cancer)
 
     change, scores = _mean_fold_change(alterations)[rows], pageranks(network)
-    ways = alterations.directions[rows].tolist()
+    ways, facts = alterations.directions[rows].tolist(), alterations.facts.iloc[rows]
     columns: dict[str, Any] = {
         "gene": [id_.removesuffix(f":{way}") if way else id_ for id_, way in zip(ids, ways, strict=True)],
         "symbol": alterations.symbols[rows],
@@ -83,8 +83,10 @@ def _rank_genes(network: Network) -> pd.DataFrame:
         "log2_fold_change": change,
         network.settings.metric: value,
         "p": p,
-        "fdr": _false_discovery_rates(p, _candidates(alterations)),
+        "fdr": false_discovery_rates(p, _candidates(alterations)),
         "into_cancer": into_cancer,
+        "gene_type": facts.type.to_numpy(),
+        "cancer_gene": facts.cancer_gene.to_numpy(),
         "vertex": np.array([*vertices.names, ""], object)[vertex],
     }
     for ranking in RANKINGS:
@@ -121,18 +123,3 @@ def _candidates(alterations: Alterations) -> int:
     """Return the number of rows before the rare ones were dropped, since that filter looks at the groups."""
     ways = 2 if alterations.settings.direction == "separate" else 1
     return ways * int((alterations.in_subset & alterations.expressed).sum())
-
-
-def _false_discovery_rates(p: Floats, tests: int) -> Floats:
-    """Return the Benjamini-Hochberg rate of each p-value, as one of this many `tests`."""
-    falling, rates = np.argsort(-p), np.empty(len(p))
-    rates[falling] = np.minimum.accumulate(p[falling] * max(tests, len(p)) / np.arange(len(p), 0, -1))
-    return np.minimum(rates, 1)
-
-
-@kernel
-def _fisher(log_factorial: Floats, altered: Numbers, n_tumours: int, in_tumours: Numbers) -> Floats:
-    n, p = len(log_factorial) - 1, np.empty(len(altered))
-    for row in range(len(p)):
-        p[row] = np.exp(log_tail(log_factorial, n, altered[row], n_tumours, in_tumours[row]))
-    return p

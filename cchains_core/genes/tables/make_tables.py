@@ -8,6 +8,7 @@ import sys
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 HERE = Path(__file__).parent
@@ -44,6 +45,10 @@ def make_genes(oncoref: Path, ncbi: Path) -> None:
     ).set_index("gene_id")
     entrez = entrez.combine_first(others.symbol.map(by_symbol).dropna())
     current = others.index
+    # Where several current Entrez ids lead to one gene, the one of its name keeps it.
+    leads_to = entrez.reindex(current).dropna()
+    rightful = others.symbol[leads_to.index] == leads_to.map(genes.symbol)
+    entrez = entrez.drop(leads_to.index[~rightful & leads_to.isin(leads_to[rightful])])
     others = others[~others.index.isin(entrez.index)]
     entrez = pd.concat([entrez, others.index.to_series()])
     genes = pd.concat([genes[others.columns], others])
@@ -73,6 +78,8 @@ def make_genes(oncoref: Path, ncbi: Path) -> None:
     for column, names in spellings.items():
         names = names[~names.index.duplicated()].dropna()
         genes[column] = names.index.to_series().groupby(names.to_numpy()).agg(list)
+    # A symbol that several rows share means the first of them.
+    genes = genes.iloc[np.lexsort((genes.entrez.isna(), genes.type != "protein-coding"))]
     genes.to_parquet(HERE / "genes.parquet", index=False, compression="zstd", compression_level=19)
 
 
