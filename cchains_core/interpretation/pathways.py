@@ -12,7 +12,6 @@ from cchains_core.errors import InputError
 from cchains_core.formats.gmt import GeneSets, read_pathways
 from cchains_core.genes.catalogue import gene_facts
 from cchains_core.method.enrichment import Background
-from cchains_core.method.module_names import name_modules
 from cchains_core.method.network import Network, require_network
 from cchains_core.wording import quoted
 
@@ -104,10 +103,7 @@ def module_table(network: Network, *, pathways: GeneSets | None = None) -> pd.Da
     0     M1  AURKB, BUB1     5           0.5
     """
     vertices, alterations = require_network(network).vertex_set, network.alterations
-    found = sorted(np.flatnonzero(vertices.is_module), key=lambda vertex: int(vertices.names[vertex][1:]))
-    sets = None if pathways is None else read_pathways(pathways)
-    named = name_modules(alterations, [vertices.members[v] for v in found], vertices.matrix(found), sets)
-    named.index = pd.Index(found, np.int64)
+    named = vertices.module_names if pathways is None else vertices.name_modules(read_pathways(pathways))
     cohort, modules = alterations.cohort, named.index.to_numpy()
     altered, tumour = vertices.matrix(modules), alterations.tumour | ~alterations.tumour.any()
     known = (gene_facts(cohort.genes, cohort.symbols).cancer_gene != "").to_numpy()

@@ -7,11 +7,14 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from cchains_core.bits import Words, pack, together, unpack
 from cchains_core.cohort.alterations import CANCER, Alterations, why_left_out
 from cchains_core.errors import InputError
+from cchains_core.genes.pathways import Pathways
+from cchains_core.method.module_names import name_modules
 from cchains_core.method.modules import find_modules
 from cchains_core.parallel import kernel
 from cchains_core.wording import counted, quoted
@@ -110,11 +113,23 @@ class VertexSet:
         """The symbol and the direction of each vertex's naming gene."""
         rows = self.alterations.labels
         labels = [rows[row] for row in self.naming_rows.tolist()]
-        for vertex in np.flatnonzero(self.is_module).tolist():
-            labels[vertex] = f"{self.names[vertex]} ({labels[vertex]})"
+        if self.is_module.any():
+            for vertex, name, direction in self.module_names[["name", "direction"]].itertuples():
+                labels[vertex] = f"{self.names[vertex]} {name} {direction}".rstrip()
         if self.cancer is not None:
             labels[self.cancer] = CANCER
         return labels
+
+    @cached_property
+    def module_names(self) -> pd.DataFrame:
+        """`name_modules` with the cohort's pathways."""
+        return self.name_modules(None)
+
+    def name_modules(self, pathways: Pathways | None) -> pd.DataFrame:
+        """Return the name, leading genes and pathway of each module, by vertex number, from M1 on."""
+        found = sorted(np.flatnonzero(self.is_module), key=lambda vertex: int(self.names[vertex][1:]))
+        named = name_modules(self.alterations, [self.members[v] for v in found], self.matrix(found), pathways)
+        return named.set_axis(pd.Index(found, np.int64))
 
     @cached_property
     def of_id(self) -> dict[str, int]:

@@ -75,6 +75,7 @@ def test_modules_go_by_their_pathway_or_their_leading_genes(planted):
     assert first.leading_genes.endswith("CDK1") and first.normal_share == 0 and first.q < 1e-8
     assert enrich(network, "M1").loc[0, ["pathway", "q"]].tolist() == [first.pathway, first.q]
     assert (second.name, second.direction, second.pathway) == ("sim1, sim2", "down", "")
+    assert network.vertex_set.labels[second.Index] == "M2 sim1, sim2 down"
     own = module_table(network, pathways={"MY_SET": [f"sim{n}" for n in range(6)]})
     assert own.name.tolist() == ["AURKB, BUB1", "MY SET"]
     assert module_table(discover(planted)).columns.equals(own.columns)
