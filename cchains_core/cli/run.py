@@ -20,7 +20,7 @@ from cchains_core.method.discovery import discover
 from cchains_core.method.graph import Graph
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import compress
-from cchains_core.outputs.command import command_line, run_arguments
+from cchains_core.outputs.command import quoted_run, run_arguments
 from cchains_core.outputs.files import ARCS, Results, outputs_of
 from cchains_core.parallel import silent
 from cchains_core.settings import Settings
@@ -29,7 +29,15 @@ from cchains_core.wording import counted
 _VIEW = SubgraphOptions()
 
 
-@click.command()
+class _KeepsArguments(click.Command):
+    """A command that keeps its arguments as they were typed, for the report to repeat."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta["typed"] = tuple(args)
+        return super().parse_args(ctx, args)
+
+
+@click.command(cls=_KeepsArguments)
 @data_options()
 @setting_options()
 @out_option
@@ -76,7 +84,7 @@ def command(data: DataOptions, settings: Settings, out: Path, form: TableFormat,
                 form,
                 view=view,
                 arguments=run_arguments(data, settings),
-                command=command_line(data, settings, "--report", *view.arguments()),
+                command=quoted_run(*click.get_current_context().meta["typed"]),
                 progress=progress,
             )
             if wanted["chance"] or wanted["max_q"]:

@@ -26,9 +26,14 @@ def run_arguments(data: DataOptions, settings: Settings) -> list[str]:
     return data.arguments() + setting_arguments(settings, full=any(map(is_saved, data.data)))
 
 
-def command_line(data: DataOptions, settings: Settings, *more: str, out: str = "results") -> str:
-    """Return the ``cchains run`` that gives this network, quoted for the shell."""
-    words = ["cchains", "run", *run_arguments(data, settings), *more, "--out", out]
+def command_line(data: DataOptions, settings: Settings, *more: str) -> str:
+    """Return the ``cchains run`` that gives this network."""
+    return quoted_run(*run_arguments(data, settings), *more, "--out", "results")
+
+
+def quoted_run(*arguments: str) -> str:
+    """Return ``cchains run`` with these arguments, quoted for the shell."""
+    words = ["cchains", "run", *arguments]
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 

@@ -1,11 +1,14 @@
 import re
+import shlex
 from html.parser import HTMLParser
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
 from cchains_core import Cohort, discover, discretize, read_cohort
 from cchains_core.analysis.rankings.pagerank import vertex_table
+from cchains_core.cli.run import command as run
 from cchains_core.figures.report.document import report_html
 from cchains_core.sensitivity.null_models.chance import plain_chance
 
@@ -97,10 +100,8 @@ def test_the_methods_paragraph_follows_the_preset(cohort, preset):
     assert ("Identical rows" in text) == (preset != "modules")
 
 
-def test_the_methods_paragraph_gives_the_unit_the_floor_and_the_genes_really_used(cohort, tmp_path):
-    cohort.to_frame().to_csv(tmp_path / "data.csv")
-    cohort.sample_table().to_csv(tmp_path / "samples.csv")
-    read = read_cohort(tmp_path / "data.csv", samples=tmp_path / "samples.csv", floor=12)
+def test_the_methods_paragraph_gives_the_unit_the_floor_and_the_genes_really_used(cohort, files):
+    read = read_cohort("data.csv", samples="samples.csv", floor=12)
     text = methods(discover(read, subset="list", genes=[*cohort.genes[:12], *(f"NONE{k}" for k in range(8))]))
     assert "limited to 12 listed genes; 8 more on the list were not in the data" in text
     assert "normalised values, linear" in text
@@ -114,4 +115,19 @@ def test_the_report_draws_as_many_vertices_as_asked(network):
 def test_one_arc_is_not_called_arcs():
     text = Page(report_html(discover(Cohort.from_array([[1, 0, 0], [1, 1, 0]], binary=True)))).text
     assert "1 arc " in text
-    assert not re.search(r"(?<![\d,.])1 (arcs|vertices|genes|undirected edges)", text)
+    assert not re.search(r"(?<![\d,.])1 (arcs|vertices|samples|genes|undirected edges)", text)
+
+
+@pytest.fixture
+def files(cohort, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    cohort.to_frame().to_csv("data.csv")
+    cohort.sample_table().to_csv("samples.csv")
+    return "data.csv --samples samples.csv"
+
+
+def test_the_report_repeats_the_command_that_was_typed(cohort, files, tmp_path):
+    (tmp_path / "genes.txt").write_text("\n".join(cohort.genes[:20]))
+    typed = f"{files} --genes-file genes.txt --chance --report --out 'my folder'"
+    assert CliRunner().invoke(run, shlex.split(typed), catch_exceptions=False).exit_code == 0
+    assert f"cchains run {typed} " in Page((tmp_path / "my folder/report.html").read_text("utf-8")).text
