@@ -10,10 +10,11 @@ import pytest
 import pyvis
 from random_matrices import network_of, random_case
 
-from cchains_core import discover, discretize
+from cchains_core import Cohort, discover, discretize
 from cchains_core.analysis.tracing.subgraph import subgraph
 from cchains_core.figures.graphs.drawing import Drawing, to_graphml, to_svg
 from cchains_core.figures.graphs.elements import Edge, Key, Node
+from cchains_core.figures.graphs.exclusions import with_exclusions
 from cchains_core.figures.graphs.interactive import to_html, to_pyvis
 from cchains_core.figures.graphs.layout import PAGE, lay_out
 from cchains_core.figures.graphs.network import draw_subgraph, draw_vertices, edge_ends, weighted
@@ -194,3 +195,28 @@ def test_weights_have_a_scale_and_move_no_box(example):
     assert heavy.scene["nodes"] == drawing.scene["nodes"]
     widths = {key.text: key.width for key in heavy.legend}
     assert (widths["0%"], widths["100%"]) == (heavy.edges[0].width, heavy.edges[-1].width)
+
+
+def test_a_drawing_shows_direction_cancer_genes_unsure_order_and_exclusions():
+    tumours = np.arange(200)
+    changes = [
+        8.0 ** (tumours < 40),
+        8.0 ** -(tumours < 41).astype(int),
+        8.0 ** (tumours < 90),
+        8.0 ** (tumours >= 100),
+    ]
+    values = 20 * np.hstack([np.ones((4, 20)), changes])
+    cohort = Cohort.from_array(
+        values, genes=["EGFR", "B", "C", "D"], groups=["normal"] * 20 + ["tumour"] * 200
+    )
+    network = discover(cohort)
+    drawing = with_exclusions(draw_vertices(network, range(4)), network)
+    assert [node.label for node in drawing.nodes] == ["EGFR up ★", "B down", "C up", "D up"]
+    assert drawing.nodes[0].colour == drawing.nodes[2].colour != drawing.nodes[1].colour
+    marks = {(edge.source, edge.target): (edge.target_mark, edge.dashes) for edge in drawing.edges}
+    assert marks["EGFR:up", "B:down"] == ("hollow", False)
+    assert marks["B:down", "C:up"] == ("arrow", False)
+    assert marks["C:up", "D:up"] == ("bar", False)
+    assert marks["B:down", "D:up"] == ("bar", True)
+    svg = to_svg(drawing)
+    assert all(words in svg for words in ("known cancer gene", "order is unsure", "exclude each other"))

@@ -32,7 +32,7 @@ _WIDTHS = {
     0.36: "()-r",
     0.76: "&ABCDGHKNOQRUw",
     0.67: "EFLPSTVXYZ",
-    0.92: "%@MWm…",
+    0.92: "%@MWm…▲▼★",
 }
 _EMS = {character: width for width, characters in _WIDTHS.items() for character in characters}
 

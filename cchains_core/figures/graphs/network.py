@@ -14,6 +14,7 @@ from cchains_core.analysis.tracing.subgraph import Subgraph
 from cchains_core.figures.graphs.drawing import Drawing
 from cchains_core.figures.graphs.elements import Edge, Key, Node
 from cchains_core.figures.theme import ACCENT, CANCER, DOWN, MUTATED, NEUTRAL, STAGE_COLOURS, STAGE_NAMES, UP
+from cchains_core.genes.catalogue import gene_facts
 from cchains_core.method.explanation import explain
 from cchains_core.method.fates import FATE_NAMES, FINAL_FATES, REMOVED_BY, fates
 from cchains_core.method.metrics import metric_values
@@ -25,6 +26,7 @@ ARC = "#737d8c"
 SIDE_ARC = "#949ba6"
 
 _WAYS = {"up": UP, "down": DOWN, "mut": MUTATED}
+_STAR = "★"
 _BLAME_GONE = Key("from that parent, and itself removed", SIDE_ARC, "dashes")
 _ENDS = [
     Key("cause to effect", ARC),
@@ -57,6 +59,11 @@ def gene_node(network: Network, vertex: int) -> Node:
     if vertex == vertices.cancer:
         tooltip = "\n".join([*lines, f"The {count:,} tumours among {n:,} samples"])
         return replace(node, colour=CANCER, size=1.3, solid=True, note=f"{count:,} tumours", tooltip=tooltip)
+    cohort = alterations.cohort
+    role = gene_facts(cohort.genes, cohort.symbols).cancer_gene.iat[alterations.gene_rows[row]]
+    if role and not vertices.is_module[vertex]:
+        node = replace(node, label=f"{node.label} {_STAR}", data={**node.data, "cancer_gene": str(role)})
+        lines.append(f"A known cancer gene ({role!s})")
     lines.append(f"Altered in {count:,} of {n:,} samples")
     sign, colour = "", _WAYS.get(way, NEUTRAL)
     bars: Sequence[tuple[float, str]] = [(count / n, colour)]
@@ -81,8 +88,8 @@ def arc_edges(
         source, target = row.pop("cause"), row.pop("effect")
         tooltip = (
             f"{labels[i]} {'→' if row['directed'] else '—'} {labels[j]}\n{metric} = {row[metric]:.2f}\n"
-            f"{row['both_altered']:,} of the {row['cause_altered']:,} samples with {labels[i]} "
-            f"have {labels[j]}"
+            f"Of the {counted(row['cause_altered'], 'sample')} with {labels[i]}, {row['both_altered']:,} "
+            f"{'has' if row['both_altered'] == 1 else 'have'} {labels[j]}"
         )
         data = {str(name): row[name] for name in row if name not in LABELS}
         edge = Edge(source, target, ARC, tooltip=tooltip, data=data)
@@ -102,6 +109,8 @@ def gene_keys(network: Network, nodes: Sequence[Node]) -> list[Key]:
     colours = {node.colour for node in nodes}
     keys = [Key(words, colour, "box") for colour, words in kinds.items() if colour in colours]
     keys.append(Key(f"number and bar: samples altered, of {network.vertex_set.n_samples:,}", NEUTRAL, "bar"))
+    if any("cancer_gene" in node.data for node in nodes):
+        keys.append(Key(f"{_STAR} known cancer gene", kind="words"))
     if not network.settings.modules and any(node.data["genes"] != 1 for node in nodes):
         keys.append(Key("+n: genes merged in", kind="words"))
     return keys

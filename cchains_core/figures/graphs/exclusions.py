@@ -1,0 +1,38 @@
+"""Adding to a drawing the pairs of alterations that tumours seldom have together."""
+
+from dataclasses import replace
+
+from cchains_core.figures.graphs.drawing import Drawing
+from cchains_core.figures.graphs.elements import Edge, Key
+from cchains_core.figures.theme import EXCLUSION
+from cchains_core.method.exclusion import find_exclusions
+from cchains_core.method.network import Network
+
+_PLAIN = Key("exclude each other", EXCLUSION, "line", "bar", "bar")
+_EXPLAINED = Key("an exclusion that a chain explains", EXCLUSION, "dashes", "bar", "bar")
+
+
+def with_exclusions(drawing: Drawing, network: Network, most: int = 12) -> Drawing:
+    """Return a drawing of a network with the `most` clearest exclusions among its vertices."""
+    vertices = network.vertex_set
+    found = find_exclusions(network, among=[vertices.of_id[node.id] for node in drawing.nodes])
+    edges = []
+    for row in found.head(most).to_dict("records"):
+        explained = isinstance(row["explained_by"], str)
+        tooltip = (
+            f"{row['first_label']} excludes {row['second_label']}\n"
+            f"Tumours with both: {row['both_altered']:,}, where {row['expected']:.1f} are expected"
+        )
+        if explained:
+            tooltip += f"\nExplained by {row['explained_by_label']}"
+        data = {"exclusion": True, "both_altered": row["both_altered"], "expected": row["expected"]}
+        edge = Edge(row["first"], row["second"], EXCLUSION, explained, 1.8, tooltip=tooltip, data=data)
+        edges.append(replace(edge, source_mark="bar", target_mark="bar"))
+    keys = [key for key in (_PLAIN, _EXPLAINED) if any(edge.dashes == (key is _EXPLAINED) for edge in edges)]
+    count = f"{most} of {len(found):,} shown, clearest first" if len(found) > most else len(found) or "none"
+    return replace(
+        drawing,
+        edges=[*drawing.edges, *edges],
+        legend=[*drawing.legend, *keys],
+        caption=f"{drawing.caption} Exclusions among them: {count}.",
+    )
