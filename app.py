@@ -7,8 +7,8 @@ from starlette.routing import Route
 
 from cchains_core.errors import InputError
 from pages.parts import server
+from pages.parts.cache import OUT_OF_MEMORY
 from pages.parts.data.reading import finish_reading
-from pages.parts.jobs import OUT_OF_MEMORY
 from pages.parts.sidebar import in_force
 from pages.parts.state import page_path
 from pages.parts.visits import NameBrowser, welcome

@@ -2,10 +2,9 @@
 
 from importlib import import_module
 from pathlib import Path
+from unittest import SkipTest
 
 import click
-
-from benchmarks.harness import Skipped
 
 TOPICS = sorted(path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py"))
 
@@ -21,7 +20,7 @@ def main(topics: tuple[str, ...]) -> None:
                 target = "" if figure.target is None else f"{figure.target:g} {figure.unit}"
                 cells = [figure.what, figure.interface, f"{figure.value:.3g} {figure.unit}", target]
                 print(f"| {' | '.join(cells)}{' **missed**' * figure.missed} |", flush=True)
-        except Skipped as reason:
+        except SkipTest as reason:
             print(f"\nSkipped: {reason}.")
 
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 
 import cchains_core
-from benchmarks.browser import Tab, chromium, serve
 from benchmarks.harness import Figure, command, prad_arguments, prad_cohort, seconds
 from cchains_core.analysis.chains.finding import find_chains
 from cchains_core.analysis.panels.validation import find_panels
@@ -17,6 +16,7 @@ from cchains_core.analysis.tracing.targets import read_targets
 from cchains_core.figures.chains import colour_by_sample, draw_targets
 from cchains_core.figures.graphs.network import draw_subgraph
 from cchains_core.method.network import Network
+from tests.browser_driver import Tab, chromium, serve
 
 CHAINS, PANEL, REST = 3, 15, 1.5
 

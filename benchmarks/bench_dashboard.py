@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping
 
 from playwright.sync_api import Browser
 
-from benchmarks.browser import Tab, chromium, serve
 from benchmarks.harness import Figure, prad_arguments
+from tests.browser_driver import Tab, chromium, serve
 
 _ARCS_SHOWN = "() => document.querySelectorAll('[data-testid=stMetric]')[3]?.textContent.includes('built')"
 

@@ -6,9 +6,7 @@ from functools import partial
 
 from playwright.sync_api import Locator
 
-from benchmarks.browser import TIMEOUT, Tab, chromium, serve
 from benchmarks.harness import Figure, prad_arguments, prad_cohort, seconds
-from benchmarks.pictures import places
 from cchains_core import discover, discretize, explain
 from cchains_core.analysis.arcs.browsing import find_arcs, find_paths, removed_by
 from cchains_core.analysis.rankings.influence import influence_table
@@ -18,6 +16,7 @@ from cchains_core.analysis.tracing.subgraph import subgraph
 from cchains_core.figures.graphs.drawing import to_svg
 from cchains_core.figures.graphs.network import draw_subgraph
 from cchains_core.method.network import Network
+from tests.browser_driver import TIMEOUT, Tab, chromium, places, serve
 
 TARGET = 1.5
 

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from benchmarks.browser import Tab, chromium, serve
 from benchmarks.harness import SCRATCH, Figure, Skipped, command, seconds
 from cchains_core.constraint.model import CausalModel
 from cchains_core.constraint.oracle import Oracle
@@ -19,6 +18,7 @@ from cchains_core.constraint.search import Algorithm, observe
 from cchains_core.constraint.study import intervene
 from cchains_core.formats.causal.causal_models import example_model
 from cchains_core.formats.exports.tables import write_table
+from tests.browser_driver import Tab, chromium, serve
 
 ALPHA = 0.05
 LEAD = {"causal-learn": 10, "andrey-core": 2}

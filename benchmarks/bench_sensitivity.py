@@ -7,7 +7,6 @@ import time
 from collections.abc import Iterator
 from functools import partial
 
-from benchmarks.browser import Tab, chromium, serve
 from benchmarks.harness import CCHAINS, Figure, command, prad_arguments, prad_cohort, seconds
 from cchains_core import compress, discover, discretize
 from cchains_core.sensitivity.null_models.chance import arc_curve
@@ -16,6 +15,7 @@ from cchains_core.sensitivity.null_models.significance import significance
 from cchains_core.sensitivity.resampling.bootstrap import bootstrap
 from cchains_core.sensitivity.sweeps.comparison import compare
 from cchains_core.sensitivity.sweeps.sweep import sweep
+from tests.browser_driver import Tab, chromium, serve
 
 
 def measure() -> Iterator[Figure]:

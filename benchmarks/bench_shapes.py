@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.browser import Tab, chromium, serve
 from benchmarks.harness import SCRATCH, Figure, command, prad_arguments, prad_cohort
 from cchains_core import write_table
+from tests.browser_driver import Tab, chromium, serve
 
 COMMANDS = (
     ("run", "--report", "--chance"),

@@ -10,10 +10,10 @@ from functools import cache
 from playwright.sync_api import Browser
 from playwright.sync_api import TimeoutError as BrowserTimeout
 
-from benchmarks.browser import Server, Tab, chromium, serve
 from benchmarks.harness import Figure, prad, prad_arguments, prad_cohort
 from cchains_core import compress, discover, discretize
 from cchains_core.method.vertices import VertexSet
+from tests.browser_driver import Server, Tab, chromium, serve
 
 # Each visitor has every Nth gene, and ends at this threshold.
 VISITORS = (1, 0.52), (1, 0.55), (1, 0.58), (1, 0.61), (1, 0.64), (25, 0.07)

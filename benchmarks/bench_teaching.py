@@ -7,11 +7,11 @@ from functools import partial
 
 from playwright.sync_api import Locator
 
-from benchmarks.browser import Tab, chromium, serve
 from benchmarks.harness import Figure, command, seconds
 from cchains_core.simulation.comparison import compare, curve
 from cchains_core.simulation.magnitudes import check_scales
 from cchains_core.simulation.scenario import Scenario
+from tests.browser_driver import Tab, chromium, serve
 
 # Resolves with the milliseconds from the next press of the mouse until the graph's pixels differ.
 _WATCH = """canvas => {

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Literal
+from unittest import SkipTest
 
 import cchains_core
 
@@ -18,7 +19,7 @@ CCHAINS = Path(sys.executable).with_name("cchains")
 SCRATCH = Path(tempfile.gettempdir()) / "cchains-benchmarks"
 
 
-class Skipped(Exception):
+class Skipped(SkipTest):
     """A benchmark cannot run here. The message says what it lacks."""
 
 

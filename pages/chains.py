@@ -1,7 +1,8 @@
 """Chains to cancer, diagnostic panels, targets and one sample's path."""
 
+from pages.parts import ask
 from pages.parts.chains import causal_chains, one_sample, panels, targets
-from pages.parts.widgets import header, tabs
+from pages.parts.widgets import header
 
 TABS = {
     "Causal chains": causal_chains.show,
@@ -13,5 +14,5 @@ TABS = {
 header(
     "Chains and panels", "Which routes lead to cancer, which few genes reveal it, and what hangs on a gene."
 )
-with tabs(list(TABS), key="chains") as name:
+with ask.tabs(list(TABS), key="chains") as name:
     TABS[name]()

@@ -2,15 +2,16 @@
 
 import streamlit as st
 
+from pages.parts import ask
 from pages.parts.data.alteration import alteration_controls
 from pages.parts.data.counts import show_counts
 from pages.parts.data.groups import show_groups
-from pages.parts.data.pictures import show_fold_changes, show_gene, show_matrix, show_samples
+from pages.parts.data.pictures import show_fold_changes, show_gene_profile, show_heat_map, show_samples
 from pages.parts.data.report import show_report
 from pages.parts.data.source import choose_source
 from pages.parts.network import vertices_run
 from pages.parts.state import session
-from pages.parts.widgets import header, tabs
+from pages.parts.widgets import header
 
 header(
     "Data", "Where each gene is altered: expression against the normal samples becomes a table of 0s and 1s."
@@ -28,12 +29,12 @@ controls, views = st.columns([1, 3.2], gap="medium")
 with controls:
     alteration_controls()
 
-pictures = {"Fold changes": show_fold_changes, "One gene": show_gene} if not cohort.binary else {}
-pictures |= {"0/1 matrix": show_matrix, "Samples": show_samples}
+pictures = {"Fold changes": show_fold_changes, "One gene": show_gene_profile} if not cohort.binary else {}
+pictures |= {"0/1 matrix": show_heat_map, "Samples": show_samples}
 names = [*pictures, "Groups", "Import report"]
 if not cohort.binary and not {"normal", "tumour"} <= set(cohort.groups):
     names = names[-2:]  # nothing can be drawn until the groups are set
-with views, tabs(names, key="data") as name:
+with views, ask.tabs(names, key="data") as name:
     if name == "Groups":
         show_groups()
     elif name == "Import report":

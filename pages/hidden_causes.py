@@ -1,7 +1,8 @@
 """Telling a direct cause from a hidden common cause, and choosing the experiment that will."""
 
+from pages.parts import ask
 from pages.parts.hidden_causes import genes, known, own_table, pair_lesson
-from pages.parts.widgets import header, tabs
+from pages.parts.widgets import header
 
 TABS = {
     "A known network": known.show,
@@ -11,5 +12,5 @@ TABS = {
 }
 
 header("Hidden causes", "Observation cannot tell a direct cause from a hidden common one. Experiments can.")
-with tabs(list(TABS), key="hidden_causes") as name:
+with ask.tabs(list(TABS), key="hidden_causes") as name:
     TABS[name]()

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from pages.parts import ask
 from pages.parts.learn.course import LESSONS
 from pages.parts.learn.view import predictions, show_lesson
 from pages.parts.state import page_path
@@ -12,7 +13,7 @@ KEY = "learn.lesson"
 
 
 def turn_to(place: int) -> None:
-    st.session_state[KEY] = TITLES[place]
+    ask.choose(KEY, TITLES[place])
 
 
 def start_again() -> None:
@@ -26,15 +27,8 @@ header(
     "at H > 0.5 whatever the sidebar says.",
 )
 with st.container(horizontal=True, vertical_alignment="center"):
-    title = st.selectbox(
-        "Lesson",
-        TITLES,
-        format_func=lambda title: f"{TITLES.index(title) + 1}. {title}",
-        key=KEY,
-        label_visibility="collapsed",
-        persist_state="session",
-        width=440,
-    )
+    numbered = {title: f"{place}. {title}" for place, title in enumerate(TITLES, 1)}
+    title = ask.select("Lesson", numbered, key=KEY, label_visibility="collapsed", width=440)
     place = TITLES.index(title)
     last = place == len(TITLES) - 1
     st.button("Back", icon=":material/arrow_back:", disabled=not place, on_click=turn_to, args=(place - 1,))

@@ -17,7 +17,7 @@ header(
     "Click or drag across the cells, and the graph follows. The threshold is the one in the sidebar.",
 )
 board = board_controls()
-network = run_matrix(board.matrix, board.genes, session().settings)
+network = run_matrix(board.matrix, board.genes, session().teaching_settings)
 cells, graph = st.columns([3, 2], gap="large")
 with cells:
     grid = st.container()

@@ -3,11 +3,12 @@
 import streamlit as st
 
 from cchains_core.analysis.rankings.pagerank import Ranking
+from pages.parts import ask
 from pages.parts.network import current_network
 from pages.parts.rankings.pca import show_pca
 from pages.parts.rankings.ranking import show_influence, show_pagerank
 from pages.parts.state import page_path
-from pages.parts.widgets import header, tabs
+from pages.parts.widgets import header
 
 PAGERANKS: dict[str, Ranking] = {
     "Drivers": "driver",
@@ -17,7 +18,7 @@ PAGERANKS: dict[str, Ranking] = {
 
 header("Rankings", "Which alterations start the most chains, and which end them.")
 network = current_network()
-with tabs([*PAGERANKS, "Reach", "Against PCA"], key="rankings") as tab:
+with ask.tabs([*PAGERANKS, "Reach", "Against PCA"], key="rankings") as tab:
     if tab in PAGERANKS:
         show_pagerank(network, PAGERANKS[tab])
     elif tab == "Reach":

@@ -1,8 +1,9 @@
 """The method on simulated data, where the truth is known."""
 
+from pages.parts import ask
 from pages.parts.simulations import curves, methods, one_run, planted
 from pages.parts.simulations.controls import scenario_controls
-from pages.parts.widgets import header, tabs
+from pages.parts.widgets import header
 
 header(
     "Simulations",
@@ -10,7 +11,7 @@ header(
 )
 TABS = {"Truth and result": one_run.show, "Against other methods": methods.show, "Curves": curves.show}
 
-with tabs([*TABS, "Simulated cohort"], key="simulations") as name:
+with ask.tabs([*TABS, "Simulated cohort"], key="simulations") as name:
     if name in TABS:
         TABS[name](scenario_controls())
     else:

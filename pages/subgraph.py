@@ -4,8 +4,8 @@ import streamlit as st
 
 from cchains_core.analysis.tracing.subgraph import subgraph
 from cchains_core.figures.graphs.network import draw_subgraph
+from pages.parts.background import cached
 from pages.parts.graph_view import as_dragged, drawing_downloads, show_drawing
-from pages.parts.memory import derived
 from pages.parts.network import current_network
 from pages.parts.subgraph.controls import ask_for_overlay, ask_for_subgraph, offer_stability
 from pages.parts.subgraph.details import explain_empty, show_picked, show_tables
@@ -20,7 +20,7 @@ if network.vertex_set.cancer is None:
     st.caption("This network has no cancer vertex, so the picture starts on the top indicator.")
 
 asked, look = ask_for_subgraph(network)
-found = derived(network, asked, lambda: subgraph(network, **vars(asked)))
+found = cached("subgraph", (network, asked), lambda: subgraph(network, **vars(asked)))
 with st.container(horizontal=True, vertical_alignment="center"):
     drawing = offer_stability(network, draw_subgraph(found, overlay=ask_for_overlay(), **look))
     st.space("stretch")

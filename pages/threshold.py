@@ -5,13 +5,14 @@ import streamlit as st
 
 from cchains_core.analysis.arcs.structure import stage_counts
 from cchains_core.figures.charts.sweep import arc_curve_chart
+from pages.parts import ask
 from pages.parts.network import current_vertices
 from pages.parts.state import session
 from pages.parts.tables import table
 from pages.parts.threshold.controls import method_controls
 from pages.parts.threshold.live import live_counts
 from pages.parts.threshold.structure import show_structure
-from pages.parts.widgets import chart, header, tabs
+from pages.parts.widgets import chart, header
 
 header(
     "Threshold",
@@ -26,7 +27,7 @@ network, curve = live_counts(vertices, slider.container())
 
 with (
     st.container(key="settled"),
-    tabs(["Shape of the network", "Every threshold", "Table"], key="threshold") as name,
+    ask.tabs(["Shape of the network", "Every threshold", "Table"], key="threshold") as name,
 ):
     if name == "Every threshold" and curve is not None:
         chart(
@@ -39,7 +40,7 @@ with (
             "far more alterations than the rest, which alone links genes, so judge by the burden-aware line."
         )
         whole = dict.fromkeys(curve.columns[1:], st.column_config.NumberColumn(format="%,.0f"))
-        table(curve, "arcs-by-threshold", height=220, column_config=whole)
+        table(curve, "arcs-by-threshold", height=220, columns=whole)
     elif name == "Table" and network:
         table(pd.DataFrame(stage_counts(network)), "stages")
     elif name == "Shape of the network" and network:

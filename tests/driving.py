@@ -10,15 +10,13 @@ from pages.parts.state import KEY, Session, example, page_path
 PATIENCE = 120  # seconds; a page waits for its jobs, so one run gives the finished page
 
 
-def open_page(name, cohort=None, settings=None, **choices):
-    """Run a page on a cohort, by default the example. `choices` are fields of the session, such as `pair`."""
+def open_page(name, cohort=None, settings=None, **fields):
+    """Run a page on a cohort, by default the example. `fields` are those of the session, such as `pair`."""
     # AppTest.from_file("app.py") would define main() and draw nothing.
     at = AppTest.from_string("from app import main\nmain()", default_timeout=2 * PATIENCE)
-    data = example() if cohort is None else (cohort, None)
-    fields = dict(
-        zip(("cohort", "options"), data, strict=True), settings=settings or DEFAULTS, patience=PATIENCE
-    )
-    at.session_state[KEY] = Session(**fields | choices)
+    cohort, options = example() if cohort is None else (cohort, None)
+    usual = {"cohort": cohort, "options": options, "settings": settings or DEFAULTS, "patience": PATIENCE}
+    at.session_state[KEY] = Session(**usual | fields)
     at.switch_page(str(page_path(name))).run()
     assert not at.exception, [*at.exception[0].stack_trace, at.exception[0].message]
     assert at.title
@@ -37,7 +35,12 @@ def labelled(widgets, label):
 
 
 def open_tab(at, key, name):
-    at.session_state[key] = name
+    return choose(at, key, name)
+
+
+def choose(at, key, value):
+    """Make the choice that the control with this key would make, and run the page."""
+    state(at).choices[key] = value
     at.run()
     assert not at.exception, [*at.exception[0].stack_trace, at.exception[0].message]
     return at

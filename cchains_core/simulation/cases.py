@@ -12,7 +12,7 @@ from cchains_core.method import redundant
 from cchains_core.method.discovery import discover
 from cchains_core.method.explanation import explain
 from cchains_core.method.network import Network
-from cchains_core.settings import DEFAULTS, Settings
+from cchains_core.settings import THESIS, Settings
 from cchains_core.simulation.planted import CASCADES, planted_cohort
 from cchains_core.simulation.scales import Matrix, guttman
 
@@ -20,7 +20,7 @@ LETTERS = "ABCDEFGHIJKL"
 
 
 def run_matrix(
-    matrix: Matrix, genes: Sequence[str], settings: Settings = DEFAULTS, groups: Sequence[Group] | None = None
+    matrix: Matrix, genes: Sequence[str], settings: Settings = THESIS, groups: Sequence[Group] | None = None
 ) -> Network:
     """Run the method on a 0/1 matrix. Genes that are never altered stay in it."""
     samples = [str(number + 1) for number in range(matrix.shape[1])]
@@ -70,7 +70,7 @@ def every_stage() -> Network:
 def planted_cascade(cutoff: float) -> Network:
     """The simulated cohort's shortest cascade, discretized at `cutoff`."""
     return discover(
-        discretize(planted_cohort(), subset="list", genes=CASCADES[-1], cutoff=cutoff, min_altered=0)
+        discretize(planted_cohort(), THESIS, subset="list", genes=CASCADES[-1], cutoff=cutoff, min_altered=0)
     )
 
 

@@ -14,6 +14,7 @@ from pages.parts.background import background
 
 P_HELP = "One-sided Fisher test. It ignores that some samples have more alterations than others."
 Q_HELP = "The estimated share of chance arcs among built arcs this strong, from burden-aware shuffles."
+ORDER_HELP = "McNemar's test of whether the cause is surely rarer than the effect."
 STABILITY_HELP = "The share of bootstrap resamples of the patients that keep the arc."
 
 _SHUFFLED_UNASKED = 5_000  # vertices; a larger matrix takes seconds, so it waits for a click
@@ -44,12 +45,16 @@ def vertex_columns(network: Network) -> dict[str, Any]:
 def arc_columns(network: Network, arcs: pd.DataFrame | None = None) -> dict[str, Any]:
     """Return the headings of an `arc_table`. One tells of direction, if some of the `arcs` have none."""
     mixed = network.graph.n_undirected if arcs is None else not arcs.directed.all()
-    metric = network.settings.metric
+    metric, named = network.settings.metric, any(network.alterations.cohort.symbols)
     return {
         "from": "Cause",
         "to": "Effect",
-        "cause": None,
-        "effect": None,
+        "cause": "Cause id" if named else None,
+        "effect": "Effect id" if named else None,
+        "cause_label": None,
+        "effect_label": None,
+        "order_p": NumberColumn("Order p", help=ORDER_HELP, format="%.1e"),
+        "order_sure": st.column_config.CheckboxColumn("Order sure", help=ORDER_HELP),
         "directed": "Directed" if mixed else None,
         metric: NumberColumn(metric, format="%.3f"),
         "cause_altered": count_column("With cause", "Samples in which the cause is altered."),
@@ -71,7 +76,8 @@ def arc_table(
     tests = (
         shuffled.columns(cause, effect) if shuffled else {"p": p_values(network.vertex_set, cause, effect)}
     )
-    return labelled_arcs(network, cause, effect, stage).assign(**tests)
+    arcs = labelled_arcs(network, cause, effect, stage).assign(**tests)
+    return arcs[[*arcs.columns.drop(["cause", "effect"]), "cause", "effect"]]
 
 
 def current_significance(network: Network) -> Significance | None:

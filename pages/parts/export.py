@@ -5,10 +5,11 @@ from functools import partial
 
 import streamlit as st
 
-from cchains_core.formats.exports.tables import TABLE_FORMATS, TableFormat
+from cchains_core.formats.exports.tables import TABLE_FORMATS
 from cchains_core.method.network import Network
 from cchains_core.outputs.files import ARCS, GRAPHML, REPORT, SAVED, Results, outputs_of
 from cchains_core.wording import counted
+from pages.parts import ask
 from pages.parts.background import background
 from pages.parts.export_saved import reopen_panel, repeating_command, save_button
 from pages.parts.network import current_vertices, network_run
@@ -49,22 +50,14 @@ def export_panel() -> None:
 def _tables(network: Network) -> list[str]:
     """Offer the tables, and return the options of ``cchains run`` that write the same."""
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        form: TableFormat = st.segmented_control(
-            "Format",
-            TABLE_FORMATS,
-            default="tsv",
-            required=True,
-            format_func=lambda form: "Parquet" if form == "parquet" else form.upper(),
-            key="export.format",
-            persist_state="session",
-        )
-        keep = st.selectbox(
+        names = {form: "Parquet" if form == "parquet" else form.upper() for form in TABLE_FORMATS}
+        form = ask.buttons("Format", names, key="export.format")
+        keep = ask.select(
             "Arcs to keep",
-            _Q_LIMITS,
+            list(_Q_LIMITS),
             help="Each arc has p, from a one-sided Fisher test, and q: the estimated share of chance arcs "
             "among built arcs this strong, from shuffles that keep each sample's number of alterations.",
             key="export.max-q",
-            persist_state="session",
             width=140,
         )
     max_q = _Q_LIMITS[keep]

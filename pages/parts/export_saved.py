@@ -14,7 +14,8 @@ from cchains_core.formats.expression.reading_options import DataOptions
 from cchains_core.formats.saved import SUFFIX, is_saved, open_analysis, save_analysis
 from cchains_core.outputs.command import command_line
 from cchains_core.settings import Settings
-from pages.parts.state import session
+from pages.parts import ask
+from pages.parts.state import Upload, session
 from pages.parts.widgets import download, plain
 
 
@@ -39,24 +40,20 @@ def save_button(cohort: Cohort, settings: Settings) -> None:
 
 def reopen_panel() -> None:
     """Take a saved analysis. A file that cannot be opened leaves the data in force as it was."""
-    edition = st.session_state.get("reopen.edition", 0)
 
-    def reopen() -> None:
-        if upload := st.session_state[f"reopen.{edition}"]:
-            st.session_state["reopen.edition"] = edition + 1  # a new, empty uploader frees the file
-            try:
-                cohort, settings = open_analysis(upload)
-            except InputError as error:
-                st.session_state["reopen.outcome"] = False, f"{error} The data in force is unchanged."
-            else:
-                session().load(cohort, DataOptions([upload.name]), settings)
-                st.session_state["reopen.outcome"] = True, f"Reopened {upload.name}."
+    def reopen(upload: Upload) -> None:
+        try:
+            cohort, settings = open_analysis(upload.open())
+        except InputError as error:
+            ask.choose("reopen.outcome", (False, f"{error} The data in force is unchanged."))
+        else:
+            session().load(cohort, DataOptions([upload.name]), settings)
+            ask.choose("reopen.outcome", (True, f"Reopened {upload.name}."))
 
-    st.file_uploader("Reopen a saved analysis", type=SUFFIX, key=f"reopen.{edition}", on_change=reopen)
-    if outcome := st.session_state.get("reopen.outcome"):
+    ask.file("Reopen a saved analysis", key="reopen", store=reopen, type=SUFFIX)
+    if outcome := session().choices.pop("reopen.outcome", None):
         worked, message = outcome
         (st.success if worked else st.error)(plain(message))
-        st.session_state["reopen.outcome"] = None
 
 
 def repeating_command(cohort: Cohort, settings: Settings, *more: str) -> tuple[str, str]:

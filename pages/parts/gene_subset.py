@@ -6,10 +6,11 @@ import streamlit as st
 
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.cohort.gene_ids import find_genes
-from cchains_core.settings import SUBSETS, Settings, Subset
+from cchains_core.settings import Settings, Subset
 from cchains_core.wording import counted, quoted
+from pages.parts import ask
 from pages.parts.state import session
-from pages.parts.widgets import follow, plain, setting
+from pages.parts.widgets import plain
 
 NAMES: dict[Subset, str] = {
     "all": "All genes",
@@ -33,29 +34,35 @@ def describe_subset(cohort: Cohort, settings: Settings) -> str:
 def subset_controls(place: str) -> None:
     """Draw the controls. `place` tells apart two sets of them on one screen."""
     cohort, settings = session().cohort, session().settings
-    subset = "list" if st.session_state.get(_AWAITED) and settings.subset == "all" else settings.subset
-    st.selectbox(
+    subset = "list" if ask.chosen(_AWAITED) and settings.subset == "all" else settings.subset
+    ask.select(
         "Genes",
-        SUBSETS,
-        SUBSETS.index(subset),
-        NAMES.__getitem__,
+        NAMES,
         help="Fewer genes make tuning quick. "
         "Tumour-specific genes are often altered in tumours and seldom in normal samples.",
-        **follow(f"{place}.subset", subset, _choose),
+        key=f"{place}.subset",
+        default=subset,
+        store=_choose,
     )
     if subset in ("variable", "specific"):
-        st.number_input("How many", 1, None, settings.subset_size, 100, **setting("subset_size", place))
+        ask.number("How many", 1, None, 100, **ask.setting("subset_size", place))
     elif subset == "list":
         listed = "\n".join(settings.genes)
-        st.text_area(
-            "Ids or symbols", listed, placeholder="TP53, PTEN, …", **follow(f"{place}.genes", listed, _paste)
+        ask.text(
+            "Ids or symbols",
+            key=f"{place}.genes",
+            default=listed,
+            store=_paste,
+            lines=True,
+            placeholder="TP53, PTEN, …",
         )
         if unknown := [gene for gene, rows in find_genes(cohort, settings.genes).items() if not rows]:
             st.caption(f":orange[Not in the data:] {plain(quoted(unknown, 10))}")
 
 
 def _choose(subset: Subset) -> None:
-    awaited = st.session_state[_AWAITED] = subset == "list" and not session().settings.genes
+    awaited = subset == "list" and not session().settings.genes
+    ask.choose(_AWAITED, awaited)
     session().change(subset="all" if awaited else subset)
 
 

@@ -10,14 +10,15 @@ import streamlit as st
 from cchains_core.figures.graphs.drawing import Drawing, to_graphml, to_svg
 from cchains_core.figures.graphs.elements import Edge, Node
 from cchains_core.figures.graphs.interactive import OfflineNetwork, to_html, viewer_script, web_file
+from pages.parts import ask
 from pages.parts.widgets import download
 
 _MOUNT = """
-export default function ({ parentElement, data, setStateValue }) {
+export default function ({ parentElement, data, setTriggerValue }) {
   const view = showScene(parentElement, {
     ...data,
-    onPick: (id) => setStateValue("picked", id),
-    onShift: (shifts) => setStateValue("dragged", { layout: data.layout, shifts }),
+    onPick: (id) => setTriggerValue("picked", { id }),
+    onShift: (shifts) => setTriggerValue("dragged", { layout: data.layout, shifts }),
   });
   return () => view.close();
 }
@@ -32,7 +33,7 @@ def show_drawing(drawing: Drawing, *, key: str, height: int | None = None) -> No
     )
     items: dict[str, Node | Edge] = {edge.id: edge for edge in drawing.edges}
     items.update((node.id, node) for node in drawing.nodes)
-    picked = st.session_state.get(key, {}).get("picked")
+    picked = ask.chosen(f"{key}.picked", {}).get("id")
     data = {
         "scene": OfflineNetwork(as_dragged(drawing, key)).viewer_data(),
         "layout": _layout(drawing),
@@ -40,13 +41,20 @@ def show_drawing(drawing: Drawing, *, key: str, height: int | None = None) -> No
         "height": height,
         "picked": picked if picked in items else None,
     }
-    view(key=key, data=data, on_picked_change=lambda: None, on_dragged_change=lambda: None)
+
+    def keep(event: str) -> None:
+        if sent := ask.reported(key).get(event):
+            ask.choose(f"{key}.{event}", sent)
+
+    view(
+        key=key, data=data, on_picked_change=lambda: keep("picked"), on_dragged_change=lambda: keep("dragged")
+    )
     return items.get(picked)
 
 
 def as_dragged(drawing: Drawing, key: str) -> Drawing:
     """Return the drawing that is shown under `key`, with its nodes where the user has dragged them."""
-    dragged = st.session_state.get(key, {}).get("dragged")
+    dragged = ask.chosen(f"{key}.dragged")
     if not dragged or dragged["layout"] != _layout(drawing):
         return drawing
     shifts = {name: (x, y) for name, x, y in dragged["shifts"]}

@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
-import streamlit as st
 
 from cchains_core.cohort.alterations import CANCER, Alterations
 from cchains_core.figures import theme
 from cchains_core.simulation.scales import Matrix
+from pages.parts import ask
+from pages.parts.widgets import component
 
-_JS, _CSS = (Path(__file__).with_suffix(suffix).read_text(encoding="utf-8") for suffix in (".js", ".css"))
 MAX_MARKED_SAMPLES = 45
 """With more samples than this, the cells are too narrow for gaps and marks."""
 
@@ -30,7 +30,7 @@ def show_matrix(
     """
 
     def edited() -> None:
-        edit = st.session_state[key].get("edit")
+        edit = ask.reported(key).get("edit")
         if on_edit and edit and edit["edition"] == edition:
             on_edit(np.array([list(row) for row in edit["rows"]]) == "1")
 
@@ -45,4 +45,4 @@ def show_matrix(
         "editable": on_edit is not None,
         "edition": edition,
     }
-    st.components.v2.component("matrix_grid", js=_JS, css=_CSS)(key=key, data=data, on_edit_change=edited)
+    component(Path(__file__))(key=key, data=data, on_edit_change=edited)

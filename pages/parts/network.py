@@ -15,9 +15,8 @@ from cchains_core.method.network import Network
 from cchains_core.method.vertices import VertexSet, compress
 from cchains_core.sensitivity.running.tasks import turn
 from cchains_core.settings import Settings, Stage
-from pages.parts.background import Run, background, fingerprint, job_key
-from pages.parts.jobs import POOL, Job
-from pages.parts.memory import derived
+from pages.parts.background import Outcome, background, cached, fingerprint, finished, job_key
+from pages.parts.cache import CACHE, Job
 from pages.parts.state import page_path, session
 
 _large_turns = threading.Semaphore(2)  # more large runs at once would take memory and gain no time
@@ -42,38 +41,40 @@ def current_network() -> Network:
     return network
 
 
-def vertices_run() -> Run[VertexSet]:
+def vertices_run() -> Outcome[VertexSet]:
     """Start or find the vertices in force, and show the progress."""
     cohort, settings = session().cohort, session().settings
     work = partial(_find_vertices, cohort, settings)
     return background("vertices", (cohort, settings.discretization), work, label="Finding the alterations")
 
 
-def network_run(vertices: VertexSet, *, stale: bool = False, brief: bool = False) -> Run[Network]:
+def network_run(vertices: VertexSet, *, stale: bool = False, brief: bool = False) -> Outcome[Network]:
     """Start or find the network in force. Its partial result is the counts of the stages done so far."""
     state = session()
-    held, settings = state.slots.get("network"), state.settings
+    held, settings = state.jobs.get("network"), state.settings
     last = held.previous.result if held and held.previous else None
     if held and last and fingerprint(last.vertex_set) != fingerprint(vertices):
         held.previous = None
     work = partial(_find_network, vertices, settings)
-    return background(
-        "network", (vertices, settings), work, label="Building the network", stale=stale, brief=brief
-    )
+    key = vertices, settings
+    run = background("network", key, work, label="Building the network", stale=stale, brief=brief)
+    if run.result:
+        cached("stage counts", key, lambda: run.partial)
+    return run
 
 
 def prepare(cohort: Cohort, settings: Settings) -> None:
     """Put a network among the kept results before any tab asks for it."""
     settings = settings.for_data(binary=cohort.binary)
     key = job_key("vertices", (cohort, settings.discretization))
-    vertices = POOL.wait_for(key, partial(_find_vertices, cohort, settings))
+    vertices = CACHE.wait_for(key, partial(_find_vertices, cohort, settings))
     if vertices is not None:
-        POOL.wait_for(job_key("network", (vertices, settings)), partial(_find_network, vertices, settings))
+        CACHE.wait_for(job_key("network", (vertices, settings)), partial(_find_network, vertices, settings))
 
 
-def known_counts(vertices: VertexSet) -> dict[Settings, tuple[StageCount, ...]]:
-    """Return the stage counts of every run on these vertices. They outlive the networks, which are large."""
-    return derived(vertices, "stage counts", dict)
+def known_counts(vertices: VertexSet) -> tuple[StageCount, ...] | None:
+    """Return the stage counts at the settings in force, if known. They outlive the large network."""
+    return finished("stage counts", (vertices, session().settings))
 
 
 def _find_vertices(cohort: Cohort, settings: Settings, job: Job) -> VertexSet:
@@ -94,7 +95,5 @@ def _find_network(vertices: VertexSet, settings: Settings, job: Job) -> Network:
     needed = memory_needed(vertices)
     with turn(_large_turns, needed, job.progress):
         if needed > free_memory():
-            POOL.trim(spare=False)
-        network = discover(vertices, settings, progress=job.progress, on_stage=count)
-    known_counts(vertices)[settings] = tuple(counts)
-    return network
+            CACHE.trim(spare=False)
+        return discover(vertices, settings, progress=job.progress, on_stage=count)

@@ -12,7 +12,7 @@ import streamlit as st
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.formats.expression.reading_options import DataOptions
 from cchains_core.settings import DEFAULTS, Settings
-from pages.parts.jobs import POOL
+from pages.parts.cache import CACHE
 from pages.parts.network import prepare
 from pages.parts.state import Session, example
 from pages.parts.visits import forget_closed
@@ -44,7 +44,7 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
         yield
     finally:
         tidying.cancel()
-        POOL.close()
+        CACHE.close()
 
 
 def open_browser() -> None:
@@ -67,3 +67,4 @@ async def _tidy() -> None:
     while True:
         await asyncio.sleep(TIDY_SECONDS)
         forget_closed()
+        await asyncio.to_thread(CACHE.tidy)

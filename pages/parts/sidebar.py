@@ -5,9 +5,10 @@ import streamlit as st
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.settings import DEFAULTS, Settings
 from cchains_core.wording import counted
+from pages.parts import ask
 from pages.parts.gene_subset import describe_subset, subset_controls
 from pages.parts.state import session
-from pages.parts.widgets import plain, setting
+from pages.parts.widgets import plain
 
 
 def in_force() -> None:
@@ -17,17 +18,19 @@ def in_force() -> None:
         with st.container(gap=None):
             st.markdown(f"**{plain(cohort.name)}**")
             st.caption(describe_samples(cohort))
+            if earlier := session().replaced:
+                st.button(
+                    f"Back to {plain(earlier.cohort.name)}",
+                    "undo",
+                    help="Undo the last change of data. Its groups and settings come back too.",
+                    on_click=session().undo,
+                    type="tertiary",
+                    icon=":material/undo:",
+                )
         with st.popover(describe_subset(cohort, settings), width="stretch", key="sidebar.subset-menu"):
             subset_controls("sidebar")
-        st.slider(
-            f"Threshold on {settings.metric}",
-            0.0,
-            max(0.99, settings.threshold),
-            settings.threshold,
-            0.01,
-            "%g",
-            **setting("threshold", "sidebar"),
-        )
+        label, most = f"Threshold on {settings.metric}", max(0.99, settings.threshold)
+        ask.slider(label, 0.0, most, 0.01, format="%g", **ask.setting("threshold", "sidebar"))
         if changed := _departures(settings):
             st.caption(f"Also: {', '.join(changed)}.")
 

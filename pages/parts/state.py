@@ -1,25 +1,54 @@
-"""What one browser tab is looking at."""
+"""What one browser tab is working on: its data, its settings and every choice made on a page."""
 
+import secrets
 from dataclasses import dataclass, field
 from functools import cache
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
-from streamlit.typing import UploadedFile
 
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.formats.examples import EXAMPLES, load_example
 from cchains_core.formats.expression.reading_options import DataOptions
-from cchains_core.settings import DEFAULTS, Settings
-from pages.parts.jobs import Job, Ticket
+from cchains_core.settings import DEFAULTS, THESIS, Settings
+from pages.parts.cache import Job, Ticket
 
 KEY = "session"
+INSPECTOR_TAB = "inspector"
+_CARRIED = ("metric", "threshold", "skip")
+_UNDONE = ("cohort", "as_read", "options", "settings", "pair", "centre")
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A file that the user has sent. No other upload has its `id`."""
+
+    name: str
+    content: bytes = field(repr=False, compare=False)
+    id: str
+
+    def open(self) -> BytesIO:
+        """Return the file with a position of its own, since a cancelled job may still be reading it."""
+        file = BytesIO(self.content)
+        file.name = self.name
+        return file
+
+
+@dataclass(frozen=True)
+class PendingFiles:
+    """Uploaded files that wait to be read, and the options given so far, in which files go by their names."""
+
+    options: DataOptions
+    data: tuple[Upload, ...]
+    samples: Upload | None = None
+    annotation: Upload | None = None
 
 
 @dataclass
-class Slot:
-    """A tab's hold on one kind of job, whether it works on a network, and its last finished job."""
+class HeldJob:
+    """A tab's job of one kind, whether it works on a network, and the finished job that it will replace."""
 
     ticket: Ticket
     on_network: bool
@@ -27,24 +56,9 @@ class Slot:
     previous: Job | None = None
 
 
-@dataclass(frozen=True)
-class Reading:
-    """Uploaded files that wait to be read, and the options given so far, in which files go by their names."""
-
-    options: DataOptions
-    data: tuple[UploadedFile, ...]
-    samples: UploadedFile | None = None
-    annotation: UploadedFile | None = None
-
-    @property
-    def file_ids(self) -> tuple[str | None, ...]:
-        """An id for each file, which no other upload has."""
-        return tuple(file.file_id if file else None for file in (*self.data, self.samples, self.annotation))
-
-
 @dataclass(eq=False)
 class Session:
-    """The data, the settings and the choices that hold across pages.
+    """All that a tab keeps across pages and reloads.
 
     Attributes
     ----------
@@ -52,12 +66,16 @@ class Session:
         How the data was read, if a command could read it too.
     pair, centre
         The ids of the genes in the inspector, and of the one at the centre of the subgraph.
+    choices
+        Whatever else the user has chosen or uploaded, by the key of its control. See `ask`.
     patience
         The seconds that a page waits for a new job before it shows progress instead.
-    reading
+    pending
         The upload that will replace the data, once it has been read.
     as_read
         The cohort before any group was edited.
+    replaced
+        The data and settings that `undo` would bring back.
     """
 
     cohort: Cohort
@@ -65,10 +83,13 @@ class Session:
     settings: Settings = DEFAULTS
     pair: tuple[str | None, str | None] = (None, None)
     centre: str | None = None
+    choices: dict[str, Any] = field(default_factory=dict)
     patience: float = 0.7
-    reading: Reading | None = None
-    slots: dict[str, Slot] = field(default_factory=dict, init=False)
+    pending: PendingFiles | None = None
+    id: str = field(default_factory=secrets.token_urlsafe, init=False)
+    jobs: dict[str, HeldJob] = field(default_factory=dict, init=False)
     as_read: Cohort = field(init=False)
+    replaced: "Session | None" = field(default=None, init=False)
 
     def __post_init__(self) -> None:
         self.as_read = self.cohort
@@ -79,29 +100,62 @@ class Session:
         """Whether the groups differ from those that were read."""
         return self.cohort.groups != self.as_read.groups
 
+    @property
+    def example_name(self) -> str | None:
+        """The bundled example that the data is, if any."""
+        return next((name for name, known in EXAMPLES.items() if known.options == self.options), None)
+
+    @property
+    def teaching_settings(self) -> Settings:
+        """The thesis's method, with the metric, threshold and stages in force: for made-up matrices."""
+        return THESIS.replace(**{name: getattr(self.settings, name) for name in _CARRIED})
+
     def change(self, **changes: Any) -> None:
         """Change some of the settings."""
-        self.settings = self.settings.replace(**changes)
+        self.settings = self.settings.replace(**changes).for_data(binary=self.cohort.binary)
         # A result may point at its network, so each page visited could hold on to another large one.
-        for name, slot in list(self.slots.items()):
-            if slot.on_network and slot.ticket.job.ended.is_set() and slot.previous is None:
-                self.drop(name)
+        for kind, held in list(self.jobs.items()):
+            if held.on_network and held.ticket.job.ended.is_set() and held.previous is None:
+                self.release(kind)
 
     def load(
         self, cohort: Cohort, options: DataOptions | None = None, settings: Settings | None = None
     ) -> None:
-        """Turn to other data. Without `settings`, only the metric, threshold and stages carry over."""
-        method = {name: getattr(self.settings, name) for name in ("metric", "threshold", "skip")}
-        self.cohort, self.as_read, self.options = cohort, cohort, options
-        self.settings = (settings or Settings(**method)).for_data(binary=cohort.binary)
-        self.pair, self.centre, self.reading = (None, None), None, None
-        self.drop(*self.slots)
+        """Turn to other data, in a way that `undo` takes back.
 
-    def drop(self, *slots: str) -> None:
-        """Give up the jobs in these slots."""
-        for slot in slots:
-            if held := self.slots.pop(slot, None):
+        Without `settings` the data gets its own preset. The metric, threshold and stages carry over from one
+        set of expression data to the next.
+        """
+        carried = () if cohort.binary or self.cohort.binary else _CARRIED
+        settings = settings or Settings(**{name: getattr(self.settings, name) for name in carried})
+        # A look at one example after another must not push out the user's own data.
+        if not (self.example_name and self.replaced and not self.replaced.example_name):
+            self.replaced = self.copy()
+        self._take_data(Session(cohort, options, settings))
+
+    def undo(self) -> None:
+        """Swap the data and its settings for those that they replaced."""
+        if earlier := self.replaced:
+            self.replaced = self.copy()
+            self._take_data(earlier)
+
+    def copy(self) -> "Session":
+        """Return a session with the same data and settings, and no choices or jobs."""
+        other = Session(self.cohort)
+        other._take_data(self)
+        return other
+
+    def release(self, *kinds: str) -> None:
+        """Give up the jobs of these kinds."""
+        for kind in kinds:
+            if held := self.jobs.pop(kind, None):
                 held.ticket.release()
+
+    def _take_data(self, other: "Session") -> None:
+        for name in _UNDONE:
+            setattr(self, name, getattr(other, name))
+        self.pending = None
+        self.release(*self.jobs)
 
 
 def session() -> Session:
@@ -121,6 +175,7 @@ def page_path(name: str) -> Path:
 
 
 def inspect(cause: str, effect: str | None = None) -> None:
-    """Open a pair of genes, or one gene, in the inspector."""
+    """Open a pair of genes, or one gene, on the first tab of the inspector."""
     session().pair = (cause, effect)
+    session().choices.pop(INSPECTOR_TAB, None)
     st.switch_page(page_path("inspector"))

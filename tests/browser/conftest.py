@@ -1,18 +1,13 @@
 """One dashboard and one Chromium for all the browser tests."""
 
 import pytest
-
-from benchmarks.browser import Tab, chromium, serve
-from benchmarks.harness import Skipped
+from browser_driver import Tab, chromium, serve
 
 
 @pytest.fixture(scope="session")
 def browser():
-    try:
-        with chromium() as started:
-            yield started
-    except Skipped as reason:
-        pytest.skip(str(reason))
+    with chromium() as started:
+        yield started
 
 
 @pytest.fixture(scope="session")

@@ -2,8 +2,7 @@ from xml.etree import ElementTree
 
 import networkx as nx
 import pytest
-
-from benchmarks.pictures import places
+from browser_driver import places
 
 
 def download(tab, label, folder):

@@ -10,7 +10,7 @@ from driving import labelled, open_page, shown_text, state
 
 from cchains_core import Cohort
 from cchains_core.method import discovery
-from pages.parts import network, widgets
+from pages.parts import ask, network
 from pages.parts.background import fingerprint
 
 
@@ -41,7 +41,7 @@ def gate(at, monkeypatch):
 
 def move(at, threshold):
     labelled(at.slider, "Threshold").set_value(threshold).run()
-    return state(at).slots["network"].ticket.job
+    return state(at).jobs["network"].ticket.job
 
 
 def test_the_old_result_is_marked_until_the_new_one_is_in(at, gate):
@@ -75,13 +75,13 @@ def test_a_cancelled_run_stays_so_until_it_is_started_again(at, gate):
 
 
 def test_a_result_that_the_pool_took_away_is_worked_out_again(at, monkeypatch):
-    job = state(at).slots["network"].ticket.job
+    job = state(at).jobs["network"].ticket.job
     with monkeypatch.context() as patch:
-        patch.setattr(network.POOL, "_budget", 0)
-        network.POOL.trim()
+        patch.setattr(network.CACHE, "_budget", 0)
+        network.CACHE.trim()
     assert job.result is None
     assert 'data-threshold="0.5" data-stages="4"' in shown_text(at.run())
-    assert state(at).slots["network"].ticket.job.result is not None
+    assert state(at).jobs["network"].ticket.job.result is not None
 
 
 def test_a_run_too_large_for_memory_is_a_message(at, monkeypatch):
@@ -102,10 +102,10 @@ def test_the_stale_mark_does_not_share_a_box_with_the_progress(at, gate):
 
 def test_a_late_message_from_a_replaced_widget_does_not_bring_its_value_back(monkeypatch):
     values, changes = {}, []
-    monkeypatch.setattr(widgets, "st", SimpleNamespace(session_state=values))
-    old = widgets.follow("threshold", 0.5, changes.append)
+    monkeypatch.setattr(ask, "st", SimpleNamespace(session_state=values))
+    old = ask._tie("threshold", 0.5, changes.append)
     values[old["key"]] = 0.5
-    new = widgets.follow("threshold", 0.3, changes.append)
+    new = ask._tie("threshold", 0.3, changes.append)
     old["on_change"]()
     for value in (0.4, 0.3):
         values[new["key"]] = value

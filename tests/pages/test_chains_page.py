@@ -21,6 +21,7 @@ from cchains_core.figures.chains import (
 from cchains_core.figures.charts.panels import coverage_chart
 from cchains_core.figures.graphs.network import draw_vertices
 from cchains_core.formats.examples import load_example
+from cchains_core.settings import THESIS
 
 
 def ladder(genes="ABCD"):
@@ -88,7 +89,7 @@ def test_the_sample_tab_follows_the_sample():
     ],
 )
 def test_every_tab_opens(example, words):
-    at = open_page("chains", load_example(example))
+    at = open_page("chains", load_example(example), THESIS)
     for name, expected in zip(
         ["Causal chains", "Diagnostic panels", "Targets", "One sample"], words, strict=True
     ):

@@ -6,7 +6,7 @@ from driving import labelled, open_page, open_tab, pick_gene, shown_text, state
 from cchains_core import Cohort, compress, discover, discretize
 from cchains_core.formats.examples import EXAMPLES
 from cchains_core.formats.saved import save_analysis
-from cchains_core.settings import Settings
+from cchains_core.settings import THESIS, Settings
 
 GENES = [f"G{row}" for row in range(40)]
 SAMPLES = [f"N{column}" for column in range(10)] + [f"T{column}" for column in range(14)]
@@ -64,7 +64,7 @@ def test_it_opens_on_a_result_and_every_picture_draws():
 
 
 def test_every_example_loads():
-    at = open_page("data", small())
+    at = open_page("data", small(), THESIS)
     at.segmented_control[0].set_value("Examples").run()
     for name, example in EXAMPLES.items():
         at.radio[0].set_value(name).run()
@@ -74,7 +74,7 @@ def test_every_example_loads():
 
 
 def test_every_control_reaches_the_matrix():
-    at = open_page("data", small())
+    at = open_page("data", small(), THESIS)
     for kind, label, value in (
         ("slider", "Cut-off", 0.75),
         ("number_input", "Offset", 30.0),
@@ -87,14 +87,14 @@ def test_every_control_reaches_the_matrix():
         labelled(getattr(at.main, kind), label).set_value(value).run()
         assert counts(at) == truth(at)
     wanted = {"cutoff": 0.75, "offset": 30, "direction": "separate", "min_altered": 2, "tumours_only": True}
-    assert state(at).settings == Settings(**wanted, subset="specific", subset_size=12)
+    assert state(at).settings == Settings(preset="thesis", **wanted, subset="specific", subset_size=12)
     assert labelled(at.sidebar.number_input, "How many").value == 12
     for name in ("One gene", "0/1 matrix", "Samples"):
         assert open_tab(at, "data", name).get("plotly_chart")
 
 
 def test_a_pasted_list_names_what_it_does_not_know():
-    at = open_page("data", small())
+    at = open_page("data", small(), THESIS)
     labelled(at.main.selectbox, "Genes").set_value("list").run()
     assert counts(at)[1] == 40
     at.main.text_area[0].set_value("g1, G2;G3\r\n\nnope\tG4").run()
@@ -103,7 +103,9 @@ def test_a_pasted_list_names_what_it_does_not_know():
 
 
 def test_any_gene_can_be_seen_even_outside_the_subset():
-    at = open_tab(open_page("data", small(), Settings(subset="list", genes=["G1"])), "data", "One gene")
+    at = open_tab(
+        open_page("data", small(), Settings(preset="thesis", subset="list", genes=["G1"])), "data", "One gene"
+    )
     assert (
         pick_gene(at, "Gene to show", "G7").dataframe[0].value["expression"].tolist()
         == (2 ** LOGS[7]).tolist()
@@ -111,7 +113,7 @@ def test_any_gene_can_be_seen_even_outside_the_subset():
 
 
 def test_an_outlier_is_excluded_and_restored():
-    at = open_tab(open_page("data", small()), "data", "Samples")
+    at = open_tab(open_page("data", small(), THESIS), "data", "Samples")
     labelled(at.button, "Exclude 1 outlier").click().run()
     assert at.multiselect[0].value == ["T13"]
     assert "T13" not in at.dataframe[0].value["sample"].tolist()
@@ -133,16 +135,21 @@ def test_groups_can_be_set_from_nothing():
 
 
 def test_an_upload_replaces_the_data_and_keeps_only_the_methods_settings():
-    at = open_page("data", small(), Settings(threshold=0.4, excluded=["T1"]), pair=("G1", "G2"))
+    at = open_page(
+        "data", small(), Settings(preset="thesis", threshold=0.4, excluded=["T1"]), pair=("G1", "G2")
+    )
     upload(at, csv(2**LOGS), sheet())
     assert np.allclose(state(at).cohort.values, 2**LOGS)
-    assert (state(at).settings, state(at).pair) == (Settings(threshold=0.4), (None, None))
+    assert (state(at).settings, state(at).pair) == (
+        Settings(preset="replicable", threshold=0.4),
+        (None, None),
+    )
     assert state(at).options.arguments() == ["data.csv", "--samples", "sheet.csv"]
     assert counts(at) == truth(at)
 
 
 def test_an_ambiguous_upload_asks_and_records_the_answers():
-    at = upload(open_page("data", small()), csv(LOGS), sheet(["left"] * 10 + ["right"] * 14))
+    at = upload(open_page("data", small(), THESIS), csv(LOGS), sheet(["left"] * 10 + ["right"] * 14))
     assert state(at).cohort.name == "small"
     labelled(at.radio, "left").set_value("normal")
     labelled(at.radio, "right").set_value("tumour").run()
@@ -161,7 +168,7 @@ def test_an_ambiguous_upload_asks_and_records_the_answers():
     [("a.csv", b""), ("a.csv", csv(2**LOGS)[:-100]), ("a.csv", bytes(range(256))), ("a.cchains", b"PK")],
 )
 def test_a_broken_upload_leaves_the_data_as_it_was(name, data):
-    at = open_page("data", small())
+    at = open_page("data", small(), THESIS)
     before = counts(at)
     upload(at, data, name=name)
     assert name in shown_text(at)
@@ -170,7 +177,7 @@ def test_a_broken_upload_leaves_the_data_as_it_was(name, data):
 
 
 def test_a_saved_analysis_brings_its_settings(tmp_path):
-    settings = Settings(cutoff=0.8, threshold=0.35, excluded=["T2"])
+    settings = Settings(preset="thesis", cutoff=0.8, threshold=0.35, excluded=["T2"])
     save_analysis(tmp_path / "a.cchains", small(), settings)
     at = upload(open_page("data"), (tmp_path / "a.cchains").read_bytes(), name="a.cchains")
     assert (state(at).cohort.digest, state(at).settings) == (small().digest, settings)

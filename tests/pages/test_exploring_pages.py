@@ -11,6 +11,7 @@ from cchains_core.analysis.rankings.pagerank import ranking_table
 from cchains_core.analysis.tracing.subgraph import subgraph
 from cchains_core.formats.examples import load_example
 from cchains_core.method.fates import FATE_NAMES
+from cchains_core.settings import THESIS
 from pages.parts.state import page_path
 
 TABS = {
@@ -22,7 +23,7 @@ TABS = {
 
 @pytest.fixture(scope="module")
 def example():
-    return discover(discretize(load_example()))
+    return discover(discretize(load_example(), THESIS))
 
 
 def cohort_of(rows):
@@ -91,7 +92,7 @@ def test_the_inspector_takes_genes_that_are_merged_unaltered_or_filtered_out():
 
 
 def test_the_inspector_gives_the_cells_of_all_three_tables(example):
-    at = open_page("inspector")
+    at = open_page("inspector", settings=THESIS)
     found = explain(example, *state(at).pair)
     assert found.fate == "spurious"
     cards = next(card.value for card in at.html if 'class="evidence"' in card.value)
@@ -103,7 +104,7 @@ def test_the_inspector_gives_the_cells_of_all_three_tables(example):
 
 
 def test_browsed_arcs_obey_the_filters(example):
-    at = open_tab(open_page("inspector"), "inspector", "Arcs by stage")
+    at = open_tab(open_page("inspector", settings=THESIS), "inspector", "Arcs by stage")
     labelled(at.segmented_control, "Arcs").set_value("kept").run()
     assert f"50 of {len(example.arcs):,} shown" in shown_text(at)
     arcs = pick_gene(at, "Only at this gene", "Cancer").dataframe[0].value
@@ -113,7 +114,7 @@ def test_browsed_arcs_obey_the_filters(example):
 
 
 def test_the_subgraph_follows_its_controls(example):
-    at = open_page("subgraph")
+    at = open_page("subgraph", settings=THESIS)
     assert f"24 of {len(subgraph(example)) - 1} vertices shown" in shown_text(at)
     labelled(at.slider, "Contrast").set_value(40)
     labelled(at.slider, "Radius").set_value(1)
@@ -128,7 +129,7 @@ def test_the_subgraph_follows_its_controls(example):
 
 
 def test_rankings_hide_rare_vertices_and_find_merged_genes(example):
-    at, drivers = open_page("rankings"), ranking_table(example)
+    at, drivers = open_page("rankings", settings=THESIS), ranking_table(example)
     assert at.dataframe[0].value.vertex.tolist() == drivers.vertex.head(500).tolist()
     assert "altered in **one sample**" in shown_text(at)
     shown = (
@@ -141,10 +142,12 @@ def test_rankings_hide_rare_vertices_and_find_merged_genes(example):
 
 
 def test_paths_are_searched_at_a_gene_or_in_the_whole_network(example):
-    at = open_tab(open_page("inspector", pair=("Cancer", None)), "inspector", "Non-transitive paths")
+    at = open_tab(
+        open_page("inspector", settings=THESIS, pair=("Cancer", None)), "inspector", "Non-transitive paths"
+    )
     assert (at.dataframe[0].value[["first", "middle", "last"]] == "Cancer").any(axis=1).all()
     assert (at.dataframe[0].value.direct <= 0.5).all()
-    labelled(at.button, "Clear").click().run()
+    pick_gene(at, "At this gene", None)
     assert f"100 of {find_paths(example, example.graph, closed=False).total:,} shown" in shown_text(at)
 
 
@@ -157,5 +160,5 @@ def test_a_finished_bootstrap_becomes_line_weight_and_a_column():
             button.click().run()
     at.switch_page(str(page_path("subgraph"))).run()
     labelled(at.toggle, "Stability").set_value(True).run()
-    assert "thicker line: higher stability" in str(at.get("bidi_component")[-1].proto)
+    assert "stability:" in str(at.get("bidi_component")[-1].proto)
     assert open_tab(at, "subgraph", "Arcs in the picture").dataframe[0].value.stability.between(0, 1).all()

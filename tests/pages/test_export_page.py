@@ -14,7 +14,7 @@ from cchains_core.formats.exports.tables import table_bytes
 from pages.parts import export
 
 VERSION_1 = Path(__file__).parents[1] / "formats" / "version-1.cchains"
-SETTINGS = Settings(threshold=0.7, cutoff=1.5, subset="variable", subset_size=150)
+SETTINGS = Settings(preset="thesis", threshold=0.7, cutoff=1.5, subset="variable", subset_size=150)
 
 
 @pytest.fixture

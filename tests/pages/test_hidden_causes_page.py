@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from driving import labelled, open_page, open_tab, shown_text
+from driving import labelled, open_page, open_tab, shown_text, state
 
 from cchains_core.analysis.second_opinion import gene_table, review_genes
 from cchains_core.cohort.alterations import discretize
@@ -32,7 +32,7 @@ def opened(cohort, tab="A known network"):
 
 
 def choose(at, key, value):
-    at.session_state[key] = value
+    state(at).choices[key] = value
     assert not at.run().exception
     return shown_text(at)
 

@@ -1,7 +1,7 @@
 """Each lesson's stated outcome, and what its hint promises."""
 
 import pytest
-from driving import labelled, open_page, shown_text
+from driving import labelled, open_page, shown_text, state
 
 from cchains_core.method.explanation import explain
 from cchains_core.simulation import cases
@@ -127,7 +127,7 @@ def test_the_page_asks_first_then_answers_and_follows_the_knob(title):
     assert lesson.answer in shown_text(at) and "1 of 1 predictions right" in shown_text(at)
     seen = set()
     for value in {lesson.values[0], lesson.values[-1], 6} & set(lesson.values):  # at 6, two genes merge
-        at.session_state[f"learn.knob.{title}"] = value
+        state(at).choices[f"learn.knob.{title}"] = value
         assert not at.run().exception
         seen.add(at.get("bidi_component")[-1].proto.json)  # the graph
     assert len(seen) > 1

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from driving import labelled, open_page, shown_text
+from driving import labelled, open_page, shown_text, state
 
 from cchains_core.cohort.alterations import discretize
 from cchains_core.cohort.cohort import Cohort
@@ -83,10 +83,10 @@ def test_the_sidebar_threshold_applies():
 
 def test_resizing_clearing_and_resetting():
     at = open_page("playground")
-    start = at.session_state["playground.board"].matrix
+    start = state(at).choices["playground.board"].matrix
     labelled(at.number_input, "Genes").set_value(7).run()
     labelled(at.number_input, "Samples").set_value(12).run()
-    board = at.session_state["playground.board"]
+    board = state(at).choices["playground.board"]
     assert board.genes == list("ABCDEFG")
     assert np.array_equal(board.matrix[:5], start[:, :12]) and not board.matrix[5:].any()
     labelled(at.button, "Shuffle").click().run()

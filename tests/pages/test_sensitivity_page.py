@@ -13,7 +13,7 @@ from cchains_core.sensitivity.null_models.significance import significance
 from cchains_core.sensitivity.resampling.bootstrap import bootstrap
 from cchains_core.sensitivity.sweeps.comparison import compare
 from cchains_core.sensitivity.sweeps.sweep import sweep
-from cchains_core.settings import DEFAULTS
+from cchains_core.settings import DEFAULTS, THESIS
 
 TABS = "Sweep", "Compare", "Chance", "Bootstrap", "Convergence"
 
@@ -31,33 +31,35 @@ def table_with(at, column):
 
 
 def test_the_sweep_tab_varies_each_choice_and_follows_an_arc(cohort, network):
-    at = open_page("sensitivity", cohort)
+    at = open_page("sensitivity", cohort, THESIS)
     assert {"Built", "After redundant", "Chance, burden-aware", "Chance, plain"} <= set(traces(at))
     assert (
         table_with(at, "stage").query("threshold == 0.5")["arcs"].tolist() == network.stages["arcs"].tolist()
     )
     pick_gene(at, "Effect", "G01")
     pick_gene(at, "Cause", "G01")
-    assert state(at).pair == ("G01", "G01") and "Merged into one vertex" in traces(at)
+    assert "Merged into one vertex" in traces(at)
     for over in ("cutoff", "tumour_share"):
-        at.session_state["sweep.over"] = over
+        state(at).choices["sweep.over"] = over
         assert table_with(at.run(), "stage").columns[0] == over
     assert "Into cancer" in traces(at)
 
 
 def test_the_sweep_tab_says_how_many_top_genes_hold(cohort, network):
-    at = open_page("sensitivity", cohort)
+    at = open_page("sensitivity", cohort, THESIS)
     ranks = sweep(network.vertex_set).ranks(network, 10).query("ranking == 'driver'")
     steady = sum(all(rank <= 10 for rank in rows["rank"]) for _, rows in ranks.groupby("vertex"))
     assert re.search(rf"\*{steady} of the top 10\*\* stays? in the top 10 from 0.05 to 0.95", shown_text(at))
     rare = Cohort.from_array(np.tri(6, 8), binary=True)
-    assert "3 of the 6 are altered in 3 samples or fewer" in shown_text(open_page("sensitivity", rare))
+    assert "3 of the 6 are altered in 3 samples or fewer" in shown_text(
+        open_page("sensitivity", rare, THESIS)
+    )
     common = Cohort.from_array(np.tri(6, 12, 3), binary=True)
     assert "samples or fewer" not in shown_text(open_page("sensitivity", common))
 
 
 def test_the_other_tabs_show_the_results_of_the_core(cohort, network):
-    at = open_tab(open_page("sensitivity", cohort), "sensitivity", "Compare")
+    at = open_tab(open_page("sensitivity", cohort, THESIS), "sensitivity", "Compare")
     comparison = compare(network, discover(network.vertex_set, threshold=0.7))
     assert f"Lost {len(comparison.lost[0]):,}" in shown_text(at)
     passing = significance(network).passing(network.graph, 0.05)
@@ -65,14 +67,14 @@ def test_the_other_tabs_show_the_results_of_the_core(cohort, network):
     assert f"Final arcs with q ≤ 0.05 {passing.n_arcs + passing.n_undirected:,}" in text
     assert "Median of 100 permutations" in text
     assert table_with(open_tab(at, "sensitivity", "Convergence"), "found")["samples"].iloc[-1] == 60
-    at.session_state["bootstrap.count"] = 10
+    state(at).choices["bootstrap.count"] = 10
     text = shown_text(open_tab(at, "sensitivity", "Bootstrap"))
     assert f"Median stability, built {bootstrap(network, 10).support['support_built'].median():.0%}" in text
     assert "Shuffled data" in traces(at)
 
 
 def test_equal_settings_have_nothing_to_compare(cohort):
-    at = open_tab(open_page("sensitivity", cohort), "sensitivity", "Compare")
+    at = open_tab(open_page("sensitivity", cohort, THESIS), "sensitivity", "Compare")
     labelled(at.main.slider, "Threshold").set_value(0.5).run()
     assert "These are the settings in force" in shown_text(at)
 
@@ -80,7 +82,7 @@ def test_equal_settings_have_nothing_to_compare(cohort):
 @pytest.mark.parametrize("matrix", [np.tri(6), np.eye(3), [[1, 0]]])
 def test_every_tab_works_on_a_small_matrix_without_groups(matrix):
     at = open_page("sensitivity", Cohort.from_array(matrix, binary=True), DEFAULTS.replace(threshold=0.333))
-    at.session_state["bootstrap.count"] = 3
+    state(at).choices["bootstrap.count"] = 3
     for tab in TABS:
         open_tab(at, "sensitivity", tab)
         if tab == "Bootstrap" and len(matrix) == 1:

@@ -9,7 +9,7 @@ from cchains_core.sensitivity.null_models.chance import burden_chance, plain_cha
 from cchains_core.settings import Settings
 from pages.parts.state import example, page_path
 
-SMALL = Settings(subset="variable", subset_size=200)
+SMALL = Settings(preset="thesis", subset="variable", subset_size=200)
 
 
 def figures(at):

@@ -10,12 +10,13 @@ from cchains_core.analysis.rankings.pagerank import pageranks
 from cchains_core.cohort.alterations import CANCER
 from cchains_core.figures.chains import draw_chains, staircase
 from cchains_core.method.network import Network
+from pages.parts import ask
 from pages.parts.background import background
-from pages.parts.chains.widgets import titled_table
 from pages.parts.gene_picker import gene_picker
 from pages.parts.graph_view import drawing_downloads, show_drawing
 from pages.parts.network import current_network
-from pages.parts.widgets import chart, kept, plain
+from pages.parts.tables import table
+from pages.parts.widgets import chart, plain
 
 _KINDS = (
     "**Transitive**: every earlier vertex holds with every later one. "
@@ -43,35 +44,32 @@ def show() -> None:
 
 
 def _ask(network: Network) -> dict[str, Any]:
-    vertices, state = network.vertex_set, st.session_state
+    vertices = network.vertex_set
     usual = CANCER if vertices.cancer is not None else vertices.names[pageranks(network).indicator.argmax()]
     columns = st.columns([2.6, 2.6, 1.8, 1.7, 1.7, 1.4], vertical_alignment="bottom")
+    question: dict[str, Any] = {}
     with columns[0]:
-        start = gene_picker(
-            "From (empty: any gene)", vertices, state.get("chains.start"), key="chains.from", in_network=True
+        question["start"] = gene_picker(
+            "From (empty: any gene)", vertices, key="chains.from", in_network=True, optional=True
         )
     with columns[1]:
-        held = state.get("chains.end")
-        end = gene_picker(
-            "To", vertices, held if held in vertices.of_id else usual, key="chains.to", in_network=True
+        question["end"] = gene_picker("To", vertices, key="chains.to", default=usual, in_network=True)
+    with columns[2]:
+        question["kind"] = ask.select(
+            "Chains", CHAIN_KINDS, key="chains.kind", format_func=str.capitalize, help=_KINDS
         )
-    state["chains.start"], state["chains.end"] = start, None if end == usual else end
-    question = {
-        "start": start,
-        "end": end or usual,
-        "kind": columns[2].selectbox(
-            "Chains", CHAIN_KINDS, 0, str.capitalize, help=_KINDS, **kept("chains.kind")
-        ),
-        "min_genes": columns[3].number_input("Min. genes", 1, MAX_LENGTH, 3, **kept("chains.genes")),
-        "min_carriers": columns[4].number_input("Min. carriers", 1, None, 10, **kept("chains.carriers")),
-    }
+    with columns[3]:
+        question["min_genes"] = ask.number("Min. genes", 1, MAX_LENGTH, key="chains.genes", default=3)
+    with columns[4]:
+        question["min_carriers"] = ask.number("Min. carriers", 1, key="chains.carriers", default=10)
     with columns[5].popover("More", width="stretch"):
-        question["top"] = st.number_input("Chains to list", 1, MAX_CHAINS, 100, 10, **kept("chains.top"))
-        question["effort"] = st.select_slider(
+        question["top"] = ask.number("Chains to list", 1, MAX_CHAINS, 10, key="chains.top", default=100)
+        question["effort"] = ask.steps(
             "Effort",
             [1, 4, 16, 64],
-            help="Scales the work allowed for proving the list best.",
-            **kept("chains.effort"),
+            key="chains.effort",
+            default=1,
+            help="How long to search for better chains.",
         )
     return question
 
@@ -79,7 +77,7 @@ def _ask(network: Network) -> dict[str, Any]:
 def _show_chains(chains: Chains) -> None:
     frame, metric = chains.table, chains.network.settings.metric
     names = [f"{rank}.  {labels.replace(JOIN, ' → ')}" for rank, labels in enumerate(frame["labels"], 1)]
-    picked = st.selectbox("Chain to draw", range(len(chains)), format_func=names.__getitem__)
+    picked = names.index(ask.select("Chain to draw", names, key="chains.drawn"))
     row = frame.iloc[picked]
     kind = "error-free" if row["error_free"] else "transitive" if row["transitive"] else "not transitive"
     st.markdown(
@@ -111,10 +109,4 @@ def _show_chains(chains: Chains) -> None:
         "altered": "Samples altered",
     }
     rule = "most carriers first, then the strongest weakest link"
-    titled_table(
-        frame,
-        "chains-list",
-        columns,
-        limit=MAX_CHAINS,
-        rule=rule,
-    )
+    table(frame, "chains-list", columns=columns | {"chain": "Ids"}, only=True, limit=MAX_CHAINS, rule=rule)

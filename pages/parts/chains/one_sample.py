@@ -8,12 +8,13 @@ from cchains_core.analysis.tracing.subgraph import subgraph
 from cchains_core.figures.chains import colour_by_sample
 from cchains_core.figures.graphs.network import draw_subgraph
 from cchains_core.method.network import Network
-from pages.parts.chains.widgets import titled_table
+from pages.parts import ask
+from pages.parts.background import cached
 from pages.parts.graph_view import drawing_downloads, show_drawing
-from pages.parts.memory import derived
 from pages.parts.network import current_network
 from pages.parts.subgraph.controls import ask_for_subgraph
-from pages.parts.widgets import follow, plain
+from pages.parts.tables import table
+from pages.parts.widgets import plain
 
 
 def show() -> None:
@@ -21,14 +22,14 @@ def show() -> None:
     left, right = st.columns([1, 2], vertical_alignment="bottom", gap="medium")
     with left:
         sample = _ask(network)
-    trace = derived(network, ("trace", sample), lambda: trace_sample(network, sample))
+    trace = cached("trace", (network, sample), lambda: trace_sample(network, sample))
     genes = trace[trace.index != network.vertex_set.cancer]
     altered = genes[genes["state"] != "not altered"]
     right.markdown(_summary(genes, altered))
 
     with st.expander("Which subgraph"):
         asked, look = ask_for_subgraph(network)
-    found = derived(network, asked, lambda: subgraph(network, **vars(asked)))
+    found = cached("subgraph", (network, asked), lambda: subgraph(network, **vars(asked)))
     drawing = colour_by_sample(draw_subgraph(found, **look), sample, trace)
     show_drawing(drawing, key="sample.picture")
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -49,30 +50,24 @@ def show() -> None:
         "altered": "Samples altered",
         "genes": "Genes merged",
     }
-    titled_table(
+    table(
         altered.sort_values(["state", "altered"], ascending=[True, False]),
         "sample-alterations",
-        columns,
+        columns=columns,
+        only=True,
         rule="those that arose alone first, commonest first",
         opens=("vertex",),
     )
 
 
 def _ask(network: Network) -> str:
-    alterations, state = network.alterations, st.session_state
+    alterations = network.alterations
     samples, groups = (
         alterations.samples,
         dict(zip(alterations.cohort.samples, alterations.cohort.groups, strict=True)),
     )
-    held = state.get("chains.sample")
-    place = samples.index(held) if held in samples else int(alterations.tumour.argmax())
-    return st.selectbox(
-        "Sample",
-        samples,
-        place,
-        lambda name: f"{name} · {groups[name]}" if groups[name] else name,
-        **follow("chains.which", samples[place], lambda new: state.update({"chains.sample": new})),
-    )
+    names = {name: f"{name} · {groups[name]}" if groups[name] else name for name in samples}
+    return ask.select("Sample", names, key="chains.sample", default=samples[alterations.tumour.argmax()])
 
 
 def _summary(genes: pd.DataFrame, altered: pd.DataFrame) -> str:

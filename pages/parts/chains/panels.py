@@ -8,10 +8,11 @@ from cchains_core.analysis.panels.fitting import MAX_PANEL, PanelKind
 from cchains_core.analysis.panels.validation import MAX_FOLDS, MIN_PATIENTS, SHUFFLED, Panels, find_panels
 from cchains_core.figures.charts.panels import PANEL_NAMES, coverage_chart, validation_chart
 from cchains_core.formats.exports.tables import table_bytes
+from pages.parts import ask
 from pages.parts.background import background
-from pages.parts.chains.widgets import titled_table
 from pages.parts.state import session
-from pages.parts.widgets import chart, download, kept, plain, stat
+from pages.parts.tables import table
+from pages.parts.widgets import chart, download, plain, stat
 
 _PURPOSES: dict[PanelKind, str] = {
     "recommended": "Genes vote where they are altered, and the size and k are tuned for new samples.",
@@ -38,20 +39,19 @@ def show() -> None:
 
 
 def _ask() -> dict[str, Any]:
-    columns = st.columns([2, 1.5, 1.5, 3], vertical_alignment="bottom")
-    return {
-        "max_genes": columns[0].number_input(
-            "Most genes to recommend", 1, MAX_PANEL, 6, **kept("chains.size")
-        ),
-        "folds": columns[1].number_input("Folds", MIN_PATIENTS, MAX_FOLDS, 10, **kept("chains.folds")),
-        "seed": columns[2].number_input(
-            "Seed",
-            0,
-            help="Deals the patients to the folds. Try a few to see the spread, and never keep the best.",
-            **kept("chains.seed"),
-        ),
-        "shuffle_labels": columns[3].toggle("Shuffle the labels, as a control", **kept("chains.shuffle")),
-    }
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        return {
+            "max_genes": ask.number("Most genes to recommend", 1, MAX_PANEL, key="chains.size", default=6),
+            "folds": ask.number("Folds", MIN_PATIENTS, MAX_FOLDS, key="chains.folds", default=10),
+            "seed": ask.number(
+                "Seed",
+                0,
+                key="chains.seed",
+                default=0,
+                help="Deals the patients to the folds. Try a few to see the spread, and never keep the best.",
+            ),
+            "shuffle_labels": ask.toggle("Shuffle the labels, as a control", key="chains.shuffle"),
+        }
 
 
 def _show_validation(panels: Panels) -> None:
@@ -81,15 +81,7 @@ def _named(panels: Panels, name: str) -> str:
 
 def _show_genes(panels: Panels) -> None:
     st.subheader("Genes and cut-offs", anchor=False)
-    kind = st.segmented_control(
-        "Panel",
-        list(PANEL_NAMES),
-        default="recommended",
-        required=True,
-        format_func=PANEL_NAMES.__getitem__,
-        label_visibility="collapsed",
-        **kept("chains.panel"),
-    )
+    kind = ask.buttons("Panel", PANEL_NAMES, key="chains.panel", label_visibility="collapsed")
     fit = panels.fits[kind]
     if not len(fit.genes):
         st.info("No panel of this kind was found in these samples.")
@@ -115,4 +107,4 @@ def _show_genes(panels: Panels) -> None:
         "folds_chosen": number("Folds that chose it", help="A low count means that others serve as well."),
         **({SHUFFLED: "Shuffled labels"} if panels.shuffled else {}),
     }
-    titled_table(genes, _named(panels, "panel"), columns, opens=("gene",))
+    table(genes, _named(panels, "panel"), columns=columns, only=True, opens=("gene",))

@@ -1,5 +1,6 @@
 """What hangs on a gene or a few, and the genes on which most hangs."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,13 @@ from cchains_core.analysis.rankings.influence import cuts_off, influence_table
 from cchains_core.analysis.tracing.targets import Targets, read_targets
 from cchains_core.figures.chains import draw_targets
 from cchains_core.method.network import Network
-from pages.parts.background import background
-from pages.parts.chains.widgets import titled_table
+from pages.parts import ask
+from pages.parts.background import background, cached
 from pages.parts.gene_picker import gene_picker
 from pages.parts.graph_view import drawing_downloads, show_drawing
-from pages.parts.memory import derived
 from pages.parts.network import current_network
-from pages.parts.widgets import follow, kept, plain
+from pages.parts.tables import table
+from pages.parts.widgets import plain
 
 _RANKINGS: dict[Any, str] = {
     "cuts_off": "Ancestors cut off",
@@ -32,7 +33,7 @@ def show() -> None:
         icon=":material/info:",
     )
     network = current_network()
-    genes = _ask(network, derived(network, "usual target", lambda: _usual(network)))
+    genes = _ask(network, cached("usual target", network, lambda: _usual(network)))
     if not genes:
         st.caption("Add a gene to see what hangs on it.")
     elif targets := background(
@@ -50,23 +51,22 @@ def _usual(network: Network) -> list[str]:
 
 
 def _ask(network: Network, usual: list[str]) -> list[str]:
-    vertices, state = network.vertex_set, st.session_state
-    held = state.get("chains.targets", usual)
+    vertices = network.vertex_set
+    held = ask.chosen("chains.targets", usual)
     genes = [gene for gene in held if gene in vertices.of_id] or (usual if held else [])
     left, right = st.columns([2, 1])
+    keep = partial(ask.choose, "chains.targets")
+
+    def add(gene: str | None) -> None:
+        if gene and gene not in genes:
+            keep([*genes, gene])
+
     with right:
-        added = gene_picker("Add a gene", vertices, None, key="chains.add", in_network=True)
-    if added and added not in genes:
-        genes = state["chains.targets"] = [*genes, added]
+        gene_picker("Add a gene", vertices, key="chains.add", store=add, in_network=True)
     symbols = dict(zip(vertices.alterations.ids, vertices.alterations.symbols, strict=True))
-    left.multiselect(
-        "Targets",
-        genes,
-        genes,
-        lambda gene: f"{symbols[gene]} · {gene}" if symbols[gene] else gene,
-        placeholder="None yet",
-        **follow("chains.chosen", genes, lambda new: state.update({"chains.targets": new})),
-    )
+    with left:
+        names = {gene: f"{symbols[gene]} · {gene}" if symbols.get(gene) else gene for gene in genes}
+        ask.several("Targets", names, key="chains.chosen", default=genes, store=keep, placeholder="None yet")
     return genes
 
 
@@ -90,10 +90,11 @@ def _show_targets(targets: Targets) -> None:
     )
     columns = {"role": "Role", "steps": "Arcs from a target", **_COLUMNS}
     rule = "those cut off first, nearest first"
-    titled_table(
+    table(
         targets.to_frame(),
         "targets-list",
-        columns,
+        columns=columns,
+        only=True,
         rule=rule,
         opens=("vertex",),
         height=250,
@@ -102,14 +103,7 @@ def _show_targets(targets: Targets) -> None:
 
 def _show_rankings(network: Network) -> None:
     st.subheader("Genes on which most hangs", anchor=False)
-    by = st.segmented_control(
-        "Rank by",
-        list(_RANKINGS),
-        default="cuts_off",
-        required=True,
-        format_func=_RANKINGS.__getitem__,
-        **kept("chains.by"),
-    )
+    by = ask.buttons("Rank by", _RANKINGS, key="chains.by")
     st.caption(
         "Out-degree counts a vertex's children, and reach all that it has a path to. Like PageRank, both "
         "favour rare genes, so look at the samples behind each."
@@ -120,10 +114,11 @@ def _show_rankings(network: Network) -> None:
     if ranked is None:
         return
     columns = {"rank": "Rank", **_COLUMNS, **_RANKINGS, "driver_rank": "Driver rank"}
-    titled_table(
+    table(
         ranked,
         "target-rankings",
-        columns,
+        columns=columns,
+        only=True,
         rule="highest first",
         opens=("vertex",),
     )

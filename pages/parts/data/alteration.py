@@ -2,10 +2,9 @@
 
 import streamlit as st
 
-from cchains_core.settings import DIRECTIONS
+from pages.parts import ask
 from pages.parts.gene_subset import subset_controls
 from pages.parts.state import session
-from pages.parts.widgets import setting
 
 DIRECTION_NAMES = {
     "either": "Up or down",
@@ -19,49 +18,43 @@ def alteration_controls() -> None:
     """Draw the controls that apply to this kind of data."""
     cohort, settings = session().cohort, session().settings
     if not cohort.binary:
-        st.slider(
+        ask.slider(
             "Cut-off (log2)",
             0.0,
             max(5.0, settings.cutoff),
-            settings.cutoff,
             0.05,
-            "%g",
+            format="%g",
             help="A gene is altered in a sample when it is this far from its level in the normal samples. "
             "1 means more than twice, or less than half, that level.",
-            **setting("cutoff"),
+            **ask.setting("cutoff"),
         )
-        st.selectbox(
+        ask.select(
             "Direction",
-            DIRECTIONS,
-            DIRECTIONS.index(settings.direction),
-            DIRECTION_NAMES.__getitem__,
+            DIRECTION_NAMES,
             help="Which changes count. Apart, each gene gets two rows, GENE\\:up and GENE\\:down.",
-            **setting("direction"),
+            **ask.setting("direction"),
         )
     subset_controls("page")
-    st.number_input(
+    ask.number(
         "Min. samples altered",
         min(1, settings.min_altered),
-        value=settings.min_altered,
         help="Genes altered in fewer samples are dropped. Above 1, no single odd sample can make a vertex.",
-        **setting("min_altered"),
+        **ask.setting("min_altered"),
     )
     if not cohort.binary:
-        st.number_input(
+        ask.number(
             "Offset",
             min(1e-9, settings.offset),
-            value=settings.offset,
             step=0.05,
             format="%g",
             help="Added to all expression before ratios are taken, so that noise near zero is no alteration.",
-            **setting("offset"),
+            **ask.setting("offset"),
         )
     if any(cohort.groups) or settings.tumours_only:
-        st.toggle(
+        ask.toggle(
             "Tumours only",
-            settings.tumours_only,
             help="The normal samples serve only as the reference. There is then no Cancer vertex.",
-            **setting("tumours_only"),
+            **ask.setting("tumours_only"),
         )
     if settings.excluded:
         st.button(

@@ -7,6 +7,7 @@ import streamlit as st
 
 from cchains_core.cohort.cohort import Group
 from cchains_core.wording import counted
+from pages.parts import ask
 from pages.parts.background import fingerprint
 from pages.parts.state import session
 
@@ -22,21 +23,22 @@ def show_groups() -> None:
         "The normal samples are the reference. Once any sample has a group, those in neither are left out."
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.text_input("Samples whose name contains", placeholder="any name", live=True, key="groups.text")
-        st.selectbox("belong to", list(GROUP_OF), key="groups.group", width=130)
+        ask.text("Samples whose name contains", placeholder="any name", live=True, key="groups.text")
+        ask.select("belong to", list(GROUP_OF), key="groups.group", width=130)
         matching = _matching()
         st.button(
             f"Move {counted(len(matching), 'sample')}",
             "groups.move",
             disabled=not matching,
-            on_click=lambda: _move(dict.fromkeys(_matching(), st.session_state["groups.group"])),
+            on_click=lambda: _move(dict.fromkeys(_matching(), ask.chosen("groups.group", "normal"))),
         )
 
     names = [group or "neither" for group in cohort.groups]
     # The table keeps its place through its own edits, and is replaced when the groups change in another way.
-    edition, shown = st.session_state.get(_TABLE, (0, None))
+    edition, shown = ask.chosen(_TABLE, (0, None))
     edition += shown != fingerprint(cohort)
-    st.session_state[_TABLE], key = (edition, fingerprint(cohort)), f"{_TABLE}.{edition}"
+    ask.choose(_TABLE, (edition, fingerprint(cohort)))
+    key = f"{_TABLE}.{edition}"
     st.data_editor(
         pd.DataFrame({"sample": cohort.samples, "patient": cohort.patients, "group": names}),
         key=key,
@@ -54,14 +56,14 @@ def show_groups() -> None:
 
 
 def _matching() -> list[str]:
-    text = st.session_state["groups.text"].strip().casefold()
+    text = ask.chosen("groups.text", "").strip().casefold()
     return [sample for sample in session().cohort.samples if text in sample.casefold()]
 
 
 def _take_edits(key: str) -> None:
-    samples, edits = session().cohort.samples, st.session_state[key]["edited_rows"]
+    samples, edits = session().cohort.samples, ask.reported(key)["edited_rows"]
     _move({samples[int(row)]: edit["group"] for row, edit in edits.items() if edit.get("group") in GROUP_OF})
-    st.session_state[_TABLE] = st.session_state[_TABLE][0], fingerprint(session().cohort)
+    ask.choose(_TABLE, (ask.chosen(_TABLE)[0], fingerprint(session().cohort)))
 
 
 def _move(groups: Mapping[str, str]) -> None:

@@ -15,12 +15,12 @@ from cchains_core.figures.charts.data import burden_chart, fold_change_chart, ge
 from cchains_core.formats.exports.tables import table_bytes
 from cchains_core.method.vertices import VertexSet
 from cchains_core.wording import counted
-from pages.parts.background import background
+from pages.parts import ask
+from pages.parts.background import background, cached
 from pages.parts.gene_picker import gene_picker
-from pages.parts.memory import derived
 from pages.parts.state import session
 from pages.parts.tables import table
-from pages.parts.widgets import chart, download, setting
+from pages.parts.widgets import chart, download
 
 
 def show_fold_changes(vertices: VertexSet) -> None:
@@ -49,16 +49,14 @@ def show_fold_changes(vertices: VertexSet) -> None:
         )
 
 
-def show_gene(vertices: VertexSet) -> None:
+def show_gene_profile(vertices: VertexSet) -> None:
     """Show any one gene across the samples."""
     alterations, state = vertices.alterations, session()
     cohort, settings = alterations.cohort, alterations.settings
-    chosen = st.session_state.get("data.gene") or state.pair[0]
-    if chosen not in vertices.of_id and chosen not in cohort.genes:
-        chosen = derived(vertices, "most specific", partial(_most_specific, vertices))
-    gene = st.session_state["data.gene"] = (
-        gene_picker("Gene to show", vertices, chosen, key="data.picker") or chosen
-    )
+    usual = state.pair[0]
+    if usual is None or (usual not in vertices.of_id and usual not in cohort.genes):
+        usual = cached("most specific", vertices, partial(_most_specific, vertices))
+    gene = gene_picker("Gene to show", vertices, key="data.gene", default=usual)
     row = (
         alterations.gene_rows[alterations.ids.index(gene)]
         if gene in vertices.of_id
@@ -73,9 +71,9 @@ def show_gene(vertices: VertexSet) -> None:
     table(profile, "gene-by-sample", limit=2000, rule="in the file's order", height=220)
 
 
-def show_matrix(vertices: VertexSet) -> None:
+def show_heat_map(vertices: VertexSet) -> None:
     """Show the 0/1 matrix as a heat map."""
-    excerpt = derived(vertices, "excerpt", partial(matrix_excerpt, vertices))
+    excerpt = cached("excerpt", vertices, partial(matrix_excerpt, vertices))
     chart(matrix_chart(vertices, excerpt), key="matrix", alt="Which vertex is altered in which sample")
     rows, columns = excerpt.shape
     spacing = ", evenly spaced" * (excerpt.shape != (len(vertices), vertices.n_samples))
@@ -88,7 +86,7 @@ def show_matrix(vertices: VertexSet) -> None:
 def show_samples(vertices: VertexSet) -> None:
     """Show the alterations in each sample, and let the user exclude samples."""
     state, alterations = session(), vertices.alterations
-    burden = derived(vertices, "burden", partial(sample_burden, alterations))
+    burden = cached("burden", vertices, partial(sample_burden, alterations))
     chart(burden_chart(burden), key="burden", alt="The number of genes altered in each sample")
     st.caption(
         "A sample with far more alterations than the rest makes arcs by itself, and the genes altered in it "
@@ -96,13 +94,12 @@ def show_samples(vertices: VertexSet) -> None:
     )
     excluded, outliers = state.settings.excluded, burden.loc[burden["outlier"], "sample"].tolist()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.multiselect(
+        ask.several(
             "Excluded samples",
             [*excluded, *burden["sample"]],
-            excluded,
             placeholder="None; the most altered come first",
             help="An excluded sample takes no part, not even in the reference.",
-            **setting("excluded"),
+            **ask.setting("excluded"),
         )
         st.button(
             f"Exclude {counted(len(outliers), 'outlier')}" if outliers else "No outliers",
@@ -112,7 +109,7 @@ def show_samples(vertices: VertexSet) -> None:
             kwargs={"excluded": [*excluded, *outliers]},
         )
     labels = {"altered": "genes altered", "alone": "altered in this sample alone"}
-    table(burden, "samples", limit=2000, rule="most altered first", height=220, column_config=labels)
+    table(burden, "samples", limit=2000, rule="most altered first", height=220, columns=labels)
 
 
 def _most_specific(vertices: VertexSet) -> str:

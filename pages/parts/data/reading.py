@@ -2,22 +2,19 @@
 
 from dataclasses import replace
 from functools import partial
-from io import BytesIO
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.typing import UploadedFile
 
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.cohort.questions import Question
 from cchains_core.formats.reading import read_cohort
 from cchains_core.formats.saved import is_saved, open_analysis
 from cchains_core.settings import Settings
+from pages.parts import ask
 from pages.parts.background import background, fingerprint
-from pages.parts.jobs import Job
-from pages.parts.state import Reading, session
+from pages.parts.cache import Job
+from pages.parts.state import PendingFiles, session
 from pages.parts.widgets import plain
 
 PANEL = "source.panel"
@@ -40,11 +37,11 @@ _GROUPS = ("normal", "tumour", "neither")
 def finish_reading() -> None:
     """Go on with the upload under way, if there is one. The data in force stays until it succeeds."""
     state = session()
-    if not (reading := state.reading):
+    if not (reading := state.pending):
         return
     run = background(
         "reading",
-        (reading.file_ids, reading.options),
+        (reading.data, reading.samples, reading.annotation, reading.options),
         partial(_read, reading),
         label="Reading",
         show_error=False,
@@ -53,7 +50,7 @@ def finish_reading() -> None:
         cohort, settings = run.result
         state.load(cohort, reading.options, settings)
         if cohort.binary or any(cohort.groups):  # otherwise the files stay, for a sample sheet to join them
-            _close_uploads(reading)
+            _close_uploads()
         st.rerun()
     elif isinstance(run.error, Question):
         _ask(run.error, reading)
@@ -63,41 +60,36 @@ def finish_reading() -> None:
             st.button("Dismiss", on_click=_give_up)
 
 
-def _read(reading: Reading, job: Job) -> tuple[Cohort, Settings | None]:
+def _read(reading: PendingFiles, job: Job) -> tuple[Cohort, Settings | None]:
     settings = None
     if len(reading.data) == 1 and is_saved(reading.data[0].name):
-        cohort, settings = open_analysis(_own(reading.data[0]))
+        cohort, settings = open_analysis(reading.data[0].open())
     else:
         files: dict[str, Any] = {
-            "data": [_own(file) for file in reading.data],
-            "samples": reading.samples and _own(reading.samples),
-            "annotation": reading.annotation and _own(reading.annotation),
+            "data": [file.open() for file in reading.data],
+            "samples": reading.samples and reading.samples.open(),
+            "annotation": reading.annotation and reading.annotation.open(),
         }
         cohort = read_cohort(**vars(reading.options) | files, progress=job.progress)
     fingerprint(cohort)  # hashing a large cohort takes a moment, so it is done under the progress bar
     return cohort, settings
 
 
-def _close_uploads(reading: Reading) -> None:
-    """Put the uploaders away and free their files, which Streamlit would keep for as long as the session."""
-    st.session_state[PANEL] = None
-    if (context := get_script_run_ctx()) and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
-        for file_id in filter(None, reading.file_ids):
-            context.uploaded_file_mgr.remove_file(context.session_id, file_id)
+def _close_uploads() -> None:
+    """Put the uploaders away, and free their files."""
+    for key in (PANEL, "upload-data", "upload-samples", "upload-annotation", "source.scale", "source.offset"):
+        session().choices.pop(key, None)
 
 
-def _own(file: UploadedFile) -> BytesIO:
-    """Return the file with a position of its own, since a cancelled job may still be reading it."""
-    own = BytesIO(file.getvalue())
-    own.name = file.name
-    return own
-
-
-def _ask(question: Question, reading: Reading) -> None:
+def _ask(question: Question, reading: PendingFiles) -> None:
     st.info(plain(question.cause), icon=":material/help:")
     answer: dict[str, Any]
+    key = f"question.{reading.data[0].id}.{question.keyword}"
     if question.keyword == "normal":
-        picks = {label: st.radio(plain(label), _GROUPS, None, horizontal=True) for label in question.choices}
+        picks = {
+            label: ask.radio(plain(label), _GROUPS, key=f"{key}.{label}", optional=True, horizontal=True)
+            for label in question.choices
+        }
         answer = {
             group: [*getattr(reading.options, group), *(label for label in picks if picks[label] == group)]
             for group in _GROUPS
@@ -106,18 +98,22 @@ def _ask(question: Question, reading: Reading) -> None:
     else:
         if choices := question.choices:
             names = _CHOICE_NAMES.get(question.keyword, {})
-            index = choices.index(question.suggestion) if question.suggestion in choices else None
-            value: Any = st.radio("Which is right?", choices, index, lambda one: names.get(one) or plain(one))
+            words = {one: names.get(one) or plain(one) for one in choices}
+            value: Any = ask.radio(
+                "Which is right?", words, key=key, default=question.suggestion, optional=True
+            )
         else:
-            value = st.number_input("Raise lower values to", 0.0, value=None, format="%g", width=220)
+            value = ask.number(
+                "Raise lower values to", 0.0, key=key, default=None, optional=True, format="%g", width=220
+            )
         answer, answered = {question.keyword: value}, value is not None
     with st.container(horizontal=True):
         if st.button("Go on", type="primary", disabled=not answered):
-            session().reading = replace(reading, options=replace(reading.options, **answer))
+            session().pending = replace(reading, options=replace(reading.options, **answer))
             st.rerun()
         st.button("Give up", on_click=_give_up)
 
 
 def _give_up() -> None:
-    session().reading = None
-    session().drop("reading")
+    session().pending = None
+    session().release("reading")

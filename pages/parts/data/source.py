@@ -1,15 +1,17 @@
 """Choosing the data: an example, uploaded files or a saved analysis."""
 
+from typing import Any
+
 import streamlit as st
 
-from cchains_core.cohort.cohort import SCALES
 from cchains_core.formats.examples import EXAMPLES
 from cchains_core.formats.expression.reading_options import DataOptions
 from cchains_core.wording import counted
+from pages.parts import ask
 from pages.parts.data.reading import PANEL, SCALE_NAMES, finish_reading
 from pages.parts.export_saved import reopen_panel
-from pages.parts.state import Reading, example, session
-from pages.parts.widgets import follow, plain
+from pages.parts.state import PendingFiles, example, session
+from pages.parts.widgets import plain
 
 EXAMPLE, FILES, SAVED = "Examples", "Your own files", "Saved analysis"
 
@@ -17,17 +19,16 @@ EXAMPLE, FILES, SAVED = "Examples", "Your own files", "Saved analysis"
 def choose_source() -> None:
     """Name the data in force, and offer to replace it."""
     state = session()
-    shown = next((name for name, known in EXAMPLES.items() if known.options == state.options), None)
-    panel = st.session_state.get(PANEL)
+    shown = state.example_name
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.subheader(plain(state.cohort.name), anchor=False, width="stretch")
-            st.segmented_control(
+            panel = ask.buttons(
                 "Change the data",
                 (EXAMPLE, FILES, SAVED),
-                default=panel,
+                key=PANEL,
+                optional=True,
                 label_visibility="collapsed",
-                **follow("source", panel, lambda chosen: st.session_state.update({PANEL: chosen})),
             )
         if shown:
             st.caption(f"{EXAMPLES[shown].description} *{plain(EXAMPLES[shown].credit)}*")
@@ -46,52 +47,57 @@ def choose_source() -> None:
 
 
 def _examples(shown: str | None) -> None:
-    names = list(EXAMPLES)
-    st.radio(
+    ask.radio(
         "Example",
-        names,
-        names.index(shown) if shown else None,
-        lambda name: EXAMPLES[name].title,
+        {name: known.title for name, known in EXAMPLES.items()},
+        key="source.example",
+        default=shown,
+        store=lambda name: session().load(*example(name)),
+        optional=True,
         label_visibility="collapsed",
-        **follow("source.example", shown, lambda name: session().load(*example(name))),
     )
 
 
 def _files() -> None:
     left, middle, right = st.columns(3)
-    data = left.file_uploader(
-        "Expression, or a 0/1 matrix",
-        accept_multiple_files=True,
-        key="upload-data",
-        help="One table or several, GDC files, or an archive of them: text, Excel or Parquet, zipped or not.",
-    )
-    samples = middle.file_uploader(
-        "Sample sheet (optional)",
-        key="upload-samples",
-        help="The columns sample and group, or a GDC sample sheet. Without one, the groups come from TCGA "
-        "barcodes, or you set them below.",
-    )
-    annotation = right.file_uploader(
-        "Gene symbols (optional)", key="upload-annotation", help="A table of gene ids and their symbols."
-    )
+    with left:
+        data = ask.files(
+            "Expression, or a 0/1 matrix",
+            key="upload-data",
+            help="One table or several, GDC files, or an archive of them: text, Excel or Parquet, zipped or "
+            "not.",
+        )
+    with middle:
+        samples = ask.file(
+            "Sample sheet (optional)",
+            key="upload-samples",
+            help="The columns sample and group, or a GDC sample sheet. Without one, the groups come from "
+            "TCGA barcodes, or you set them below.",
+        )
+    with right:
+        annotation = ask.file(
+            "Gene symbols (optional)", key="upload-annotation", help="A table of gene ids and their symbols."
+        )
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        scale = st.selectbox(
-            "The values are",
-            SCALES,
-            None,
-            SCALE_NAMES.__getitem__,
-            placeholder="Tell from the values",
-            width=300,
+        scale: Any = ask.select_or_none(
+            "The values are", SCALE_NAMES, key="source.scale", placeholder="Tell from the values", width=300
         )
         offset = None
         if scale == "log2":
-            offset = st.number_input(
-                "X in log2(x + X)", 0.0, value=None, format="%g", placeholder="usual", width=170
+            offset = ask.number(
+                "X in log2(x + X)",
+                0.0,
+                key="source.offset",
+                default=None,
+                optional=True,
+                format="%g",
+                placeholder="usual",
+                width=170,
             )
         if st.button("Read the files", type="primary", disabled=not data):
             sheet, symbols = (file.name if file else None for file in (samples, annotation))
             options = DataOptions([file.name for file in data], sheet, symbols, scale, offset)
-            session().reading = Reading(options, tuple(data), samples, annotation)
+            session().pending = PendingFiles(options, data, samples, annotation)
     st.caption(
         "The files go only to the computer that runs CChains. `cchains app DATA` opens large ones in place."
     )

@@ -8,12 +8,13 @@ from cchains_core.analysis.second_opinion import gene_table, review_genes
 from cchains_core.analysis.tracing.subgraph import default_centre, subgraph
 from cchains_core.formats.exports.tables import table_bytes
 from cchains_core.method.network import Network
+from pages.parts import ask
+from pages.parts.background import cached
 from pages.parts.hidden_causes.inputs import search_settings, uploaded_design
 from pages.parts.hidden_causes.opinion import show_opinion
-from pages.parts.memory import derived
 from pages.parts.network import current_network
 from pages.parts.state import session
-from pages.parts.widgets import download, kept, plain
+from pages.parts.widgets import download, plain
 
 MAX_GENES = 30
 OFFERED = 200
@@ -28,13 +29,19 @@ def show() -> None:
         return
 
     left, right = st.columns([5, 1], vertical_alignment="bottom")
-    count = left.slider("Genes from the subgraph", 1, MAX_GENES, 8, **kept("genes.count"))
+    with left:
+        count = ask.slider("Genes from the subgraph", 1, MAX_GENES, key="genes.count", default=8)
     with right.popover("More", icon=":material/tune:", width="stretch"):
-        genes = st.multiselect(
-            "Genes", offered, offered[:count], labels.__getitem__, max_selections=MAX_GENES,
+        ids = {network.vertex_set.names[vertex]: labels[vertex] for vertex in offered}
+        chosen = ask.several(
+            "Genes",
+            ids,
+            key=f"genes.chosen.{labels[centre]}.{count}",
+            default=list(ids)[:count],
+            max_selections=MAX_GENES,
             help=f"The first {OFFERED} of the subgraph are offered.",
-            key=f"genes.chosen.{hash((count, *offered))}",
-        )  # fmt: skip
+        )
+        genes = [network.vertex_set.of_id[gene] for gene in chosen]
         alpha, depth = search_settings("genes")
         vertices = (centre, *genes)
         download(
@@ -60,4 +67,4 @@ def _offered(network: Network) -> tuple[int, list[int], int]:
         around = subgraph(network, centre)
         return centre, around.capped(OFFERED)[1:].tolist(), len(around) - 1
 
-    return derived(network, ("hidden causes", centre), find)
+    return cached("hidden causes", (network, centre), find)

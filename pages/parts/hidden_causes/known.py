@@ -15,43 +15,48 @@ from cchains_core.errors import InputError
 from cchains_core.figures.graphs.causal import draw_findings, draw_marks, draw_model, model_nodes
 from cchains_core.formats.causal.causal_models import EXAMPLE_MODELS, example_model, read_model
 from cchains_core.wording import counted
+from pages.parts import ask
 from pages.parts.background import background
 from pages.parts.hidden_causes.inputs import ROWS, search_settings
 from pages.parts.hidden_causes.results import show_downloads, show_experiment, show_pictures, show_remarks
-from pages.parts.widgets import kept, plain
+from pages.parts.widgets import plain
 
 MAX_NODES = 80
 UPLOAD = "Upload a file"
-PROCEDURES = {"sound": "Sound", "literal": "Thesis"}
+PROCEDURES: dict[Any, str] = {"sound": "Sound", "literal": "Thesis"}
 
 
 def show() -> None:
     first, second, third, fourth = st.columns([2, 3, 2, 2])
-    name = first.selectbox("Network", [*EXAMPLE_MODELS, UPLOAD], 1, **kept("known.network"))
+    with first:
+        name = ask.select("Network", [*EXAMPLE_MODELS, UPLOAD], key="known.network", default="Asia")
     model, identity = _model(name)
-    default = ["smoke"] if name == "Asia" else []
-    model = model.hide(
-        second.multiselect("Hidden nodes", model.observed, default, **kept(f"known.hide.{identity}"))
-    )
-    procedure = third.segmented_control(
-        "Procedure", PROCEDURES, default="sound", format_func=PROCEDURES.__getitem__, required=True,
-        help="The thesis's procedure reads each pair as if it were alone, and so invents edges.",
-        **kept("known.procedure"),
-    )  # fmt: skip
-    evidence = fourth.segmented_control(
-        "Evidence", ("Oracle", "Samples"), default="Oracle", required=True,
-        help="The oracle answers as endless data would. Samples are simulated, and can mislead.",
-        **kept("known.evidence"),
-    )  # fmt: skip
+    with second:
+        usual = ["smoke"] if name == "Asia" else []
+        model = model.hide(
+            ask.several("Hidden nodes", model.observed, key=f"known.hide.{identity}", default=usual)
+        )
+    with third:
+        procedure = ask.buttons(
+            "Procedure",
+            PROCEDURES,
+            key="known.procedure",
+            help="The thesis's procedure reads each pair as if it were alone, and so invents edges.",
+        )
+    with fourth:
+        evidence = ask.buttons(
+            "Evidence",
+            ("Oracle", "Samples"),
+            key="known.evidence",
+            help="The oracle answers as endless data would. Samples are simulated, and can mislead.",
+        )
     scope = repr((identity, model.observed))
     bar = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
     stepper = bar.container(width="stretch")
-    rows = (
-        bar.select_slider("Rows per experiment", ROWS, 5_000, width=200, **kept("known.rows"))
-        if evidence == "Samples"
-        else None
-    )
+    rows = None
     with bar:
+        if evidence == "Samples":
+            rows = ask.steps("Rows per experiment", ROWS, key="known.rows", default=5_000, width=200)
         alpha, options = _options(model, scope, procedure == "sound", stepper)
 
     def work(job: Any) -> Findings:
@@ -62,7 +67,8 @@ def show() -> None:
     if findings := background("known", key, work, label="Running the experiments").result:
         step = len(findings.experiments)
         if step and "choose" not in options:
-            step = stepper.slider("Experiments done", 0, step, step, key=f"known.step.{key}")
+            with stepper:
+                step = ask.slider("Experiments done", 0, step, key=f"known.step.{key}", default=step)
         elif findings.prospects:
             stepper.caption(f"Best next: {plain(next(iter(findings.prospects)))}")
         _show_study(model, findings, step, "FCI" if procedure == "sound" else "IC", EXAMPLE_MODELS.get(name))
@@ -71,11 +77,11 @@ def show() -> None:
 def _model(name: str) -> tuple[CausalModel, str]:
     if name != UPLOAD:
         return example_model(name), name
-    if not (upload := st.file_uploader("A network in BIF or Netica .dne format", key="known.file")):
+    if not (upload := ask.file("A network in BIF or Netica .dne format", key="known.file")):
         st.stop()
     if (
         model := background(
-            "known.read", upload.file_id, lambda job: read_model(upload), label="Reading"
+            "known.read", upload.id, lambda job: read_model(upload.open()), label="Reading"
         ).result
     ) is None:
         st.stop()
@@ -83,33 +89,30 @@ def _model(name: str) -> tuple[CausalModel, str]:
         raise InputError(
             f"This page draws up to {MAX_NODES} nodes, not {len(model.parents)}; use cchains intervene."
         )
-    return model, upload.file_id
+    return model, upload.id
 
 
 def _options(model: CausalModel, scope: str, sound: bool, stepper: Any) -> tuple[float, dict[str, Any]]:
     """Ask how to experiment. Return the significance level, and the keywords for `intervene`."""
     options: dict[str, Any] = {}
-    by_hand = sound and st.toggle("Choose them myself", **kept("known.by_hand"))
+    by_hand = sound and ask.toggle("Choose them myself", key="known.by_hand")
     if sound:
-        options["clamp"] = st.toggle(
-            "Clamp", help="Finish by holding several variables fixed at once.", **kept("known.clamp")
+        options["clamp"] = ask.toggle(
+            "Clamp", help="Finish by holding several variables fixed at once.", key="known.clamp"
         )
     with st.popover("More", icon=":material/tune:"):
-        forbid = options["forbid"] = st.multiselect(
-            "Cannot be intervened on", model.observed, **kept(f"known.no.{scope}")
+        forbid = options["forbid"] = ask.several(
+            "Cannot be intervened on", model.observed, key=f"known.no.{scope}"
         )
         if sound:
-            ends = st.multiselect(
-                "Settle only the pairs among", model.observed, **kept(f"known.pairs.{scope}")
-            )
+            ends = ask.several("Settle only the pairs among", model.observed, key=f"known.pairs.{scope}")
             options["pairs"] = list(combinations(ends, 2)) or None
         alpha, options["depth"] = search_settings("known")
-        options["seed"] = st.number_input("Seed", 0, **kept("known.seed"))
+        options["seed"] = ask.number("Seed", 0, default=0, key="known.seed")
     if by_hand:
         allowed = [name for name in model.observed if name not in forbid]
-        options["choose"] = stepper.multiselect(
-            "Intervene on, in order", allowed, **kept(f"known.order.{scope}{forbid}")
-        )
+        with stepper:
+            options["choose"] = ask.several("Intervene on, in order", allowed, key=f"known.order.{scope}")
     return alpha, options
 
 

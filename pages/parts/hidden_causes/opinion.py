@@ -8,6 +8,7 @@ import streamlit as st
 from cchains_core.analysis.second_opinion import SecondOpinion
 from cchains_core.figures.graphs.causal import draw_findings, draw_marks, draw_review, opinion_nodes
 from cchains_core.wording import counted
+from pages.parts import ask
 from pages.parts.background import background
 from pages.parts.hidden_causes.results import show_downloads, show_experiment, show_pictures, show_remarks
 from pages.parts.tables import table
@@ -65,7 +66,7 @@ def _show(opinion: SecondOpinion, key: str) -> None:
     )
     if findings.experiments:
         labels = {step: f"{step}: {done.variable}" for step, done in enumerate(findings.experiments, 1)}
-        show_experiment(findings, st.selectbox("Experiment", labels, format_func=labels.__getitem__), key)
+        show_experiment(findings, ask.select("Experiment", labels, key=f"{key}.experiment"), key)
     show_downloads(findings, pictures, key)
 
 
@@ -75,6 +76,8 @@ def _show_arcs(arcs: pd.DataFrame, key: str) -> None:
         arcs.sort_values("verdict", kind="stable"),
         f"{key}-arcs",
         opens=("source_id", "target_id") if "source_id" in arcs else (),
-        column_order=("source", "target", "both", "verdict", "PC", "FCI", "why"),
-        column_config={"both": "altered in both"},
+        columns={"source": "Cause", "target": "Effect", "both": "Altered in both"}
+        | {name: name for name in ("verdict", "PC", "FCI", "why")}
+        | {"source_id": "Cause id", "target_id": "Effect id"},
+        only=True,
     )

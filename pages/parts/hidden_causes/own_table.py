@@ -10,10 +10,11 @@ from cchains_core.constraint.model import CausalModel
 from cchains_core.constraint.sampling import sample_experiments, with_binary_tables
 from cchains_core.errors import InputError
 from cchains_core.formats.exports.tables import table_bytes
+from pages.parts import ask
 from pages.parts.hidden_causes.inputs import search_settings, uploaded_design
 from pages.parts.hidden_causes.opinion import show_opinion
 from pages.parts.state import session
-from pages.parts.widgets import download, kept
+from pages.parts.widgets import download
 
 MAX_VARIABLES = 60
 
@@ -26,17 +27,17 @@ def show() -> None:
             design = _example()
     with bar.popover("More", icon=":material/tune:"):
         alpha, depth = search_settings("table")
-        clamp = st.toggle(
+        clamp = ask.toggle(
             "The interventions were clamps",
             help="Each cut its variable off from its causes.",
-            **kept("table.clamp"),
+            key="table.clamp",
         )
     if (width := design.table.shape[1]) > MAX_VARIABLES:
         raise InputError(
             f"This page draws up to {MAX_VARIABLES} variables, not {width:,}; "
             "leave some out, or use cchains intervene."
         )
-    settings = session().settings
+    settings = session().teaching_settings
     review = partial(review_table, design, settings, clamp=clamp, alpha=alpha, depth=depth)
     show_opinion("table", (identity, settings, clamp, alpha, depth), review)
 

@@ -9,10 +9,10 @@ from cchains_core.constraint.sampling import Simulation
 from cchains_core.constraint.study import intervene
 from cchains_core.figures.graphs.causal import draw_findings, draw_marks, draw_model, model_nodes
 from cchains_core.figures.graphs.layout import on_grid
-from cchains_core.figures.theme import ACCENT, faded
+from pages.parts import ask
 from pages.parts.hidden_causes.inputs import ROWS
 from pages.parts.hidden_causes.results import show_pictures
-from pages.parts.widgets import kept
+from pages.parts.tables import table
 
 PLACES = {"A": (0.0, 1.0), "B": (2.0, 1.0), "L": (1.0, 0.0)}
 QUESTIONS = (
@@ -29,8 +29,17 @@ def show() -> None:
         "Push each in turn, and ask two questions of each push."
     )
     left, right = st.columns([2, 1], vertical_alignment="bottom")
-    letter = left.selectbox("The truth", PAIR_MODELS, 7, _described, **kept("pair.model"))
-    rows = right.select_slider("Evidence", (*ROWS, "Oracle"), "Oracle", _evidence, **kept("pair.rows"))
+    with left:
+        letter = ask.select(
+            "The truth",
+            {one: _described(one) for one in PAIR_MODELS},
+            key="pair.model",
+            default=list(PAIR_MODELS)[7],
+        )
+    with right:
+        rows = ask.steps(
+            "Evidence", (*ROWS, "Oracle"), key="pair.rows", default="Oracle", format_func=_evidence
+        )
     model = pair_model(letter)
     source = Simulation(model, rows) if isinstance(rows, int) else Oracle(model)
     findings, p_values = intervene(source), list(pair_tests(source).values())
@@ -55,14 +64,11 @@ def show() -> None:
         "If B moves when A is pushed, A causes B. If the push still tells about B once A is known, then "
         "something else acts on A and reaches B: a hidden cause, or B itself."
     )
-    table = _table_1()
-    fits = (table[list(QUESTIONS)] == answers).all(axis=1)
-    glow = f"background-color: {faded(ACCENT, 0.2)}"
-    st.dataframe(
-        table.style.apply(lambda column: [glow * fit for fit in fits]), hide_index=True, height="content"
-    )
+    models = _table_1()
+    models.insert(1, "Fits the answers", (models[list(QUESTIONS)] == answers).all(axis=1))
+    table(models, "two-variable-models", height="content")
     st.caption(
-        "Table 1 of Fell (2006), worked out by d-separation. Shaded rows fit the four answers. "
+        "Table 1 of Fell (2006), worked out by d-separation. "
         "It holds only for a pair alone: with a third variable, reading pairs this way invents edges."
     )
 

@@ -9,6 +9,7 @@ from cchains_core.constraint.model import Edge
 from cchains_core.figures.graphs.drawing import Drawing
 from cchains_core.figures.graphs.layout import PAGE
 from cchains_core.wording import counted
+from pages.parts import ask
 from pages.parts.graph_view import drawing_downloads, show_drawing
 from pages.parts.tables import table
 from pages.parts.widgets import plain
@@ -51,7 +52,7 @@ def show_experiment(findings: Findings, step: int, key: str) -> None:
             if tests.p_value.isin([0, 1]).all():  # an oracle's
                 tests = tests.drop(columns="p_value")
             outcome = "Tested against"
-            table(tests, f"{key}-experiment", column_config={"p_value": _P_VALUE, "outcome": outcome})
+            table(tests, f"{key}-experiment-tests", columns={"p_value": _P_VALUE, "outcome": outcome})
 
 
 def show_remarks(findings: Findings) -> None:
@@ -70,15 +71,11 @@ def show_remarks(findings: Findings) -> None:
 def show_downloads(findings: Findings, pictures: Sequence[tuple[Drawing, str]], key: str) -> None:
     """Offer the tables of the whole study, and each picture as a file."""
     with st.expander("Tables and downloads"):
-        name = st.selectbox("Table", _TITLES, format_func=_TITLES.__getitem__, key=f"{key}.table")
-        colliders = name == "triplets" and st.checkbox(
-            "Also every two causes of one effect", key=f"{key}.all"
-        )
-        table(
-            findings.tables(colliders=colliders)[name], f"{key}-{name}", column_config={"p_value": _P_VALUE}
-        )
+        name = ask.select("Table", _TITLES, key=f"{key}.table")
+        colliders = name == "triplets" and ask.toggle("Also every two causes of one effect", key=f"{key}.all")
+        table(findings.tables(colliders=colliders)[name], f"{key}-{name}", columns={"p_value": _P_VALUE})
         drawings = {drawing.title: drawing for drawing, _ in pictures}
-        title = st.selectbox("Picture", drawings, key=f"{key}.picture")
+        title = ask.select("Picture", list(drawings), key=f"{key}.picture")
         drawing_downloads(drawings[title], f"{key}-{title.lower().replace(' ', '-')}")
 
 

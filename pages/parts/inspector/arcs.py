@@ -11,11 +11,11 @@ from cchains_core.method.graph import Graph
 from cchains_core.method.network import Network
 from cchains_core.sensitivity.null_models.significance import Significance
 from cchains_core.settings import STAGES
+from pages.parts import ask
 from pages.parts.background import background
 from pages.parts.columns import Q_HELP, arc_columns, arc_table, current_significance
-from pages.parts.inspector.gene_filter import optional_gene
-from pages.parts.jobs import Job
-from pages.parts.tables import table
+from pages.parts.gene_picker import gene_picker
+from pages.parts.tables import LongTable, table
 
 _FATES = {"spurious": "Spurious", "redundant": "Redundant", "robustness": "Not robust", "kept": "Kept"}
 _SHOWN, _DOWNLOADED = 50, 10_000
@@ -30,79 +30,69 @@ def show_arcs(network: Network) -> None:
         "cause": "samples with the cause",
         "effect": "samples with the effect",
     }
-    keep: dict[str, Any] = {"persist_state": "session"}
     left, middle, right = st.columns([5.2, 2.2, 1.7], vertical_alignment="bottom")
-    fate = left.segmented_control(
-        "Arcs",
-        list(_FATES),
-        default="spurious",
-        required=True,
-        format_func=_FATES.__getitem__,
-        key="arcs.fate",
-        **keep,
-    )
-    order = middle.selectbox(
-        "Sort by", list(orders), format_func=orders.__getitem__, key="arcs.order", **keep
-    )
-    rising = right.toggle("Smallest first", key="arcs.rising", **keep)
+    with left:
+        fate = ask.buttons("Arcs", _FATES, key="arcs.fate")
+    with middle:
+        order = ask.select("Sort by", orders, key="arcs.order")
+    with right:
+        rising = ask.toggle("Smallest first", key="arcs.rising")
     columns = st.columns([3, 2.2, 2.2, 1.7])
     with columns[0]:
-        gene = optional_gene("Only at this gene", vertices, st.session_state.get("arcs.at"), key="arcs.gene")
-    st.session_state["arcs.at"] = gene
-    least = columns[1].number_input("Min. samples with the cause", 0, value=0, key="arcs.least", **keep)
-    between = columns[2].slider(f"{metric} from and to", threshold, 1.0, (threshold, 1.0), 0.01)
+        gene = gene_picker("Only at this gene", vertices, key="arcs.gene", in_network=True, optional=True)
+    with columns[1]:
+        least = ask.number("Min. samples with the cause", 0, key="arcs.least", default=0)
+    with columns[2]:
+        between = ask.slider(
+            f"{metric} from and to", threshold, 1.0, 0.01, key=f"arcs.{metric}", default=(threshold, 1.0)
+        )
     results, below = st.container(), st.container()
     with below:
         shuffled = current_significance(network)
-    max_q = columns[3].selectbox(
-        "q at most",
-        [0.2, 0.1, 0.05, 0.01],
-        None,
-        placeholder="any",
-        help=f"For kept arcs. {Q_HELP}",
-        disabled=not shuffled or fate != "kept",
-        key="arcs.q",
-        **keep,
-    )
+    with columns[3]:
+        max_q = ask.select_or_none(
+            "q at most",
+            [0.2, 0.1, 0.05, 0.01],
+            key="arcs.q",
+            placeholder="any",
+            help=f"For kept arcs. {Q_HELP}",
+            disabled=not shuffled or fate != "kept",
+        )
 
     vertex = None if gene is None else vertices.of_id[gene]
     filters = {"vertex": vertex, "least_altered": least, "between": between, "order": order, "rising": rising}
     limit_q = (shuffled, max_q) if shuffled and max_q and fate == "kept" else None
 
-    def search(job: Job) -> tuple[Any, list[str]]:
-        found = find_arcs(
-            network, _graph(network, fate, limit_q), limit=_SHOWN, progress=job.progress, **filters
-        )
-        return found, [] if fate == "kept" else blamed(network, *found.rows.T.tolist())
-
-    def everything() -> pd.DataFrame:
-        found = find_arcs(network, _graph(network, fate, limit_q), limit=_DOWNLOADED, **filters)
-        return arc_table(network, found.rows[:, 0], found.rows[:, 1], shuffled)
+    def search(limit: int, **more: Any) -> tuple[pd.DataFrame, int]:
+        found = find_arcs(network, _graph(network, fate, limit_q), limit=limit, **filters, **more)
+        cause, effect = found.rows.T
+        tested = "final" if fate == "kept" else STAGES[list(_FATES).index(fate)]  # the graph that it met
+        arcs = arc_table(network, cause, effect, shuffled, tested)
+        if fate != "kept":
+            arcs.insert(2, "why", blamed(network, cause.tolist(), effect.tolist()))
+        return arcs, found.total
 
     with results:
-        key = (network, fate, limit_q and max_q, *filters.values())
-        if not (result := background("browse", key, search, label="Searching the arcs").result):
+        key = (network, fate, bool(shuffled), limit_q and max_q, *filters.values())
+        run = background(
+            "arcs", key, lambda job: search(_SHOWN, progress=job.progress), label="Searching the arcs"
+        )
+        if not run.result:
             return
-        found, reasons = result
-        if not found.total:
+        arcs, total = run.result
+        if not total:
             off = fate in network.settings.skip
             st.info(
                 "This stage is switched off." if off else "There is no such arc.",
                 icon=":material/search_off:",
             )
             return
-        arcs = arc_table(network, found.rows[:, 0], found.rows[:, 1], shuffled)
-        if reasons:
-            arcs.insert(2, "Why", reasons)
-        capped = f". The download holds the first {_DOWNLOADED:,}" * (found.total > _DOWNLOADED)
         table(
-            arcs,
+            LongTable(lambda limit: search(limit)[0], total, key, _DOWNLOADED, arcs),
             f"{fate}-arcs",
-            total=found.total,
-            rule=f"by {orders[order]}, {'smallest' if rising else 'largest'} first{capped}",
-            everything=everything,
+            rule=f"by {orders[order]}, {'smallest' if rising else 'largest'} first",
             opens=("cause", "effect"),
-            column_config=arc_columns(network, arcs) | ({} if fate == "kept" else {"directed": None}),
+            columns=arc_columns(network) | {"directed": "Directed"},
             alt="The arcs that were found",
         )
 

@@ -9,6 +9,7 @@ import streamlit as st
 
 from cchains_core.method.evidence import ParentTest, WitnessTest
 from cchains_core.method.explanation import Explanation
+from pages.parts.tables import table
 
 _HERE = Path(__file__).parent
 _TEMPLATES = jinja2.Environment(loader=jinja2.FileSystemLoader(_HERE), autoescape=True)
@@ -17,7 +18,7 @@ _CARDS: Any = _TEMPLATES.get_template("cards.html").module
 _STYLE = (_HERE / "evidence.css").read_text("utf-8")
 
 
-def show_tables(explanation: Explanation, test: ParentTest | None = None) -> None:
+def show_pair_tables(explanation: Explanation, test: ParentTest | None = None) -> None:
     """Show a pair's 2x2 table against the threshold, and the two that a common parent splits it into."""
     network, whole = explanation.network, explanation.table
     assert whole and explanation.cause is not None and explanation.effect is not None
@@ -31,7 +32,7 @@ def show_tables(explanation: Explanation, test: ParentTest | None = None) -> Non
             f"With {labels[test.parent]}": test.with_parent,
             f"Without {labels[test.parent]}": test.without_parent,
         }
-    _show([_CARDS.two_by_two(title, table, *pair, rule) for title, table in tables.items()])
+    _show([_CARDS.two_by_two(title, counts, *pair, rule) for title, counts in tables.items()])
 
 
 def show_mokken(explanation: Explanation, test: WitnessTest) -> None:
@@ -82,9 +83,7 @@ def show_retests(explanation: Explanation) -> None:
         for retest in explanation.retests
         for side, name in enumerate((i, j))
     ]
-    st.dataframe(
-        pd.DataFrame(rows), hide_index=True, placeholder="", alt="The retests of the undirected edge"
-    )
+    table(pd.DataFrame(rows), "retests", alt="The retests of the undirected edge")
 
 
 def _show(cards: list[str]) -> None:

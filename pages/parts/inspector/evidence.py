@@ -1,7 +1,6 @@
 """An explanation in full, for any network: the verdict, the triangle, the strips and each stage's tests."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -12,8 +11,9 @@ from cchains_core.method.evidence import ParentTest, WitnessTest
 from cchains_core.method.explanation import Explanation
 from cchains_core.method.fates import FATE_NAMES, FINAL_FATES
 from cchains_core.method.network import Network
+from pages.parts import ask
 from pages.parts.graph_view import show_drawing
-from pages.parts.inspector.cards import show_mokken, show_retests, show_tables, witnessed_arc
+from pages.parts.inspector.cards import show_mokken, show_pair_tables, show_retests, witnessed_arc
 from pages.parts.tables import table
 from pages.parts.widgets import chart, plain
 
@@ -70,14 +70,12 @@ def show_evidence(network: Network, explanation: Explanation, *, key: str) -> No
     )
     pair = f"{i}-{j}"  # another pair starts afresh
     if len(views) > 1:
-        view = st.segmented_control(
+        view = ask.buttons(
             "Evidence",
-            list(views),
-            default=view,
-            required=True,
-            format_func=views.__getitem__,
-            label_visibility="collapsed",
+            views,
             key=f"{key}.view.{pair}.{explanation.fate}",
+            default=view,
+            label_visibility="collapsed",
         )
     if view == "spurious":
         _common_parents(explanation, i, j, key, f"{key}-common-parents-{pair}")
@@ -86,31 +84,13 @@ def show_evidence(network: Network, explanation: Explanation, *, key: str) -> No
     else:
         first, third, last = explanation.triangle if turned and explanation.triangle else (i, None, j)
         show_triangle(network, first, last, third, key=key)
-        (show_retests if view == "robustness" else show_tables)(explanation)
-
-
-def chosen_row(key: str, count: int) -> int:
-    """Return the row that was last clicked in a `choice_table`, or the first."""
-    cells = st.session_state.get(key, {}).get("selection", {}).get("cells")
-    return cells[0][0] if cells and cells[0][0] < count else 0
-
-
-def choice_table(frame: pd.DataFrame, key: str, **options: Any) -> None:
-    """Show a table in which a click picks the row that is drawn above it."""
-    table(frame, key, limit=_MOST_ROWS, on_select="rerun", selection_mode="single-cell", **options)
+        (show_retests if view == "robustness" else show_pair_tables)(explanation)
 
 
 def _common_parents(explanation: Explanation, i: int, j: int, key: str, table_key: str) -> None:
     network, tests = explanation.network, explanation.parents
     vertices, metric = network.vertex_set, network.settings.metric
-    test = tests[chosen_row(table_key, len(tests))]
-    show_triangle(network, i, j, test.parent, key=key)
-    show_tables(explanation, test)
-    st.caption(
-        f"{plain(vertices.labels[test.parent])}: {_parent_outcome(test)}. "
-        "A common parent removes a link when the pair holds neither with it nor without it. "
-        "The shaded cell counts the errors: the cause without the effect."
-    )
+    above = st.container()
     rows = [
         (
             vertices.labels[t.parent],
@@ -118,17 +98,29 @@ def _common_parents(explanation: Explanation, i: int, j: int, key: str, table_ke
             t.with_parent.value,
             t.without_parent.value,
             _parent_outcome(t),
+            vertices.names[t.parent],
         )
         for t in tests
     ]
     values = [f"{metric} with it", f"{metric} without it"]
-    choice_table(
-        pd.DataFrame(rows, columns=["Common parent", "Samples altered", *values, "Outcome"]),
+    picked = table(
+        pd.DataFrame(rows, columns=["Common parent", "Samples altered", *values, "Outcome", "Id"]),
         table_key,
-        rule="any that account for the link first, then the commonest. Click one to draw it",
-        column_config=dict.fromkeys(values, st.column_config.NumberColumn(format="%.3f")),
+        limit=_MOST_ROWS,
+        rule="any that account for the link first, then the commonest",
+        picks=["Id"],
+        columns=dict.fromkeys(values, st.column_config.NumberColumn(format="%.3f")),
         alt="The common parents that were tried",
     )
+    test = tests[picked.name]
+    with above:
+        show_triangle(network, i, j, test.parent, key=key)
+        show_pair_tables(explanation, test)
+        st.caption(
+            f"{plain(vertices.labels[test.parent])}: {_parent_outcome(test)}. "
+            "A common parent removes a link when the pair holds neither with it nor without it. "
+            "The shaded cell counts the errors: the cause without the effect."
+        )
 
 
 def _parent_outcome(test: ParentTest) -> str:
@@ -146,13 +138,7 @@ def _parent_outcome(test: ParentTest) -> str:
 
 def _witnesses(explanation: Explanation, key: str, table_key: str) -> None:
     network, tests, vertices = explanation.network, explanation.witnesses, explanation.network.vertex_set
-    test = tests[chosen_row(table_key, len(tests))]
-    show_triangle(network, *witnessed_arc(explanation), test.witness, key=key)
-    show_mokken(explanation, test)
-    st.caption(
-        f"{plain(vertices.labels[test.witness])}: {_witness_outcome(test)}. A witness on a two-arc path "
-        "makes the direct arc redundant when all four of Mokken's inequalities are met."
-    )
+    above = st.container()
     rows = [
         (
             vertices.labels[t.witness],
@@ -160,15 +146,28 @@ def _witnesses(explanation: Explanation, key: str, table_key: str) -> None:
             _chain(t.both, t.checks[:2], "≤", ">"),
             _chain(t.neither, t.checks[2:], "≥", "<"),
             _witness_outcome(t),
+            vertices.names[t.witness],
         )
         for t in tests
     ]
-    choice_table(
-        pd.DataFrame(rows, columns=["Witness", "Samples altered", "With both", "With neither", "Outcome"]),
+    picked = table(
+        pd.DataFrame(
+            rows, columns=["Witness", "Samples altered", "With both", "With neither", "Outcome", "Id"]
+        ),
         table_key,
-        rule="the nearest to passing first. Click one to draw it",
+        limit=_MOST_ROWS,
+        rule="the nearest to passing first",
+        picks=["Id"],
         alt="The witnesses that were tried",
     )
+    test = tests[picked.name]
+    with above:
+        show_triangle(network, *witnessed_arc(explanation), test.witness, key=key)
+        show_mokken(explanation, test)
+        st.caption(
+            f"{plain(vertices.labels[test.witness])}: {_witness_outcome(test)}. A witness on a two-arc path "
+            "makes the direct arc redundant when all four of Mokken's inequalities are met."
+        )
 
 
 def _chain(counts: Sequence[int], checks: Sequence[bool], met: str, broken: str) -> str:

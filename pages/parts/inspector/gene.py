@@ -65,7 +65,7 @@ def _arcs(
             limit=200,
             rule="smallest p first",
             opens=("cause", "effect"),
-            column_config=arc_columns(network, arcs),
+            columns=arc_columns(network, arcs),
             height=37 + 35 * min(len(arcs), 6),
             alt=f"The direct {what} of this gene",
         )

@@ -2,17 +2,20 @@
 
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from cchains_core.analysis.arcs.browsing import ROLES, PathOrder, describe_paths, find_paths
 from cchains_core.analysis.arcs.fates import telling_pair
 from cchains_core.method.fates import FATE_NAMES, fates
 from cchains_core.method.network import GraphName, Network
+from pages.parts import ask
 from pages.parts.background import background
 from pages.parts.columns import count_column
-from pages.parts.inspector.evidence import choice_table, chosen_row, show_triangle
-from pages.parts.inspector.gene_filter import optional_gene
+from pages.parts.gene_picker import gene_picker
+from pages.parts.inspector.evidence import show_triangle
 from pages.parts.state import inspect, session
+from pages.parts.tables import LongTable, table
 
 _GRAPHS: dict[GraphName, str] = {
     "build": "as built",
@@ -37,21 +40,26 @@ def show_paths(network: Network, *, closed: bool) -> None:
         "weaker leg": f"{metric} of the weaker leg",
         "direct": f"{metric} from first to last",
     }
-    keep: dict[str, Any] = {"persist_state": "session"}
     columns = st.columns([3.8, 1.5, 2.3, 2.7, 2])
     with columns[0]:
-        gene = optional_gene("At this gene", vertices, _gene_in_view(network), key="paths.gene")
-    st.session_state["paths.at"] = session().pair, gene
-    role = columns[1].selectbox(
-        "Its place", ["any", *ROLES], disabled=gene is None, key=f"{name}.role", **keep
-    )
-    stage = columns[2].selectbox(
-        "In the graph", list(_GRAPHS), 0 if closed else 2, _GRAPHS.__getitem__, key=f"{name}.stage", **keep
-    )
-    order = columns[3].selectbox(
-        "Sort by", list(orders), format_func=orders.__getitem__, key=f"{name}.order", **keep
-    )
-    least = columns[4].number_input("Min. samples each", 0, value=0, key=f"{name}.least", **keep)
+        gene = gene_picker(
+            "At this gene",
+            vertices,
+            key="paths.gene",
+            default=_gene_in_view(network),
+            in_network=True,
+            optional=True,
+        )
+    with columns[1]:
+        role = ask.select("Its place", ["any", *ROLES], key=f"{name}.role", disabled=gene is None)
+    with columns[2]:
+        stage = ask.select(
+            "In the graph", _GRAPHS, key=f"{name}.stage", default="build" if closed else "final"
+        )
+    with columns[3]:
+        order = ask.select("Sort by", orders, key=f"{name}.order")
+    with columns[4]:
+        least = ask.number("Min. samples each", 0, key=f"{name}.least", default=0)
     graph = network.after(stage)
     if gene is None and graph.n_arcs > _SEARCHED_WHOLE:
         st.info(f"Pick a gene: with {graph.n_arcs:,} arcs, this graph is searched one gene at a time.")
@@ -64,38 +72,32 @@ def show_paths(network: Network, *, closed: bool) -> None:
         "least_altered": least,
         "order": order,
     }
-    found = background(
-        "browse",
-        (network, stage, *filters.values()),
-        lambda job: find_paths(network, graph, limit=_SHOWN, progress=job.progress, **filters),
-        label=f"Searching the {name}",
-    ).result
-    if not found:
+
+    def search(limit: int, **more: Any) -> tuple[pd.DataFrame, int]:
+        found = find_paths(network, graph, limit=limit, **filters, **more)
+        paths = describe_paths(network, found.rows)
+        if closed:
+            paths.insert(6, "fate", [FATE_NAMES[fate] for fate in fates(network, *found.rows[:, ::2].T)])
+        return paths, found.total
+
+    key = (network, stage, *filters.values())
+    run = background(
+        "paths", key, lambda job: search(_SHOWN, progress=job.progress), label=f"Searching the {name}"
+    )
+    if not run.result:
         return
-    if not found.total:
+    paths, total = run.result
+    if not total:
         st.info(f"There are no such {name}.", icon=":material/search_off:")
         return
-    i, j, k = found.rows[chosen_row(name, len(found.rows))].tolist()
-    show_triangle(network, i, k, j, key=name)
-    with st.container(horizontal=True):
-        for words, (a, b) in {"first leg": (i, j), "second leg": (j, k), "first to last": (i, k)}.items():
-            if st.button(f"Inspect {words}", icon=":material/search:", type="tertiary"):
-                inspect(vertices.names[a], vertices.names[b])
-
-    paths = describe_paths(network, found.rows)
-    if closed:
-        paths.insert(6, "fate", [FATE_NAMES[fate] for fate in fates(network, *found.rows[:, ::2].T)])
+    above, ids = st.container(), [f"{role}_id" for role in ROLES]
     sides = {"first_leg": "1st leg", "second_leg": "2nd leg", "direct": "direct"}
-    capped = f". The download holds the first {_DOWNLOADED:,}" * (found.total > _DOWNLOADED)
-    choice_table(
-        paths,
+    picked = table(
+        LongTable(lambda limit: search(limit)[0], total, key, _DOWNLOADED, paths),
         name,
-        total=found.total,
-        rule=f"by {orders[order]}, largest first{capped}. Click one to draw it",
-        everything=lambda: describe_paths(
-            network, find_paths(network, graph, limit=_DOWNLOADED, **filters).rows
-        ),
-        column_config={
+        rule=f"by {orders[order]}, largest first",
+        picks=ids,
+        columns={
             **{role: role.capitalize() for role in ROLES},
             **{
                 side: st.column_config.NumberColumn(f"{metric} {words}", format="%.2f")
@@ -105,17 +107,22 @@ def show_paths(network: Network, *, closed: bool) -> None:
                 f"{role}_altered": count_column(f"With {role}", "A count of samples.")
                 for role in (*ROLES, "all")
             },
-            **{f"{role}_id": None for role in ROLES},
             "fate": "Direct arc",
         },
         alt=f"The {name} that were found",
     )
+    i, j, k = (vertices.of_id[gene] for gene in picked[ids])
+    with above:
+        show_triangle(network, i, k, j, key=name)
+        with st.container(horizontal=True):
+            for words, (a, b) in {"first leg": (i, j), "second leg": (j, k), "first to last": (i, k)}.items():
+                if st.button(f"Inspect {words}", icon=":material/search:", type="tertiary"):
+                    ask.choose("paths.gene", gene)  # or else it would follow the pair
+                    inspect(vertices.names[a], vertices.names[b])
 
 
-def _gene_in_view(network: Network) -> str | None:
-    """Return the gene that was picked here, unless the inspector has since turned to another pair."""
-    pair, vertices = session().pair, network.vertex_set
-    picked_for, gene = st.session_state.get("paths.at", (None, None))
-    if picked_for == pair:
-        return gene
-    return next((g for g in pair if g in vertices.of_id), vertices.names[telling_pair(network)[0]])
+def _gene_in_view(network: Network) -> str:
+    """Return the gene to browse until the user picks one: that of the inspector's pair."""
+    vertices = network.vertex_set
+    known = (gene for gene in session().pair if gene in vertices.of_id)
+    return next(known, None) or vertices.names[telling_pair(network)[0]]

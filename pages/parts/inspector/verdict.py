@@ -1,6 +1,7 @@
 """The tab that explains any two genes, or describes one."""
 
 import math
+from functools import partial
 
 import streamlit as st
 
@@ -11,7 +12,6 @@ from pages.parts.columns import P_HELP, Q_HELP, STABILITY_HELP, arc_table, curre
 from pages.parts.gene_picker import gene_picker
 from pages.parts.inspector.evidence import show_evidence, show_verdict
 from pages.parts.inspector.gene import show_gene, show_members
-from pages.parts.inspector.gene_filter import optional_gene
 from pages.parts.sensitivity.results import finished_bootstrap
 from pages.parts.state import session
 
@@ -19,12 +19,15 @@ from pages.parts.state import session
 def show_pair(network: Network) -> None:
     """Ask for a cause and an effect, and say what became of the arc between them."""
     state, vertices = session(), network.vertex_set
-    cause, effect = state.pair if any(state.pair) else (vertices.names[v] for v in telling_pair(network))
+    if not any(state.pair):
+        first, last = telling_pair(network)
+        state.pair = vertices.names[first], vertices.names[last]
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        cause = gene_picker("Cause", vertices, cause, key="cause")
+        cause = gene_picker("Cause", vertices, key="cause", default=state.pair[0], store=partial(_put, 0))
         st.button("Swap", icon=":material/swap_horiz:", on_click=_swap)
-        effect = optional_gene("Effect", vertices, effect, key="effect", in_network=False)
-    state.pair = cause, effect
+        effect = gene_picker(
+            "Effect", vertices, key="effect", default=state.pair[1], store=partial(_put, 1), optional=True
+        )
     if cause is None or effect is None or cause == effect:
         if gene := cause or effect:
             show_gene(network, gene)
@@ -41,6 +44,11 @@ def show_pair(network: Network) -> None:
         show_evidence(network, explanation, key="inspector")
         with chance:
             _against_chance(network, i, j)
+
+
+def _put(end: int, gene: str | None) -> None:
+    cause, effect = session().pair
+    session().pair = (cause, gene) if end else (gene, effect)
 
 
 def _swap() -> None:

@@ -7,10 +7,12 @@ import streamlit as st
 
 from cchains_core.figures.teaching import draw_case
 from cchains_core.method.explanation import explain
+from pages.parts import ask
 from pages.parts.graph_view import show_drawing
 from pages.parts.learn.lesson import Lesson
 from pages.parts.matrix_grid import show_matrix
-from pages.parts.stage_evidence import show_evidence
+from pages.parts.stage_evidence import show_stage_evidence
+from pages.parts.state import session
 from pages.parts.widgets import chart
 
 _MOST_BUTTONS = 4  # a knob with more values than this is a slider
@@ -19,7 +21,7 @@ _HEIGHTS = {1: 70, 2: 70, 3: 190, 4: None, 5: 280}  # of a graph, by its number 
 
 def predictions() -> dict[str, int | None]:
     """Return the student's choice in each lesson whose answer is showing, or None if they made none."""
-    return st.session_state.setdefault("learn.predictions", {})
+    return session().choices.setdefault("learn.predictions", {})
 
 
 def show_lesson(title: str, lesson: Lesson) -> None:
@@ -59,7 +61,7 @@ def show_lesson(title: str, lesson: Lesson) -> None:
             if story.table:
                 third = min(set(range(len(vertices))) - {cause, effect}, default=None)
                 with case if lesson.stage == "build" else below:
-                    show_evidence(story, lesson.stage, third)
+                    show_stage_evidence(story, lesson.stage, third)
 
 
 def _question(title: str, lesson: Lesson) -> None:
@@ -84,6 +86,5 @@ def _knob(title: str, lesson: Lesson) -> Any:
     with st.container(border=True):
         st.markdown(f"**Now change it.** {lesson.hint}")
         key = f"learn.knob.{title}"
-        if len(lesson.values) > _MOST_BUTTONS:
-            return st.select_slider(lesson.knob, lesson.values, lesson.start, key=key)
-        return st.segmented_control(lesson.knob, lesson.values, default=lesson.start, required=True, key=key)
+        control = ask.steps if len(lesson.values) > _MOST_BUTTONS else ask.buttons
+        return control(lesson.knob, lesson.values, key=key, default=lesson.start)

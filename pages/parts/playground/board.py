@@ -11,7 +11,8 @@ from cchains_core.cohort.cohort import Cohort
 from cchains_core.formats.examples import load_example
 from cchains_core.simulation import cases
 from cchains_core.simulation.scales import Matrix
-from pages.parts.widgets import follow
+from pages.parts import ask
+from pages.parts.state import session
 
 MAX_GENES, MAX_SAMPLES = 10, 40
 
@@ -34,6 +35,7 @@ class Board:
 
     matrix: Matrix
     genes: list[str]
+    start: str = next(iter(STARTS))
     edition: int = 0
     place: int | None = None
 
@@ -46,7 +48,7 @@ class Board:
 
     def load(self, start: str) -> None:
         cohort = STARTS[start]()
-        self.genes = list(cohort.genes)
+        self.start, self.genes = start, list(cohort.genes)
         self.replace(cohort.values)
 
     def resize(self, axis: int, size: int) -> None:
@@ -62,23 +64,23 @@ class Board:
 
 def board_controls() -> Board:
     """Draw the controls, and return this tab's board."""
-    if "playground.board" not in st.session_state:
+    if "playground.board" not in session().choices:
         first = next(iter(STARTS.values()))()
-        st.session_state["playground.board"] = Board(first.values, list(first.genes))
-    board: Board = st.session_state["playground.board"]
+        ask.choose("playground.board", Board(first.values, list(first.genes)))
+    board: Board = ask.chosen("playground.board")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        start = st.selectbox(
+        start = ask.select(
             "Start from",
-            STARTS,
+            list(STARTS),
             key="playground.start",
-            on_change=lambda: board.load(st.session_state["playground.start"]),
-            persist_state="session",
+            default=board.start,
+            store=board.load,
             width=220,
         )
         for axis, (label, most) in enumerate((("Genes", MAX_GENES), ("Samples", MAX_SAMPLES))):
             size = board.matrix.shape[axis]
-            tied = follow(f"playground.{label}", size, partial(board.resize, axis))
-            st.number_input(label, 2, most, size, width=130, **tied)
+            resize = partial(board.resize, axis)
+            ask.number(label, 2, most, key=f"playground.{label}", default=size, store=resize, width=130)
         st.button("Reset", icon=":material/undo:", on_click=board.load, args=(start,))
         st.button(
             "Shuffle",

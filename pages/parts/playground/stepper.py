@@ -6,9 +6,9 @@ from cchains_core.figures.theme import STAGE_NAMES
 from cchains_core.method.network import Network
 from cchains_core.method.replay import Step, replay
 from cchains_core.simulation.narration import Narration
+from pages.parts import ask
 from pages.parts.playground.board import Board
-from pages.parts.stage_evidence import show_evidence
-from pages.parts.widgets import follow
+from pages.parts.stage_evidence import show_stage_evidence
 
 
 def stepper(network: Network, board: Board) -> Step | None:
@@ -29,7 +29,13 @@ def stepper(network: Network, board: Board) -> Step | None:
     def label(at: int) -> str:
         return "Finished" if at == end else f"{at + 1} of {end}: {STAGE_NAMES[steps[at].stage]}"
 
-    st.select_slider("Decision", range(end + 1), place, label, **follow(f"playground.step.{end}", place, go))
+    ask.steps(
+        "Decision",
+        {at: label(at) for at in range(end + 1)},
+        key=f"playground.step.{end}",
+        default=place,
+        store=go,
+    )
     with st.container(horizontal=True):
         st.button("First", icon=":material/first_page:", disabled=not place, on_click=go, args=(0,))
         st.button("Back", icon=":material/chevron_left:", disabled=not place, on_click=move, args=(-1,))
@@ -50,7 +56,7 @@ def show_step(network: Network, step: Step | None, story: Narration | None) -> N
     box = st.container(border=True, key="playground-reason")
     if step and story:
         box.markdown(f"**{STAGE_NAMES[step.stage]}: {story.verdict}.** {story.reason}")
-        show_evidence(step.explanation, step.stage, story.third)
+        show_stage_evidence(step.explanation, step.stage, story.third)
         return
     arcs = network.arcs[["cause", "effect", "directed"]].to_numpy()
     links = [f"{cause} {'→' if directed else '–'} {effect}" for cause, effect, directed in arcs]

@@ -6,9 +6,9 @@ from streamlit.column_config import NumberColumn
 from cchains_core.analysis.rankings.pca import compare_with_pca, principal_components
 from cchains_core.figures.charts.rankings import components_chart, rank_comparison_chart
 from cchains_core.method.network import Network
-from pages.parts.background import background
+from pages.parts import ask
+from pages.parts.background import background, cached
 from pages.parts.columns import count_column, vertex_columns
-from pages.parts.memory import derived
 from pages.parts.rankings.ranking import matching_rows
 from pages.parts.tables import table
 from pages.parts.widgets import chart
@@ -32,17 +32,15 @@ def show_pca(network: Network) -> None:
     ).result
     if components is None:
         return
-    genes = derived(network, "pca", lambda: compare_with_pca(network, components))
+    genes = cached("pca ranks", network, lambda: compare_with_pca(network, components))
     left, right = st.columns(2, gap="medium")
     columns = st.columns(2, gap="medium", vertical_alignment="bottom")
-    count = columns[1].slider(
-        "Top PCA genes to compare", 5, 200, 33, key="pca.count", persist_state="session"
-    )
-    query = (
-        columns[0]
-        .text_input("Search the table", icon=":material/search:", placeholder="An id or a symbol")
-        .strip()
-    )
+    with columns[0]:
+        query = ask.text(
+            "Search the table", key="pca.search", icon=":material/search:", placeholder="An id or a symbol"
+        ).strip()
+    with columns[1]:
+        count = ask.slider("Top PCA genes to compare", 5, 200, key="pca.count", default=33)
     top = genes.head(count)
     with left:
         chart(components_chart(components), key="pca-samples", alt="The samples on the first two components")
@@ -63,7 +61,7 @@ def show_pca(network: Network) -> None:
         "pca-ranking",
         rule="largest loading first",
         opens=("gene",),
-        column_config=vertex_columns(network)
+        columns=vertex_columns(network)
         | {
             "pca_rank": count_column("PCA rank"),
             "gene": "Gene",

@@ -10,10 +10,10 @@ from cchains_core.analysis.rankings.influence import Influence, influence_table
 from cchains_core.analysis.rankings.pagerank import Ranking, ranking_table
 from cchains_core.figures.charts.rankings import ranking_chart
 from cchains_core.method.network import Network
-from pages.parts.background import background
+from pages.parts import ask
+from pages.parts.background import background, cached
 from pages.parts.columns import count_column, vertex_columns
-from pages.parts.memory import derived
-from pages.parts.tables import table
+from pages.parts.tables import LongTable, table
 from pages.parts.widgets import chart, plain
 
 _PAGERANKS = {
@@ -30,7 +30,7 @@ _HEADINGS = {
     "cuts_off": count_column("Cuts off", "The vertices that lose every path to cancer without it."),
     "driver_rank": count_column("Driver rank"),
 }
-_CHARTED, _SHOWN, _NAMED = 15, 500, 12
+_CHARTED = 15
 
 
 def show_pagerank(network: Network, ranking: Ranking) -> None:
@@ -39,22 +39,13 @@ def show_pagerank(network: Network, ranking: Ranking) -> None:
         st.info("This ranking needs the cancer vertex, which takes both normal and tumour samples.")
         return
     st.caption(_PAGERANKS[ranking])
-    ranked = derived(network, ("ranking", ranking), lambda: ranking_table(network, ranking))
+    ranked = cached("ranking", (network, ranking), lambda: ranking_table(network, ranking))
     _show(network, ranked, "score", "PageRank score", f"{ranking.replace('_', '-')}s")
 
 
 def show_influence(network: Network) -> None:
     """Show the vertices by how many others they lead to: plain counts, to set beside PageRank."""
-    by = st.segmented_control(
-        "Rank by",
-        list(_INFLUENCES),
-        default="reach",
-        required=True,
-        format_func=_INFLUENCES.__getitem__,
-        label_visibility="collapsed",
-        key="rankings.by",
-        persist_state="session",
-    )
+    by = ask.buttons("Rank by", _INFLUENCES, key="rankings.by", label_visibility="collapsed")
     run = background(
         "influence", (network, by), lambda job: influence_table(network, by), label="Following the paths"
     )
@@ -74,18 +65,16 @@ def _show(network: Network, ranked: pd.DataFrame, by: str, meaning: str, name: s
     vertices, rows = network.vertex_set, ranked
     rare = max(2, math.ceil(0.05 * vertices.n_samples))
     with st.container(horizontal=True, vertical_alignment="center"):
-        query = st.text_input(
+        query = ask.text(
             "Search",
             placeholder="Search ids and symbols, of merged genes too",
             icon=":material/search:",
             label_visibility="collapsed",
             key="rankings.search",
-            persist_state="session",
         ).strip()
-        if st.toggle(
+        if ask.toggle(
             f"Hide vertices altered in fewer than {rare:,} samples",
             key="rankings.hide",
-            persist_state="session",
             help="That is 5% of the samples, and at least 2. The others keep their scores and ranks.",
         ):
             rows = rows[rows.altered >= rare]
@@ -96,19 +85,23 @@ def _show(network: Network, ranked: pd.DataFrame, by: str, meaning: str, name: s
             f"These filters leave none of the {len(ranked):,} ranked vertices.", icon=":material/search_off:"
         )
         return
-    top, shown, hidden = rows.head(_CHARTED), rows.head(_SHOWN), len(ranked) - len(rows)
+    top, hidden = rows.head(_CHARTED), len(ranked) - len(rows)
     chart(ranking_chart(network, top, rare, by, meaning), key=f"{name}-chart", alt="The top of the ranking")
     if not hidden:
         _warn_of_single_samples(network, top)
     symbols = network.alterations.symbols
+
+    def first(count: int) -> pd.DataFrame:
+        return rows.head(count).assign(
+            members=[_members(network, symbols, vertex) for vertex in rows.index[:count]]
+        )
+
     table(
-        shown.assign(members=[_members(network, symbols, vertex) for vertex in shown.index]),
+        LongTable(first, len(rows), (network, name, query, hidden)),
         name,
-        total=len(rows),
-        rule="highest first" + f"; the filters leave out {hidden:,}" * bool(hidden),
-        everything=lambda: rows,
+        rule=f"highest first; the filters leave out {hidden:,}" if hidden else "highest first",
         opens=("vertex",),
-        column_config=vertex_columns(network) | _HEADINGS,
+        columns=vertex_columns(network) | _HEADINGS,
         alt="The ranked vertices",
     )
 
@@ -116,8 +109,7 @@ def _show(network: Network, ranked: pd.DataFrame, by: str, meaning: str, name: s
 def _members(network: Network, symbols: list[str], vertex: int) -> str:
     """Name the genes of a merged vertex, those with symbols first."""
     rows = sorted(network.vertex_set.members[vertex], key=lambda row: not symbols[row])
-    names = [symbols[row] or network.alterations.ids[row] for row in rows[:_NAMED]]
-    return ", ".join(names) * (len(rows) > 1) + f" and {len(rows) - _NAMED:,} more" * (len(rows) > _NAMED)
+    return ", ".join(symbols[row] or network.alterations.ids[row] for row in rows) if len(rows) > 1 else ""
 
 
 def _warn_of_single_samples(network: Network, top: pd.DataFrame) -> None:

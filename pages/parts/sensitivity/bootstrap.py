@@ -3,6 +3,7 @@
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 from streamlit.column_config import NumberColumn, ProgressColumn
 
@@ -11,14 +12,14 @@ from cchains_core.figures.charts.stability import rank_interval_chart, support_c
 from cchains_core.method.network import Network
 from cchains_core.sensitivity.resampling.bootstrap import MAX_REPLICATES, bootstrap
 from cchains_core.sensitivity.resampling.stability import Bootstrap
+from pages.parts import ask
 from pages.parts.background import background
 from pages.parts.columns import arc_columns, vertex_columns
 from pages.parts.sensitivity.controls import ranking_choice, seed_input, start_button
-from pages.parts.sensitivity.results import SLOT
-from pages.parts.tables import table
+from pages.parts.sensitivity.results import REPLICATES
+from pages.parts.tables import LongTable, table
 from pages.parts.widgets import chart
 
-ROWS = 500
 KINDS: tuple[Literal["built", "kept"], ...] = "built", "kept"
 HEADLINES = {
     "arcs: median support, built": ("Median stability, built", "{:.0%}"),
@@ -30,15 +31,8 @@ HEADLINES = {
 
 def show_bootstrap(network: Network) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        replicates = st.number_input(
-            "Replicates",
-            1,
-            MAX_REPLICATES,
-            100,
-            50,
-            key="bootstrap.count",
-            persist_state="session",
-            width=150,
+        replicates = ask.number(
+            "Replicates", 1, MAX_REPLICATES, 50, key="bootstrap.count", default=REPLICATES, width=150
         )
         seed = seed_input("bootstrap")
         st.markdown(
@@ -47,7 +41,7 @@ def show_bootstrap(network: Network) -> None:
             width="stretch",
         )
     run = background(
-        SLOT,
+        "bootstrap",
         (network, replicates, seed),
         lambda job: bootstrap(network, replicates, seed=seed, on_update=job.publish, progress=job.progress),
         label="Resampling the patients",
@@ -85,30 +79,34 @@ def _show_ranks(network: Network, result: Bootstrap) -> None:
     st.caption("A gene that is altered in one patient alone has no rank in about a third of the replicates.")
     with st.expander("The ranks"):
         shares = {name: NumberColumn(format="percent") for name in ("ranked", "in_top")}
-        table(ranks, "rank-stability", opens=("vertex",), column_config=vertex_columns(network) | shares)
+        table(ranks, "rank-stability", opens=("vertex",), columns=vertex_columns(network) | shares)
 
 
 def _show_arcs(network: Network, result: Bootstrap) -> None:
     st.subheader("Stability of each arc", anchor=False)
     data, cancer = result.data, network.vertex_set.cancer
-    into_cancer = cancer is not None and st.toggle(
-        "Only arcs into cancer", True, key="bootstrap.cancer", persist_state="session"
+    into_cancer = cancer is not None and ask.toggle(
+        "Only arcs into cancer", key="bootstrap.cancer", default=True
     )
     links = data.links_into(cancer) if into_cancer else np.arange(len(data.kept))
-    best = links[np.argsort(~data.kept[links], kind="stable")[:ROWS]]
+    links = links[np.argsort(~data.kept[links], kind="stable")]
     bars = {
         f"support_{kind}": ProgressColumn(
             f"Stability, {kind}", format="percent", min_value=0, max_value=1, color="gray"
         )
         for kind in KINDS
     }
-    arcs = labelled_arcs(network, data.cause[best], data.effect[best])
+
+    def first(count: int) -> pd.DataFrame:
+        best = links[:count]
+        return labelled_arcs(network, data.cause[best], data.effect[best]).join(
+            data.support(best)[list(bars)]
+        )
+
     table(
-        arcs.join(data.support(best)[list(bars)]),
+        LongTable(first, len(links), (network, data.replicates, ask.chosen("bootstrap.seed"), into_cancer)),
         "support",
         rule="most often kept first",
-        total=len(links),
-        everything=lambda: data.support(links),
         opens=("cause", "effect"),
-        column_config=arc_columns(network, arcs) | bars,
+        columns=arc_columns(network) | bars,
     )

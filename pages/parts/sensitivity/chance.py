@@ -8,14 +8,13 @@ from cchains_core.figures.charts.stability import labels_chart, strength_chart
 from cchains_core.method.network import Network
 from cchains_core.sensitivity.null_models.permutation import LabelBaseline, permute_labels
 from cchains_core.sensitivity.null_models.significance import Significance
-from pages.parts.background import background
+from pages.parts import ask
+from pages.parts.background import background, cached
 from pages.parts.columns import arc_columns, arc_table, current_significance
-from pages.parts.memory import derived
 from pages.parts.sensitivity.controls import start_button
-from pages.parts.tables import table
+from pages.parts.tables import LongTable, table
 from pages.parts.widgets import chart
 
-ROWS = 500
 PERMUTATIONS = 100
 
 
@@ -32,9 +31,9 @@ def show_chance(network: Network) -> None:
 
 def _show_arcs(network: Network, tested: Significance) -> None:
     limits = [0.001, 0.01, 0.05, 0.1, 0.2, 1.0]
-    max_q = st.select_slider("Highest q", limits, 0.05, key="chance.q", persist_state="session", width=300)
-    cause, effect = derived(network, "links", network.links)
-    tests = derived(network, "tests of links", lambda: tested.columns(cause, effect))
+    max_q = ask.steps("Highest q", limits, key="chance.q", default=0.05, width=300)
+    cause, effect = cached("links", network, network.links)
+    tests = cached("tests of links", network, lambda: tested.columns(cause, effect))
     passing, curve = np.flatnonzero(tests["q"] <= max_q), tested.curve
     left, right = st.columns([3, 1], gap="large", vertical_alignment="center")
     with left:
@@ -55,16 +54,19 @@ def _show_arcs(network: Network, tested: Significance) -> None:
         "two genes go together beyond the samples' burden. It does not say that one causes the other: a "
         "shared subtype or cell mixture is enough. An undirected edge counts as one arc here."
     )
-    best = passing[np.argpartition(tests["p"][passing], ROWS)[:ROWS]] if len(passing) > ROWS else passing
-    arcs = arc_table(network, cause[best], effect[best], tested).sort_values("p")
+    order = cached(
+        "links by p", (network, max_q), lambda: passing[np.argsort(tests["p"][passing], kind="stable")]
+    )
     table(
-        arcs,
+        LongTable(
+            lambda count: arc_table(network, cause[order[:count]], effect[order[:count]], tested),
+            len(order),
+            (network, max_q),
+        ),
         "arcs-beyond-chance",
         rule="lowest p first",
-        total=len(passing),
-        everything=lambda: arc_table(network, cause[passing], effect[passing], tested),
         opens=("cause", "effect"),
-        column_config=arc_columns(network, arcs),
+        columns=arc_columns(network),
     )
 
 
@@ -103,5 +105,5 @@ def _show_labels(network: Network) -> None:
         "parents-of-cancer",
         rule="lowest p first",
         opens=("cause", "effect"),
-        column_config=arc_columns(network, arcs) | {"q_labels": q_labels},
+        columns=arc_columns(network, arcs) | {"q_labels": q_labels},
     )

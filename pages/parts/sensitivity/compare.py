@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 from streamlit.column_config import NumberColumn
 
@@ -13,15 +14,14 @@ from cchains_core.method.discovery import discover
 from cchains_core.method.network import Network
 from cchains_core.sensitivity.sweeps.comparison import Comparison, compare
 from cchains_core.settings import DIRECTIONS, METRICS, STAGES, Settings
+from pages.parts import ask
 from pages.parts.background import background
+from pages.parts.cache import Job
 from pages.parts.columns import arc_columns, count_column, vertex_columns
 from pages.parts.graph_view import drawing_downloads, show_drawing
-from pages.parts.jobs import Job
 from pages.parts.sensitivity.controls import ranking_choice
 from pages.parts.state import inspect, session
-from pages.parts.tables import table
-
-ROWS = 250
+from pages.parts.tables import LongTable, table
 
 
 def show_comparison(network: Network) -> None:
@@ -49,26 +49,27 @@ def show_comparison(network: Network) -> None:
     st.subheader("Rank changes", anchor=False)
     columns = {
         **vertex_columns(network),
-        "vertex": None,
         "label": "Gene",
         "first": count_column("Rank now"),
         "second": count_column("Rank with these"),
         "risen": NumberColumn("Places risen", format="%+d"),
     }
     ranks = result.ranks(ranking_choice(network, "compare"))
-    table(ranks, "rank-changes", rule="the top 15 of either", opens=("vertex",), column_config=columns)
+    table(ranks, "rank-changes", rule="the top 15 of either", opens=("vertex",), columns=columns)
 
     st.subheader("Arcs lost and gained", anchor=False)
     headings = {"change": "Change", "value": NumberColumn("Metric", format="%.3f")}
-    arcs = result.changes(ROWS)
+
+    def first(count: int) -> pd.DataFrame:
+        arcs = result.changes(count).sort_values("both_altered", ascending=False, kind="stable")
+        return arcs.head(count)
+
     table(
-        arcs,
+        LongTable(first, lost + gained, (network, other)),
         "arc-changes",
         rule="those seen in most samples first",
-        total=lost + gained,
-        everything=result.changes,
         opens=("cause", "effect"),
-        column_config=arc_columns(network, arcs) | headings,
+        columns=arc_columns(network) | headings | {"directed": "Directed"},
     )
 
 
@@ -76,32 +77,24 @@ def _other_settings(network: Network) -> Settings:
     now = network.settings
     changes: dict[str, Any] = {}
 
-    def held(name: str) -> dict[str, Any]:
-        # The key holds the value in force, so a choice that the user has not changed follows it.
-        return {"key": f"compare.{name}.{getattr(now, name)}", "persist_state": "session"}
-
     with st.container(horizontal=True):
         nearby = round(now.threshold + (0.2 if now.threshold < 0.7 else -0.2), 2)
-        changes["threshold"] = st.slider("Threshold", 0.0, 0.99, nearby, 0.01, **held("threshold"))
-        changes["metric"] = st.selectbox(
-            "Metric", METRICS, METRICS.index(now.metric), width=100, **held("metric")
+        changes["threshold"] = ask.slider(
+            "Threshold", 0.0, 0.99, 0.01, key="compare.threshold", default=nearby
         )
+        changes["metric"] = ask.select("Metric", METRICS, key="compare.metric", default=now.metric, width=100)
         if not network.alterations.cohort.binary:
-            changes["cutoff"] = st.number_input(
-                "Cut-off", 0.0, None, now.cutoff, 0.25, width=130, **held("cutoff")
+            changes["cutoff"] = ask.number(
+                "Cut-off", 0.0, None, 0.25, key="compare.cutoff", default=now.cutoff, width=130
             )
             if now.direction != "separate":  # its rows have other ids, so no arc could be followed
                 ways = [way for way in DIRECTIONS if way != "separate"]
-                changes["direction"] = st.selectbox(
-                    "Direction", ways, ways.index(now.direction), width=120, **held("direction")
+                changes["direction"] = ask.select(
+                    "Direction", ways, key="compare.direction", default=now.direction, width=120
                 )
-        changes["skip"] = st.multiselect(
-            "Stages off",
-            STAGES[1:],
-            list(now.skip),
-            STAGE_NAMES.__getitem__,
-            placeholder="None",
-            **held("skip"),
+        stages = {stage: STAGE_NAMES[stage] for stage in STAGES[1:]}
+        changes["skip"] = ask.several(
+            "Stages off", stages, key="compare.skip", default=now.skip, placeholder="None"
         )
     return now.replace(**changes)
 

@@ -1,9 +1,8 @@
 """The choices that several tabs offer."""
 
-import streamlit as st
-
 from cchains_core.analysis.rankings.pagerank import Ranking
 from cchains_core.method.network import Network
+from pages.parts import ask
 
 _UNASKED = 3_000  # vertices; on more, a job of many runs waits for a click
 _RANKINGS: dict[Ranking, str] = {
@@ -19,27 +18,12 @@ def start_button(network: Network, label: str) -> str | None:
 
 
 def seed_input(tab: str) -> int:
-    return st.number_input(
-        "Seed",
-        0,
-        2**31,
-        0,
-        key=f"{tab}.seed",
-        persist_state="session",
-        width=130,
-        help="The same seed gives the same result.",
+    return ask.number(
+        "Seed", 0, 2**31, key=f"{tab}.seed", default=0, width=130, help="The same seed gives the same result."
     )
 
 
 def ranking_choice(network: Network, tab: str) -> Ranking:
     offered = [name for name in _RANKINGS if name != "cancer_driver" or network.vertex_set.cancer is not None]
-    return st.segmented_control(
-        "Ranking",
-        offered,
-        default=offered[0],
-        required=True,
-        format_func=_RANKINGS.__getitem__,
-        key=f"{tab}.ranking",
-        persist_state="session",
-        label_visibility="collapsed",
-    )
+    names = {name: _RANKINGS[name] for name in offered}
+    return ask.buttons("Ranking", names, key=f"{tab}.ranking", label_visibility="collapsed")

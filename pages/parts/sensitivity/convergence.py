@@ -57,4 +57,4 @@ def show_convergence(network: Network) -> None:
         "The lines always end at 100%. If they are still steep there, the graph has not settled. With very "
         "few samples most genes merge, so that one arc stands for many and the first line can start high."
     )
-    table(result.convergence, "convergence", column_config=COLUMNS)
+    table(result.convergence, "convergence", columns=COLUMNS)

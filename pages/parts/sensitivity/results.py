@@ -2,14 +2,13 @@
 
 from cchains_core.method.network import Network
 from cchains_core.sensitivity.resampling.stability import Bootstrap
-from pages.parts.background import fingerprint
-from pages.parts.state import session
+from pages.parts import ask
+from pages.parts.background import finished
 
-SLOT = "bootstrap"
+REPLICATES = 100
 
 
 def finished_bootstrap(network: Network) -> Bootstrap | None:
-    """Return the bootstrap of this network, if the user has run one to its end."""
-    held = session().slots.get(SLOT)
-    result: Bootstrap | None = held.ticket.job.result if held else None
-    return result if result and fingerprint(result.data.network) == fingerprint(network) else None
+    """Return the bootstrap of this network, as the user last set it, if it has been run to its end."""
+    replicates, seed = ask.chosen("bootstrap.count", REPLICATES), ask.chosen("bootstrap.seed", 0)
+    return finished("bootstrap", (network, replicates, seed))

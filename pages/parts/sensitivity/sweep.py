@@ -16,9 +16,9 @@ from cchains_core.sensitivity.null_models.chance import EVERY_HUNDREDTH, arc_cur
 from cchains_core.sensitivity.sweeps.results import Axis, Sweep
 from cchains_core.sensitivity.sweeps.sweep import USUAL_VALUES, default_values, sweep
 from cchains_core.settings import DEFAULTS
-from pages.parts.background import background
+from pages.parts import ask
+from pages.parts.background import background, cached
 from pages.parts.gene_picker import gene_picker
-from pages.parts.memory import derived
 from pages.parts.sensitivity.controls import seed_input, start_button
 from pages.parts.sensitivity.top_genes import show_top_genes
 from pages.parts.state import session
@@ -34,15 +34,7 @@ def show_sweep(network: Network) -> None:
     if vertices.cancer is not None:
         now["tumour_share"] = float(network.alterations.tumour.mean())
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        over = st.segmented_control(
-            "Vary",
-            list(now),
-            default="threshold",
-            required=True,
-            format_func=AXIS_NAMES.__getitem__,
-            key="sweep.over",
-            persist_state="session",
-        )
+        over = ask.buttons("Vary", {axis: AXIS_NAMES[axis] for axis in now}, key="sweep.over")
         seed = seed_input("sweep") if over == "tumour_share" else 0
         values = _values(over, low=default_values(over, vertices)[0])
 
@@ -81,8 +73,7 @@ def show_sweep(network: Network) -> None:
 
 def _values(over: Axis, low: float) -> tuple[float, ...]:
     usual = USUAL_VALUES[over]
-    key = f"sweep.{over}.{low}.range"
-    ends = st.select_slider("Range", usual, (low, usual[-1]), key=key, persist_state="session", width=300)
+    ends = ask.steps("Range", usual, key=f"sweep.{over}.range", default=(low, usual[-1]), width=300)
     return tuple(value for value in usual if min(ends) <= value <= max(ends))
 
 
@@ -111,18 +102,16 @@ def _show_graphs(network: Network, result: Sweep, now: float) -> None:
 
 def _show_arc(network: Network, result: Sweep, now: float) -> None:
     st.subheader("The fate of one arc", anchor=False)
-    vertices, state = network.vertex_set, session()
-    example = derived(
-        vertices, "arc to sweep", lambda: [vertices.names[end] for end in telling_pair(network)]
-    )
-    shown = [given or usual for given, usual in zip(state.pair, example, strict=True)]
+    vertices = network.vertex_set
+    example = cached("arc to sweep", vertices, lambda: [vertices.names[end] for end in telling_pair(network)])
     ends = []
-    for column, label, gene in zip(st.columns(2), ("Cause", "Effect"), shown, strict=True):
+    for column, label, given, usual in zip(
+        st.columns(2), ("Cause", "Effect"), session().pair, example, strict=True
+    ):
         with column:
-            ends.append(gene_picker(label, vertices, gene, key=f"sweep.{label}") or gene)
+            gene = gene_picker(label, vertices, key=f"sweep.{label}", default=given or usual)
+            ends.append(gene or usual)
     cause, effect = ends
-    if ends != shown:
-        state.pair = cause, effect
     fates = {"Cause → effect": result.fates(cause, effect), "Effect → cause": result.fates(effect, cause)}
     chart(fate_chart(fates, now), key="sweep-fate", alt="What the stages do with this arc at each value")
     st.caption("This is not monotone: an arc can come back when the parent or witness that removed it goes.")

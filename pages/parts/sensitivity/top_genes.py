@@ -18,6 +18,9 @@ def show_top_genes(network: Network, result: Sweep, now: float) -> None:
     st.subheader("Do the top genes hold?", anchor=False)
     vertices, ranks = network.vertex_set, result.ranks(network, TOP)
     ranks = ranks[ranks["ranking"] == ranking_choice(network, "sweep")]
+    if ranks.empty:
+        st.info("This network has no ranked genes.")
+        return
     ranks = ranks.assign(altered=vertices.counts[[vertices.of_id[gene] for gene in ranks["vertex"]]])
     steady = ranks["rank"].le(TOP).groupby(ranks["vertex"]).all()
     values = ranks[result.over]
@@ -35,4 +38,4 @@ def show_top_genes(network: Network, result: Sweep, now: float) -> None:
     chart(rank_chart(named, now), key="sweep-ranks", alt="Rank of each top gene at each value")
     st.caption("In brackets are the samples in which the gene is altered now.")
     with st.expander("The ranks"):
-        table(ranks, "sweep-top-genes", opens=("vertex",), column_config={"ranking": None})
+        table(ranks, "sweep-top-genes", opens=("vertex",), columns={"ranking": None})

@@ -6,7 +6,7 @@ import streamlit as st
 
 from cchains_core.constraint.columns import MIN_ROWS
 from cchains_core.simulation.scenario import Model, Scenario
-from pages.parts.widgets import kept
+from pages.parts import ask
 
 MAX_GENES, MAX_SAMPLES = 40, 5_000
 
@@ -46,12 +46,13 @@ def scenario_controls() -> Scenario:
 
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            model = st.selectbox(
-                "Model", _MODELS, 0, lambda name: _MODELS[name][0], width=240, **kept("simulations.model")
-            )
+            titles = {name: title for name, (title, _) in _MODELS.items()}
+            model = ask.select("Model", titles, key="simulations.model", width=240)
             fields: dict[str, Any] = {
-                name: st.number_input(name.capitalize(), *bounds, width=130, **kept(f"simulations.{name}"))
-                for name, bounds in (
+                name: ask.number(
+                    name.capitalize(), low, high, step, key=f"simulations.{name}", default=default, width=130
+                )
+                for name, (low, high, default, step) in (
                     ("genes", (3, MAX_GENES, 10, 1)),
                     ("samples", (MIN_ROWS, MAX_SAMPLES, Scenario.samples, 100)),
                     ("seed", (0, None, Scenario.seed, 1)),
@@ -62,7 +63,8 @@ def scenario_controls() -> Scenario:
         for name, column in zip(names, st.columns(5, gap="medium") if names else (), strict=False):
             label, low, high, step, meaning = _SLIDERS[name]
             default = getattr(Scenario, name)
-            fields[name] = column.slider(
-                label, low, high, default, step, help=meaning, **kept(f"simulations.{name}")
-            )
+            with column:
+                fields[name] = ask.slider(
+                    label, low, high, step, key=f"simulations.{name}", default=default, help=meaning
+                )
     return Scenario(model, **fields)

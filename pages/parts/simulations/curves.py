@@ -5,6 +5,7 @@ import streamlit as st
 from cchains_core.figures.simulation import curve_chart
 from cchains_core.simulation.comparison import AXES, REPEATS, curve
 from cchains_core.simulation.scenario import Scenario
+from pages.parts import ask
 from pages.parts.background import background
 from pages.parts.simulations.scores import score_table
 from pages.parts.widgets import chart
@@ -12,24 +13,12 @@ from pages.parts.widgets import chart
 
 def show(scenario: Scenario) -> None:
     with st.container(horizontal=True, gap="large"):
-        axis = st.segmented_control(
-            "Against",
-            AXES,
-            default=AXES[0],
-            format_func=str.capitalize,
-            required=True,
-            key="simulations.axis",
-        )
-        measure = st.segmented_control(
-            "Measure",
-            ("f1", "precision", "recall"),
-            default="f1",
-            format_func=str.capitalize,
-            required=True,
-            key="simulations.measure",
+        axis = ask.buttons("Against", AXES, key="simulations.axis", format_func=str.capitalize)
+        measure = ask.buttons(
+            "Measure", ("f1", "precision", "recall"), key="simulations.measure", format_func=str.capitalize
         )
     run = background(
-        "curve",
+        "score curves",
         (scenario, axis),
         lambda job: curve(scenario, axis, progress=job.progress),
         label="Drawing the curves",

@@ -12,6 +12,7 @@ from cchains_core.settings import STAGES
 from cchains_core.simulation.magnitudes import magnitudes
 from cchains_core.simulation.scenario import Scenario, simulate
 from cchains_core.simulation.scoring import gene_arcs, score_stages, verdicts
+from pages.parts import ask
 from pages.parts.graph_view import show_drawing
 from pages.parts.simulations.scores import score_table
 from pages.parts.state import session
@@ -27,15 +28,13 @@ _MAGNITUDES = {
 
 def show(scenario: Scenario) -> None:
     simulated = simulate(scenario)
-    network = discover(simulated.vertices, session().settings)
+    network = discover(simulated.vertices, session().teaching_settings)
     with st.container(horizontal=True, vertical_alignment="center"):
-        stage = st.segmented_control(
+        stage = ask.buttons(
             "Result after the stage",
-            STAGES,
-            default=STAGES[-1],
-            format_func=STAGE_NAMES.__getitem__,
-            required=True,
+            STAGE_NAMES,
             key="simulations.stage",
+            default=STAGES[-1],
             label_visibility="collapsed",
         )
         rule = f"{network.settings.metric} > {network.settings.threshold:g}"

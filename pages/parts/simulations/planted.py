@@ -3,10 +3,9 @@
 import streamlit as st
 
 from cchains_core.figures.simulation import draw_planted
-from cchains_core.formats.examples import EXAMPLES, load_example
 from cchains_core.simulation.planted import CASCADES, N_GENES, N_NORMAL, N_TUMOUR, planted_arcs
 from pages.parts.graph_view import show_drawing
-from pages.parts.state import page_path, session
+from pages.parts.state import example, page_path, session
 from pages.parts.tables import table
 
 
@@ -18,7 +17,7 @@ def show() -> None:
         "how much of this truth the other pages find."
     )
     if st.button("Use it in place of the current data", type="primary", icon=":material/route:"):
-        session().load(load_example("simulated"), EXAMPLES["simulated"].options)
+        session().load(*example("simulated"))
         st.switch_page(page_path("chains"))
     show_drawing(draw_planted(), key="simulations.planted")
     table(planted_arcs(), "simulated-cohort-truth")

@@ -23,5 +23,5 @@ def score_table(scores: pd.DataFrame, key: str) -> None:
         "found": st.column_config.NumberColumn("links found", format="%.4g"),
         "knob": st.column_config.NumberColumn("H, alpha or r", format="%g"),
     }
-    table(scores, key, column_config=columns | plain | hidden)
+    table(scores, key, columns=columns | plain | hidden)
     st.caption(MEANING)

@@ -1,62 +1,73 @@
 """What the user asks of the subgraph and of its picture."""
 
-from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from cchains_core.analysis.tracing.subgraph import SubgraphOptions, default_centre
+from cchains_core.analysis.tracing.subgraph import SubgraphOptions, default_centre, usual_limit
 from cchains_core.cohort.alterations import CANCER
 from cchains_core.figures.graphs.drawing import Drawing
 from cchains_core.figures.graphs.network import edge_ends, weighted
 from cchains_core.figures.theme import STAGE_NAMES
 from cchains_core.method.network import Network
 from cchains_core.settings import STAGES, Stage
+from pages.parts import ask
 from pages.parts.columns import STABILITY_HELP
 from pages.parts.gene_picker import gene_picker
 from pages.parts.sensitivity.results import finished_bootstrap
 from pages.parts.state import session
 
 _USUAL = SubgraphOptions()
+_CONTRAST = round(100 * _USUAL.contrast)
 _READINGS = {"rings": "Those in an earlier ring", "literal": "The centre and all its ancestors"}
 
 
 def subgraph_choices(network: Network) -> SubgraphOptions:
     """Return the subgraph as the user last set it."""
     centre = session().centre if session().centre in network.vertex_set.of_id else None
-    return replace(st.session_state.get("subgraph.asked", _USUAL), centre=centre)
+    fields = {
+        name: ask.chosen(f"subgraph.{name}", getattr(_USUAL, name))
+        for name in ("radius", "reading", "side", "limit")
+    }
+    return SubgraphOptions(centre, ask.chosen("subgraph.contrast", _CONTRAST) / 100, **fields)
 
 
 def ask_for_subgraph(network: Network) -> tuple[SubgraphOptions, dict[str, Any]]:
     """Draw the controls. Return the subgraph that is asked for, and the keywords for `draw_subgraph`."""
     columns = st.columns([3.2, 2, 1.5, 2, 1.4], vertical_alignment="bottom", gap="medium")
     with columns[0]:
-        centre = _centre(network)
-    contrast = columns[1].slider(
-        "Contrast above",
-        0,
-        99,
-        round(100 * _USUAL.contrast),
-        format="%d%%",
-        help="The share of a gene's direct effects that lie towards the centre.",
-        **_kept("contrast"),
-    )
-    radius = columns[2].slider(
-        "Radius", 1, 6, _USUAL.radius, help="The most arcs from the centre.", **_kept("radius")
-    )
-    limit = columns[3].slider("Vertices to draw", 2, 120, _USUAL.limit, 2, **_kept("limit"))
-    with columns[4].popover("More", width="stretch"):
-        side = st.radio("Show the centre's", ["causes", "effects"], horizontal=True, **_kept("side"))
-        reading = st.radio(
-            "Effects that count towards contrast",
-            list(_READINGS),
-            format_func=_READINGS.__getitem__,
-            captions=["A focused picture.", "The thesis's literal wording, which few genes fail."],
-            **_kept("reading"),
+        _ask_for_centre(network)
+    with columns[1]:
+        meaning = "The share of a gene's direct effects that lie towards the centre."
+        ask.slider(
+            "Contrast above", 0, 99, key="subgraph.contrast", default=_CONTRAST, format="%d%%", help=meaning
         )
-        side_arcs = st.toggle("Draw arcs that lead no nearer the centre", True, **_kept("side_arcs"))
-        most_removed = st.slider("Removed arcs to overlay, for each stage", 1, 30, 4, **_kept("most_removed"))
-    st.session_state["subgraph.asked"] = SubgraphOptions(centre, contrast / 100, radius, reading, side, limit)
+    with columns[2]:
+        ask.slider(
+            "Radius",
+            1,
+            6,
+            key="subgraph.radius",
+            default=_USUAL.radius,
+            help="The most arcs from the centre.",
+        )
+    with columns[3]:
+        ask.slider("Vertices to draw", 2, 120, 2, key="subgraph.limit", default=usual_limit(network))
+    with columns[4].popover("More", width="stretch"):
+        ask.radio("Show the centre's", ["causes", "effects"], key="subgraph.side", horizontal=True)
+        ask.radio(
+            "Effects that count towards contrast",
+            _READINGS,
+            key="subgraph.reading",
+            captions=["A focused picture.", "The thesis's literal wording, which few genes fail."],
+        )
+        side_arcs = ask.toggle(
+            "Draw arcs that lead no nearer the centre", key="subgraph.side_arcs", default=True
+        )
+        most_removed = ask.slider(
+            "Removed arcs to overlay, for each stage", 1, 30, key="subgraph.most_removed", default=4
+        )
     return subgraph_choices(network), {"side_arcs": side_arcs, "most_removed": most_removed}
 
 
@@ -65,14 +76,8 @@ def ask_for_overlay() -> list[Stage]:
     words = "Overlay removed arcs"
     st.markdown(words, width="content")
     names = STAGE_NAMES | {"robustness": "Not robust"}
-    chosen = st.pills(
-        words,
-        STAGES[1:],
-        selection_mode="multi",
-        format_func=names.__getitem__,
-        label_visibility="collapsed",
-        **_kept("overlay"),
-    )
+    offered = {stage: names[stage] for stage in STAGES[1:]}
+    chosen = ask.several(words, offered, key="subgraph.overlay", pills=True, label_visibility="collapsed")
     return [stage for stage in STAGES if stage in chosen]
 
 
@@ -80,19 +85,17 @@ def offer_stability(network: Network, drawing: Drawing) -> Drawing:
     """Return the drawing, with the arcs' stability as their width if it is known and the user wants it."""
     bootstrap = finished_bootstrap(network)
     words = STABILITY_HELP if bootstrap else "Run the bootstrap on the Sensitivity page first."
-    if not st.toggle("Stability", disabled=not bootstrap, help=words, **_kept("stability")) or not bootstrap:
+    if (
+        not ask.toggle("Stability", key="subgraph.stability", disabled=not bootstrap, help=words)
+        or not bootstrap
+    ):
         return drawing
     return weighted(drawing, "stability", bootstrap.kept_support(*edge_ends(network, drawing)).tolist())
 
 
-def _kept(name: str) -> dict[str, Any]:
-    return {"key": f"subgraph.{name}", "persist_state": "session"}
-
-
-def _centre(network: Network) -> str:
+def _ask_for_centre(network: Network) -> None:
     state, vertices = session(), network.vertex_set
     usual = CANCER if vertices.cancer is not None else vertices.names[default_centre(network)]
-    held = state.centre if state.centre in vertices.of_id else usual
-    centre = gene_picker("Centre", vertices, held, key="centre", in_network=True) or usual
-    state.centre = None if centre == usual else centre
-    return centre
+    centre = state.centre if state.centre in vertices.of_id else usual
+    store = partial(setattr, state, "centre")
+    gene_picker("Centre", vertices, key="centre", default=centre, store=store, in_network=True)

@@ -9,6 +9,7 @@ from cchains_core.figures.graphs.network import edge_ends
 from cchains_core.method.explanation import explain
 from cchains_core.method.fates import FATE_NAMES
 from cchains_core.method.network import Network
+from pages.parts import ask
 from pages.parts.columns import (
     STABILITY_HELP,
     arc_columns,
@@ -20,7 +21,7 @@ from pages.parts.columns import (
 from pages.parts.sensitivity.results import finished_bootstrap
 from pages.parts.state import inspect, session
 from pages.parts.tables import table
-from pages.parts.widgets import plain, tabs
+from pages.parts.widgets import plain
 
 _SLIM_BAR = """<style>
 [data-testid=stBottomBlockContainer] { padding: 0.5rem 2.7rem; border-top: 1px solid #8884; }
@@ -62,7 +63,7 @@ def explain_empty(subgraph: Subgraph) -> None:
 def show_tables(subgraph: Subgraph, drawing: Drawing) -> None:
     """List every vertex of the subgraph, or the arcs in the picture."""
     network = subgraph.network
-    with tabs(["All its vertices", "Arcs in the picture"], key="subgraph") as tab:
+    with ask.tabs(["All its vertices", "Arcs in the picture"], key="subgraph") as tab:
         if tab == "All its vertices":
             relatives = "children" if subgraph.options.side == "causes" else "parents"
             headings = {
@@ -71,14 +72,13 @@ def show_tables(subgraph: Subgraph, drawing: Drawing) -> None:
                     "Contrast", width=110, format="percent", min_value=0, max_value=1
                 ),
                 "inward": count_column("Inward", f"Its {relatives} that count towards the contrast."),
-                "members": None,
             }
             table(
                 subgraph.to_frame(),
                 "subgraph-vertices",
                 rule="the centre and then the highest contrast first",
                 opens=("vertex",),
-                column_config=vertex_columns(network) | headings,
+                columns=vertex_columns(network) | headings,
                 alt="The vertices of the subgraph",
             )
             return
@@ -91,7 +91,7 @@ def show_tables(subgraph: Subgraph, drawing: Drawing) -> None:
             arcs.assign(fate=[edge.data.get("removed_by", "kept") for edge in drawing.edges]),
             "subgraph-arcs",
             opens=("cause", "effect"),
-            column_config=arc_columns(network, arcs) | {"fate": "Fate", "stability": stability},
+            columns=arc_columns(network, arcs) | {"fate": "Fate", "stability": stability},
             alt="The arcs in the picture",
         )
 

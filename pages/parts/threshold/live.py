@@ -22,10 +22,10 @@ def live_counts(vertices: VertexSet, slider: DeltaGenerator) -> tuple[Network | 
     state = session()
     settings = state.settings
     funnel = st.container()
-    counts = known_counts(vertices).get(settings)
+    counts = known_counts(vertices)
     run = network_run(vertices, stale=True, brief=bool(counts))
     counts = counts or run.partial or ()
-    curve = _curve(vertices) if run.result or "curve" in state.slots else None
+    curve = _curve(vertices) if run.result or "curve" in state.jobs else None
     with funnel:
         show_funnel(
             settings,

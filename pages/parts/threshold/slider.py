@@ -5,12 +5,11 @@ from typing import Any
 
 import streamlit as st
 
+from pages.parts import ask
 from pages.parts.state import session
 from pages.parts.widgets import component
 
 KEY = "threshold-slider"
-
-_mount = component(Path(__file__))
 
 
 def threshold_slider(*, live: bool) -> None:
@@ -22,11 +21,11 @@ def threshold_slider(*, live: bool) -> None:
         "live": live,
         "answered": _move().get("id"),
     }
-    _mount(key=KEY, data=data, on_move_change=_take_move)
+    component(Path(__file__))(key=KEY, data=data, on_move_change=_take_move)
 
 
 def _move() -> dict[str, Any]:
-    return st.session_state.get(KEY, {}).get("move") or {}
+    return ask.reported(KEY).get("move") or {}
 
 
 def _take_move() -> None:

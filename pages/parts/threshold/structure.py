@@ -7,8 +7,7 @@ import streamlit as st
 from cchains_core.analysis.arcs.structure import shape
 from cchains_core.figures.charts.degrees import degree_chart, degree_frequency_chart
 from cchains_core.method.network import Network
-from pages.parts.background import background
-from pages.parts.memory import derived
+from pages.parts.background import background, cached
 from pages.parts.widgets import chart, stat
 
 
@@ -48,13 +47,13 @@ def show_structure(network: Network) -> None:
 
     left, right = st.columns(2, gap="medium")
     with left:
-        figure = derived(network, "degree chart", partial(degree_chart, graph))
+        figure = cached("degree chart", network, partial(degree_chart, graph))
         chart(figure, key="degrees", alt="How many vertices have each number of parents and of children")
         st.caption(
             "A parent is a direct cause, and a child a direct effect. An undirected edge counts as both."
         )
     with right:
-        figure = derived(network, "frequency chart", partial(degree_frequency_chart, graph))
+        figure = cached("frequency chart", network, partial(degree_frequency_chart, graph))
         chart(figure, key="degree-frequency", alt="Parents and children against the samples altered")
         st.caption(
             "The median, with a band that holds 80% of vertices. Arcs run from rarer to commoner, "

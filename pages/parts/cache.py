@@ -1,4 +1,4 @@
-"""Background jobs and their results, kept by key outside any session.
+"""The dashboard's one cache: all that is worked out, at once or in the background, kept by key.
 
 Browsers that ask for the same key share one job. Each holds a `Ticket`, and the job stops when no ticket is
 left, so one browser's cancel never breaks another's work.
@@ -15,7 +15,7 @@ from weakref import WeakSet
 
 from cchains_core.errors import Cancelled, InputError
 from cchains_core.memory import total_memory
-from pages.parts.memory import size_of
+from pages.parts.sizes import size_of
 
 Work = Callable[["Job"], Any]
 
@@ -25,12 +25,13 @@ OUT_OF_MEMORY = "Out of memory; use fewer genes or a higher threshold."
 class Job:
     """One piece of work. When `ended` is set it has a `result` or an `error`, unless it was `abandoned`.
 
-    The pool may later take the result away, which abandons the job. So read `result` before `abandoned`.
+    The cache may later take the result away, which abandons the job. So read `result` before `abandoned`.
     """
 
     def __init__(self, key: Hashable) -> None:
         self.key = key
         self.tickets: WeakSet[Ticket] = WeakSet()
+        self.users: set[str] = set()  # the sessions that have asked for it
         self.step, self.done = "", 0.0
         self.partial: Any = None
         self.result: Any = None
@@ -67,31 +68,64 @@ class Ticket:
         self.job.tickets.discard(self)
 
 
-class Pool:
+class Cache:
     """Runs jobs, and keeps the most recently used results within a budget of bytes.
 
     Results that browsers hold may pass the budget by half, and by one result more. After that the least
     recently used large ones go too, and are worked out again when their pages next ask.
     """
 
-    def __init__(self, budget: int, most: int = 200) -> None:
+    def __init__(self, budget: int, most: int = 400) -> None:
         self._budget, self._most = budget, most
         self._jobs: dict[Hashable, Job] = {}
         self._lock = threading.Lock()
+        self._grown = False
         self._threads = ThreadPoolExecutor(32, "cchains-job")
 
-    def join(self, key: Hashable, work: Work | None = None) -> Ticket | None:
+    def join(self, key: Hashable, work: Work | None = None, user: str = "") -> Ticket | None:
         """Return a ticket for the job with this key. If there is none, start `work`, if it is given."""
         with self._lock:
             job = self._jobs.get(key)
             if job and not job.abandoned and not job.error:
+                job.users.add(user)
                 return Ticket(job)
             if work is None:
                 return None
             job = self._jobs[key] = Job(key)
+            job.users.add(user)
             ticket = Ticket(job)
         self._threads.submit(self._run, job, work)
         return ticket
+
+    def get(self, key: Hashable, user: str = "") -> Any:
+        """Return the finished result with this key, or None."""
+        with self._lock:
+            if job := self._jobs.get(key):
+                job.users.add(user)
+                job.touch()
+            return job and job.result
+
+    def put(self, key: Hashable, result: Any, user: str = "") -> None:
+        """Keep a result that needed no thread of its own."""
+        job = Job(key)
+        job.result, job.users = result, {user}
+        job.ended.set()
+        with self._lock:
+            self._jobs[key], self._grown = job, True
+
+    def forget(self, user: str) -> None:
+        """Drop all that was kept for this user alone."""
+        with self._lock:
+            for job in list(self._jobs.values()):
+                job.users.discard(user)
+                if not job.users:
+                    job.abandoned = True
+                    del self._jobs[job.key]
+
+    def tidy(self) -> None:
+        """Bring the results that were `put` within the budget."""
+        if self._grown:
+            self.trim()
 
     def wait_for(self, key: Hashable, work: Work) -> Any:
         """Return a job's result when it ends, or None if it fails."""
@@ -132,6 +166,7 @@ class Pool:
         """Drop failed jobs and the results that do not fit. Without `spare`, keep only what is in use."""
         large = self._budget // 20
         with self._lock:
+            self._grown = False
             ended = [job for job in self._jobs.values() if job.ended.is_set()]
             seen: dict[int, None] = {}
             kept = freed = 0
@@ -154,7 +189,7 @@ class Pool:
                 while len(seen) > before:  # an older result that shares these objects now pays for them
                     seen.popitem()
         if freed > large:
-            gc.collect()  # derived values may point back at their owner
+            gc.collect()  # a network and its graphs point at each other
 
 
-POOL = Pool(budget=min(2_000_000_000, total_memory() // 4))
+CACHE = Cache(budget=min(2_000_000_000, total_memory() // 4))

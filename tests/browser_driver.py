@@ -5,20 +5,21 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
+from unittest import SkipTest
 from urllib.parse import urlsplit
 
 import psutil
-from playwright.sync_api import Browser, Locator, Request, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, Request, sync_playwright
 
-from benchmarks.harness import CCHAINS, Skipped
-
+CCHAINS = Path(sys.executable).with_name("cchains")
 TIMEOUT = 120  # seconds; a first run compiles the kernels
 LOOPBACK = "127.0.0.1"
 _FLAGS = ["--disable-gpu", "--no-proxy-server", f"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE {LOOPBACK}"]
@@ -44,6 +45,19 @@ _RELEASE = """async (slider, [threshold, stages]) => {
         await new Promise(requestAnimationFrame);
     }
     return (performance.now() - start) / 1000;
+}"""
+_PLACES = """({ view }) => {
+    const corner = view.stage.getBoundingClientRect();
+    const onScreen = ({ x, y }) => {
+        const place = view.network.canvasToDOM({ x, y });
+        return [corner.x + place.x, corner.y + place.y];
+    };
+    const nodes = Object.entries(view.network.getPositions()).map(([id, place]) => [id, onScreen(place)]);
+    const edges = view.scene.edges.map(({ from, to, points: [, , , a, b, c, d] }) => {
+        const [x, y] = [0, 1].map((axis) => (a[axis] + 3 * b[axis] + 3 * c[axis] + d[axis]) / 8);
+        return [`${from} → ${to}`, onScreen({ x, y })];
+    });
+    return Object.fromEntries([...nodes, ...edges]);
 }"""
 
 
@@ -97,12 +111,17 @@ def chromium() -> Iterator[Browser]:
     """Start the Chromium or Chrome that is on the path."""
     names = ("chromium", "chromium-browser", "google-chrome")
     if not (program := next(filter(None, map(shutil.which, names)), None)):
-        raise Skipped("needs Chromium on the path")
+        raise SkipTest("needs Chromium on the path")
     with (
         sync_playwright() as playwright,
         playwright.chromium.launch(executable_path=program, args=_FLAGS) as browser,
     ):
         yield browser
+
+
+def places(page: Page) -> dict[str, Any]:
+    """Return the x and y of each node (by id) and edge (as ``A → B``) of a page's layered drawing."""
+    return page.locator(".graph").first.evaluate(_PLACES)
 
 
 class Tab:
