@@ -1,8 +1,9 @@
-"""The accuracy tables of docs/interventions.md. Run ``python -m benchmarks.hidden_causes_accuracy``."""
+"""The hidden-cause tables of docs/validation.md. Run ``python -m benchmarks.hidden_causes_accuracy``."""
 
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
+from itertools import permutations
 
 import click
 import numpy as np
@@ -10,12 +11,15 @@ import pandas as pd
 
 from benchmarks.harness import Skipped, shared
 from cchains_core.constraint.design import split_design
+from cchains_core.constraint.effects import effect_size
+from cchains_core.constraint.findings import Findings
 from cchains_core.constraint.model import Edge
 from cchains_core.constraint.oracle import Oracle
 from cchains_core.constraint.samples import Samples
 from cchains_core.constraint.sampling import Simulation
 from cchains_core.constraint.search import observe
-from cchains_core.constraint.study import intervene
+from cchains_core.constraint.sets import members
+from cchains_core.constraint.study import PROCEDURES, intervene
 from cchains_core.errors import InputError
 from tests.constraint.identifiability import census, unknowns_are_undecidable
 from tests.constraint.known_graphs import (
@@ -27,9 +31,18 @@ from tests.constraint.known_graphs import (
     random_models,
     suite,
 )
+from tests.constraint.lab_tables import (
+    KNOCKDOWN,
+    Slopes,
+    knockdown_table,
+    lab_table,
+    random_slopes,
+    total_effect,
+)
 
 SACHS_TARGETS = {"aktinhib": "akt", "g0076": "pkc", "psitect": "pip2", "u0126": "mek", "ly": "pip3"}
 SEEDS = range(10)
+LAB_SEEDS = range(100)
 
 
 def restricted() -> pd.DataFrame:
@@ -104,35 +117,111 @@ def samples() -> pd.DataFrame:
     return pd.DataFrame(rows).T
 
 
+def knockdowns() -> pd.DataFrame:
+    """Of 100 tables of each design in which MYC hardly varies until it is knocked down."""
+    designs: dict[str, tuple[Slopes, float]] = {
+        "MYC → CCND1 → E2F1": (KNOCKDOWN, -4),
+        "weak effect (slope 0.15)": (KNOCKDOWN | {("MYC", "CCND1"): 0.15}, -4),
+        "weak knockdown (by 0.8)": (KNOCKDOWN, -0.8),
+        "hidden cause of MYC and CCND1 too": (KNOCKDOWN | {("L", "MYC"): 1, ("L", "CCND1"): 1}, -4),
+        "hidden cause alone": ({("CCND1", "E2F1"): 0.8, ("L", "MYC"): 1, ("L", "CCND1"): 1}, -4),
+        "MYC has no effect": ({("CCND1", "E2F1"): 0.8}, -4),
+        "knockdown did not take": (KNOCKDOWN, 0),
+    }
+    rows = {}
+    for name, (slopes, myc_shift) in designs.items():
+        runs = [intervene(knockdown_table(seed, slopes, myc_shift)) for seed in LAB_SEEDS]
+        arcs = [{edge[:2] for edge in run.having("present") if edge.kind == "directed"} for run in runs]
+        absent = 12 - sum(not cause.startswith("L") for cause, _ in slopes)  # of the arcs on four variables
+        rows[name] = {
+            "MYC → CCND1": sum(("MYC", "CCND1") in found for found in arcs),
+            "MYC ↔ CCND1": sum(Edge("CCND1", "MYC", "confounded") in run.having("present") for run in runs),
+            "told to repeat": sum("MYC" in run.failed for run in runs),
+            "tables with a false arc": sum(bool(found - slopes.keys()) for found in arcs),
+            "% of absent arcs claimed": 100
+            * np.mean([len(found - slopes.keys()) / absent for found in arcs]),
+        }
+    return pd.DataFrame(rows).T
+
+
+def effects() -> pd.DataFrame:
+    """Estimated effects against the true ones, over every ordered pair of variables that has an estimate."""
+    tables = []
+    for seed in LAB_SEEDS:
+        slopes = random_slopes(seed)
+        noise = {f"X{node}": 1.0 for node in range(8)} | {"L0": 1.0}
+        table = lab_table(
+            slopes, {"X0": -3, "X2": -3, "X4": -3}, seed, noise=noise, controls=500, treated=100
+        )
+        found = _all_effects(intervene(table))
+        found["true_size"] = [
+            total_effect(slopes, *ends) for ends in zip(found.cause, found.effect, strict=True)
+        ]
+        tables.append(found.assign(network="linear, one node hidden"))
+    for name, seeds in (("Asia", LAB_SEEDS[:30]), ("Sachs", LAB_SEEDS[:10]), ("Child", LAB_SEEDS[:3])):
+        for seed in seeds:
+            findings = intervene(Simulation(named_model(name), 10_000, seed=seed))
+            tables.append(_all_effects(findings).assign(network=name))
+    found = pd.concat(tables).dropna(subset="low")
+    found = found[found.true_size.abs() > 1e-9].assign(
+        covered=lambda t: t.true_size.between(t.low, t.high), error=lambda t: (t["size"] - t.true_size).abs()
+    )
+    return found.groupby(["network", "method"]).agg(
+        effects=("covered", "size"),
+        covered=("covered", "mean"),
+        median_true_size=("true_size", lambda sizes: sizes.abs().median()),
+        median_error=("error", "median"),
+    )
+
+
 def sachs() -> pd.DataFrame:
-    """The real flow-cytometry data against its reference graph."""
+    """The real flow-cytometry data against its reference graph, beside GIES (Hauser and Bühlmann 2012)."""
     folder = shared() / "data/networks"
-    reference = re.findall(r"(\w+) --> (\w+)", (folder / "sachs.2005.ground.truth.graph.txt").read_text())
-    truth = frozenset(Edge(x, y, "directed") for x, y in reference)
+    truth = set(re.findall(r"(\w+) --> (\w+)", (folder / "sachs.2005.ground.truth.graph.txt").read_text()))
     table = pd.read_csv(folder / "sachs.2005.experimental.tsv", sep="\t")
     design = split_design(
         table, targets=SACHS_TARGETS, ignore=["cd3_cd28", "icam2"], drop_rows=["pma", "b2camp"]
     )
-    source = Samples(design.table, design.conditions)
-    rows = {}
-    for algorithm in ("pc", "fci"):
-        found = _adjacent(observe(source, algorithm).to_frame().itertuples(index=False))
-        rows[algorithm] = {"pairs": len(found), "in reference": len(found & _adjacent(truth))}
-    for procedure in ("sound", "literal"):
-        findings = intervene(source, procedure)
-        present, pairs = findings.having("present"), _adjacent(findings.statuses())
-        rows[procedure] = {
+    source = Samples.from_design(design)
+
+    def scored(pairs: set[frozenset[str]], arcs: set[tuple[str, ...]]) -> dict[str, int]:
+        return {
             "pairs": len(pairs),
             "in reference": len(pairs & _adjacent(truth)),
-            "arcs present": sum(edge.kind == "directed" for edge in present),
-            "right": len(present & truth),
-            "reversed": sum((y, x, kind) in truth for x, y, kind in present),
+            "arcs": len(arcs),
+            "right": len(arcs & truth),
+            "reversed": sum(arc[::-1] in truth for arc in arcs),
+        }
+
+    rows = {
+        "FCI, controls alone": scored(_adjacent(observe(source).to_frame().itertuples(index=False)), set())
+    }
+    for procedure in PROCEDURES:
+        findings = intervene(source, procedure)
+        present = findings.having("present")
+        rows[procedure] = scored(
+            _adjacent(findings.statuses()), {e[:2] for e in present if e.kind == "directed"}
+        ) | {
             "confounded": sum(edge.kind == "confounded" for edge in present),
             "unknown": len(findings.having("unknown")),
             "conflicts": len(findings.conflicts),
             "experiments": len(findings.experiments),
         }
+    try:
+        import gies
+    except ImportError as error:
+        raise Skipped("the comparison needs the peers: pip install '.[bench]'") from error
+    groups = [(0, source.arms(0)[0]), *((pushed, source.arms(pushed)[0]) for pushed in source.performed)]
+    pattern, _ = gies.fit_bic(
+        [arm.values.T for _, arm in groups], [list(members(pushed)) for pushed, _ in groups]
+    )
+    edges = {(source.names[x], source.names[y]) for x, y in np.argwhere(pattern)}
+    rows["GIES"] = scored(_adjacent(edges), {edge for edge in edges if edge[::-1] not in edges})
     return pd.DataFrame(rows).T
+
+
+def _all_effects(findings: Findings) -> pd.DataFrame:
+    return pd.concat(effect_size(findings, *ends) for ends in permutations(findings.source.names, 2))
 
 
 def _accuracy(source: Simulation, truth: frozenset[Edge]) -> dict[str, float]:
@@ -164,7 +253,7 @@ def _scores(what: str, found: Collection[object], truth: Collection[object]) -> 
 
 
 TABLES: dict[str, Callable[[], pd.DataFrame]] = {
-    table.__name__: table for table in (suite, restricted, named, limits, samples, sachs)
+    table.__name__: table for table in (suite, restricted, named, limits, samples, knockdowns, effects, sachs)
 }
 
 

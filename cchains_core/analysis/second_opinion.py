@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from cchains_core.cohort.alterations import CANCER, discretize
+from cchains_core.cohort.alterations import discretize
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.constraint.columns import informative
-from cchains_core.constraint.design import OBSERVED, Design
+from cchains_core.constraint.design import Condition, Design
 from cchains_core.constraint.findings import Findings, Status
 from cchains_core.constraint.marks import MarkedGraph
 from cchains_core.constraint.model import Edge
@@ -20,9 +20,10 @@ from cchains_core.constraint.source import ALPHA
 from cchains_core.constraint.study import intervene
 from cchains_core.method.discovery import discover
 from cchains_core.method.network import Network
-from cchains_core.method.vertices import compress
+from cchains_core.method.vertices import VertexSet, compress
 from cchains_core.parallel import Progress, silent
 from cchains_core.settings import DEFAULTS, Settings
+from cchains_core.wording import quoted
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -67,20 +68,20 @@ def review_genes(
 ) -> SecondOpinion:
     """Review the arcs among some vertices. The cancer vertex is never proposed for an experiment.
 
-    The columns of `experiments` may be the id or symbol of any gene in those vertices.
+    The columns of `experiments` may be the id or symbol of any gene in those vertices, or a module's name.
     """
     table = gene_table(network, vertices)
     name_of = dict(zip(map(int, vertices), table.columns, strict=True))
     table, notes = informative(table)
     source = Samples(table, alpha=alpha)
     source.notes = tuple(notes)
+    forbid = {name for vertex, name in name_of.items() if vertex == network.vertex_set.cancer}
     if experiments:
-        found = {column: network.vertex_set.search(column) for column in experiments.table.columns}
-        hits = {column: [name_of[v] for v in found[column] if v in name_of] for column in found}
-        names = {column: hit[0] for column, hit in hits.items() if len(hit) == 1}
-        source = source.with_experiments(experiments.renamed(names))
-    forbid = {CANCER} & set(source.names) if network.vertex_set.cancer in name_of else ()
-    findings = intervene(source, forbid=forbid, depth=depth, progress=progress)
+        in_use = {vertex: name for vertex, name in name_of.items() if name in table}
+        experiments, done = _on_vertices(experiments, network.vertex_set, in_use)
+        source = source.with_experiments(experiments)
+        forbid |= done
+    findings = intervene(source, forbid=forbid & set(source.names), depth=depth, progress=progress)
     pc = observe(source, "pc", depth=depth, progress=progress)
     causes, effects = network.graph.among(vertices)
     arcs = review_arcs(((name_of[x], name_of[y]) for x, y in zip(causes, effects, strict=True)), findings, pc)
@@ -89,6 +90,46 @@ def review_genes(
         [network.vertex_set.names[v] for v in ends] for ends in (causes, effects)
     )
     return SecondOpinion(pc=pc, findings=findings, arcs=arcs)
+
+
+def _on_vertices(design: Design, vertex_set: VertexSet, names: Mapping[int, str]) -> tuple[Design, set[str]]:
+    """Return experiments on genes as experiments on the named vertices.
+
+    A gene that is in two vertices, up and down, stands for the first. The others are returned too if the gene
+    was perturbed, since perturbing them would repeat that experiment.
+    """
+    alterations, notes = vertex_set.alterations, list(design.notes)
+    perturbed = {target for condition in design.conditions for target in condition.targets}
+    signs: dict[str, dict[str, int]] = {}
+    done = set()
+    for column in design.table.columns:
+        rows = alterations.search(column)
+        way_of = dict(zip(vertex_set.of_row[rows].tolist(), alterations.directions[rows], strict=True))
+        exact = [v for v, name in names.items() if column in (name, vertex_set.names[v])]
+        hits = exact or sorted((v for v in names if v in way_of), key=lambda v: way_of[v] == "mut")
+        if hits:
+            falls = way_of.get(hits[0]) == "down" and not column.lower().endswith("down")
+            signs.setdefault(names[hits[0]], {})[column] = -1 if falls else 1
+            done |= {names[v] for v in hits[1:] if column in perturbed}
+
+    columns = {}
+    for name, sign_of in signs.items():
+        genes = design.table[list(sign_of)]
+        columns[name] = genes.iloc[:, 0]
+        if not all(map(pd.api.types.is_numeric_dtype, genes.dtypes)):
+            continue
+        if len(sign_of) > 1:
+            columns[name] = (pd.Series(sign_of) * (genes - genes.mean()) / genes.std()).mean(axis=1)
+            notes.append(f"{name} is read as the mean z-score of {quoted(list(sign_of))}.")
+        elif -1 in sign_of.values() and columns[name].nunique() > 2:
+            columns[name] = -columns[name]
+            notes.append(f"{name} is read as minus {genes.columns[0]!r}, so that it rises as the gene falls.")
+    vertex_of = {column: name for name, sign_of in signs.items() for column in sign_of}
+    conditions = [
+        Condition(label, tuple(sorted({vertex_of.get(target, target) for target in targets})))
+        for label, targets in design.conditions
+    ]
+    return Design(pd.DataFrame(columns), conditions, tuple(notes)), done - signs.keys()
 
 
 def review_table(
@@ -104,7 +145,7 @@ def review_table(
     source = Samples.from_design(design, alpha=alpha)
     findings = intervene(source, clamp=clamp, depth=depth, progress=progress)
     pc = observe(source, "pc", depth=depth, progress=progress)
-    seen = design.table[[condition == OBSERVED for condition in design.conditions]]
+    seen = design.table[[not condition.targets for condition in design.conditions]]
     if not seen.isin([0, 1]).all(axis=None):
         return SecondOpinion(pc=pc, findings=findings, arcs=None)
     cohort = Cohort.from_array(seen.to_numpy().T, genes=list(seen.columns), binary=True)
@@ -124,7 +165,7 @@ def review_arcs(arcs: Iterable[tuple[str, str]], findings: Findings, pc: MarkedG
             rows.append((source, target, "not tested", "one end is constant or a duplicate", "", ""))
             continue
         x, y = number[source], number[target]
-        if (given := fci.separators.get(pair(x, y))) is None:
+        if (given := findings.marks.separators.get(pair(x, y))) is None:
             verdict, why = _opinion(source, target, statuses)
         else:
             others = ", ".join(fci.names[z] for z in members(given))

@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import get_args
 
 import click
+import pandas as pd
 from tqdm import tqdm
 
 from cchains_core.cli.output import out_option, output_folder, progress_bar
 from cchains_core.constraint.design import split_design
+from cchains_core.constraint.effects import effect_size
 from cchains_core.constraint.findings import Findings
 from cchains_core.constraint.model import CausalModel
 from cchains_core.constraint.oracle import Oracle
@@ -24,8 +26,6 @@ from cchains_core.formats.exports.recipe import write_recipe
 from cchains_core.formats.exports.tables import write_table
 from cchains_core.formats.grids.numbers import DECIMALS, Decimal
 
-SHOWN = 5
-
 
 def _names(context: click.Context, option: click.Parameter, values: Sequence[str]) -> list[str]:
     return [name.strip() for value in values for name in value.split(",") if name.strip()]
@@ -38,9 +38,11 @@ def _pairs(context: click.Context, option: click.Parameter, values: Sequence[str
 def _targets(context: click.Context, option: click.Parameter, values: Sequence[str]) -> dict[str, str]:
     targets: dict[str, str] = {}
     for entry in _names(context, option, values):
-        column, _, variable = map(str.strip, entry.partition("="))
-        if not variable or targets.setdefault(column, variable) != variable:
-            raise click.BadParameter(f"give each column one variable, as COLUMN=VARIABLE; not {entry!r}.")
+        column, _, variable = map(str.strip, entry.rpartition("="))
+        if not (column and variable) or targets.setdefault(column, variable) != variable:
+            raise click.BadParameter(
+                f"give each label or column one target, as COLUMN=VARIABLE; not {entry!r}."
+            )
     return targets
 
 
@@ -53,6 +55,9 @@ def _targets(context: click.Context, option: click.Parameter, values: Sequence[s
 @click.option("--clamp", is_flag=True, help="Finish by holding several variables fixed at once.")
 @click.option("--forbid", metavar="A,B", multiple=True, callback=_names, help="Never intervene on these.")
 @click.option("--pair", "pairs", metavar="A,B", multiple=True, callback=_pairs, help="A pair of interest.")
+@click.option(
+    "--effect", "effects", metavar="A,B", multiple=True, callback=_pairs, help="The effect of A on B."
+)
 @click.option("--depth", type=click.IntRange(0), help="The most variables held fixed in one test.")
 @click.option("--all-triplets", is_flag=True, help="Also flag every two causes of one effect.")
 @click.option("--rows", type=click.IntRange(1), help="Network: simulate this many rows, not the oracle.")
@@ -61,8 +66,8 @@ def _targets(context: click.Context, option: click.Parameter, values: Sequence[s
 @click.option("--test", type=click.Choice(get_args(Statistic)), help="Table: by default, what suits it.")
 @click.option("--intervention-column", metavar="NAME", help="Table: the column that names each row's target.")
 @click.option(
-    "--target", "targets", metavar="COLUMN=A", multiple=True, callback=_targets,
-    help="Table: a 0/1 column that marks an intervention on A.",
+    "--target", "targets", metavar="LABEL=A", multiple=True, callback=_targets,
+    help="Table: a label or 0/1 column acts on A; or LABEL=control, LABEL=omit, COLUMN=measured.",
 )  # fmt: skip
 @click.option(
     "--drop-rows", metavar="X,Y", multiple=True, callback=_names, help="Table: omit rows with a 1 here."
@@ -77,6 +82,7 @@ def command(
     clamp: bool,
     forbid: list[str],
     pairs: list[tuple[str, str]] | None,
+    effects: list[tuple[str, str]] | None,
     depth: int | None,
     all_triplets: bool,
     rows: int | None,
@@ -112,6 +118,9 @@ def command(
                 table, column=intervention_column, targets=targets, ignore=hide, drop_rows=drop_rows
             )
             source = Samples.from_design(design, statistic=test, alpha=alpha)
+        for ends in effects or ():
+            if len(set(source.numbered(ends, "take as the cause or the effect"))) != 2 or len(ends) != 2:
+                raise click.UsageError(f"--effect needs a cause and an effect, not {','.join(ends)!r}.")
         for note in source.notes:
             tqdm.write(note, sys.stderr)
         findings = intervene(
@@ -124,13 +133,18 @@ def command(
             seed=seed,
             progress=progress,
         )
-        for name, result in findings.tables(colliders=all_triplets).items():
+        tables = findings.tables(colliders=all_triplets)
+        if effects:
+            tables["effects"] = pd.concat(effect_size(findings, *ends) for ends in effects)
+        for name, result in tables.items():
             write_table(result, folder / f"{name}.tsv")
         options = {name: value for name, value in click.get_current_context().params.items() if name != "out"}
         write_recipe(folder, options=options | {"network": Path(network).name})
     for note in findings.notes[len(source.notes) :]:
         click.echo(note, err=True)
     _summarise(findings, procedure, model)
+    if effects:
+        click.echo("\n".join(tables["effects"].sentence))
 
 
 def _model(network: str) -> CausalModel | None:
@@ -151,5 +165,5 @@ def _summarise(findings: Findings, procedure: Procedure, model: CausalModel | No
     if model:
         invented, lost = findings.mistakes(model.projection())
         click.echo(f"Against the true network: {len(invented)} wrongly present, {len(lost)} wrongly absent.")
-    if findings.prospects:
-        click.echo(f"Intervene next on: {', '.join(list(findings.prospects)[:SHOWN])} (see next.tsv).")
+    if findings.advice:
+        click.echo(f"{findings.advice} See next.tsv." if findings.prospects else findings.advice)

@@ -11,6 +11,7 @@ from cchains_core.constraint.statistics import COLLINEAR, Floats, Statistic
 from cchains_core.errors import InputError
 
 MIN_ROWS = 20
+MIN_EXPERIMENT_ROWS = 5
 DISCRETE_NUMBERS = 10
 """A column of numbers with more distinct values than this is taken as continuous."""
 MAX_STATES = 100
@@ -18,6 +19,8 @@ MAX_STATES = 100
 
 def labelled(table: pd.DataFrame) -> pd.DataFrame:
     """Return `table` with its columns named by distinct texts, in name order."""
+    if not isinstance(table, pd.DataFrame):
+        raise InputError(f"Give a DataFrame with samples in rows, not {type(table).__name__}.")
     table = table.rename(columns=str)
     if repeated := [name for name, count in Counter(table.columns).items() if count > 1]:
         raise InputError(f"Column {repeated[0]!r} appears more than once; rename or remove the repeats.")
@@ -60,6 +63,17 @@ def encode(table: pd.DataFrame, statistic: Statistic | None) -> tuple[Floats, St
         if not np.isfinite(values[row]).all():
             raise InputError(f"Column {name!r} holds an infinite value; correct or remove that row.")
     return values, "fisher-z"
+
+
+def state_names(table: pd.DataFrame, statistic: Statistic) -> dict[str, tuple[str, ...]]:
+    """Return, for each column that `encode` gives as state numbers, the states in that order."""
+    states = {}
+    for name, column in table.items():
+        numeric = pd.api.types.is_numeric_dtype(column)
+        if statistic == "g-squared" or not numeric or ((column == 0) | (column == 1)).all():
+            found = pd.factorize(column, sort=True)[1]
+            states[str(name)] = tuple(f"{state:g}" if numeric else str(state) for state in found)
+    return states
 
 
 def uninformative(names: list[str], values: Floats, statistic: Statistic) -> dict[str, str]:

@@ -66,6 +66,8 @@ class Deduction:
                     yield arc(x, y), partial(self._enters_district, x, y)
                 elif self.tangled[y] >> x & 1:
                     yield confounding(x, y), partial(self._in_district, x, y)
+                    if not self._in_district(x, y):  # tests conflict, and only an arc can still join the two
+                        yield arc(x, y), partial(self._enters_district, x, y)
             for x in members(self.graph.two_way(y) >> y << y):
                 yield confounding(x, y), partial(self._chained, x, y)
 

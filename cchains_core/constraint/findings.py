@@ -1,7 +1,7 @@
 """What a study found, as tables."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Literal
 
@@ -10,6 +10,7 @@ import pandas as pd
 from cchains_core.constraint.marks import MarkedGraph
 from cchains_core.constraint.model import Edge
 from cchains_core.constraint.record import EdgeDecision, Experiment
+from cchains_core.constraint.source import IndependenceSource
 
 Status = Literal["present", "unknown"]
 
@@ -20,22 +21,37 @@ class Findings:
 
     Attributes
     ----------
-    observed
-        The marks from observation alone.
+    source
+        What answered the tests.
+    observed, marks
+        The marks from observation alone, and those after all the experiments.
+    clean
+        For each Y, the set of X whose edge ``X --> Y`` has no hidden cause behind it. Empty after the literal
+        procedure, which does not ask.
     decisions
-        Each edge of a pair that observation left adjacent, with its decision or None. All others are absent.
+        Each edge of a pair that the search left adjacent, with its decision or None. All others are absent.
     experiments
         The experiments in order, each with its tests.
     prospects
         The variables still worth an experiment, best first, each with its number of open questions.
+    failed
+        The variables whose experiment moved nothing, not even its target. They are among the prospects.
+    advice
+        What to do next, or why no single experiment would help.
     conflicts
-        Each pair on which the tests contradict each other, with a sentence. The earlier answer stands.
+        Each pair on which the tests contradict each other, with a sentence. A table's experiments overrule
+        its observations; otherwise the earlier answer stands.
     """
 
+    source: IndependenceSource
     observed: MarkedGraph
+    marks: MarkedGraph
+    clean: tuple[int, ...] = ()
     decisions: Mapping[Edge, EdgeDecision | None]
     experiments: tuple[Experiment, ...]
-    prospects: Mapping[str, int]
+    prospects: Mapping[str, int] = field(default_factory=dict)
+    failed: tuple[str, ...] = ()
+    advice: str = ""
     conflicts: Mapping[tuple[str, str], str]
     notes: tuple[str, ...]
 
@@ -61,16 +77,18 @@ class Findings:
         """Return the edges wrongly called present, and those wrongly called absent."""
         return self.having("present", step) - truth, set(truth) - self.statuses(step).keys()
 
-    def tables(self, *, colliders: bool = False) -> dict[str, pd.DataFrame]:
+    def tables(self, step: int | None = None, *, colliders: bool = False) -> dict[str, pd.DataFrame]:
         """Return every table by the name of its file. See `triplets` for `colliders`."""
         conflicts = [(*ends, how) for ends, how in self.conflicts.items()]
+        prospects = [(x, n, "repeat" if x in self.failed else "perturb") for x, n in self.prospects.items()]
+        tests = self.test_table()
         return {
-            "edges": self.edge_table(),
-            "experiments": self.experiment_table(),
-            "tests": self.test_table(),
+            "edges": self.edge_table(step),
+            "experiments": self.experiment_table().iloc[:step],
+            "tests": tests if step is None else tests[tests.step <= step],
             "observed": self.observed.to_frame(),
-            "next": pd.DataFrame(list(self.prospects.items()), columns=["variable", "open_questions"]),
-            "triplets": self.triplets(colliders=colliders),
+            "next": pd.DataFrame(prospects, columns=["variable", "open_questions", "action"]),
+            "triplets": self.triplets(step, colliders=colliders),
             "conflicts": pd.DataFrame(conflicts, columns=["first", "second", "conflict"]),
         }
 

@@ -64,12 +64,12 @@ class LiteralProcedure:
         if not self.allowed >> a & 1:
             raise _Unanswered
         if a not in self._steps:
-            record.begin(a)
+            record.begin(1 << a)
             self._steps[a] = len(record.experiments)
         self._latest = max(self._latest, self._steps[a])
         experiment = record.experiments[self._steps[a] - 1]
         independent = record.log_test(
-            experiment, b, given, record.source.response_p_value(a, b, given), if_so, if_not
+            experiment, b, given, record.source.response_p_value(1 << a, b, given), if_so, if_not
         )
         if independent is None:
             raise _Unanswered

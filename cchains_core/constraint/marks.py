@@ -36,6 +36,8 @@ class MarkedGraph:
         The set that made each non-adjacent pair independent.
     sufficient
         Hidden causes are assumed away, as PC does, so that an arrowhead implies a tail opposite.
+    ruled_out
+        The orientations that experiments contradict, and that `orient` therefore refuses.
     conflicts
         Each pair on which the tests contradict each other, with a sentence that says how.
     notes
@@ -48,6 +50,7 @@ class MarkedGraph:
         self.variables = range(len(names))
         self.adjacent = [(1 << len(names)) - 1 ^ 1 << x for x in self.variables]
         self.separators: dict[Pair, int] = {}
+        self.ruled_out: set[tuple[int, int, bool]] = set()
         self.notes: tuple[str, ...] = ()
         self.clear_marks()
 
@@ -69,6 +72,12 @@ class MarkedGraph:
         for x, y in separators:
             self.adjacent[x] &= ~(1 << y)
             self.adjacent[y] &= ~(1 << x)
+
+    def join(self, x: int, y: int) -> None:
+        """Put the edge of a pair back."""
+        self.separators.pop(pair(x, y), None)
+        self.adjacent[x] |= 1 << y
+        self.adjacent[y] |= 1 << x
 
     def pairs(self) -> Iterator[Pair]:
         """Yield each adjacent pair once."""
@@ -103,7 +112,9 @@ class MarkedGraph:
         accepted = []
         for x, y, causal in sorted(wanted):
             denied = self.tails[y] >> x & 1 or (y, x, True) in wanted
-            if denied or (causal and (self.arrows[x] >> y & 1 or (y, x) in heads)):
+            if (x, y, causal) in self.ruled_out:
+                self.conflict(x, y, "an experiment overrules another test on which causes which")
+            elif denied or (causal and (self.arrows[x] >> y & 1 or (y, x) in heads)):
                 self.conflict(x, y, f"{reason} contradicts another test on which causes which")
             else:
                 accepted.append((x, y, causal))

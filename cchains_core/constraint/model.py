@@ -1,11 +1,12 @@
 """A known causal network, some of whose nodes may be hidden, and what can be learnt of it."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from itertools import combinations
-from typing import Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,8 @@ from numpy.typing import NDArray
 from cchains_core.errors import InputError
 
 Kind = Literal["directed", "confounded"]
+Factor = tuple[tuple[str, ...], NDArray[np.float64]]
+MAX_JOINT_STATES = 50_000_000
 ROUNDING = 0.02
 """How far from 1 a row of printed probabilities may sum."""
 
@@ -119,9 +122,56 @@ class CausalModel:
         shared = [(x, y) for x, y in combinations(self.observed, 2) if causes[x] & causes[y] & self.hidden]
         return frozenset([*arcs, *(Edge(x, y, "confounded") for x, y in shared)])
 
+    def require_tables(self) -> None:
+        """Refuse a network that is only a structure."""
+        if lacking := self.parents.keys() - self.tables.keys():
+            raise InputError(f"Node {min(lacking)!r} has no probabilities, which samples and effects need.")
+
+    def chances_after(self, cause: str, effect: str) -> NDArray[np.float64]:
+        """Return the exact chance of each state of `effect` (columns) when `cause` is set to each of its own.
+
+        The ancestors of the effect are summed out one by one, the cheapest first.
+        """
+        self.require_tables()
+        sizes = {node: len(states) for node, states in self.states.items()}
+        factors: list[Factor] = [((cause,), np.ones(sizes[cause]))]
+        needed = {effect}
+        for node in reversed(self.order):
+            if node in needed and node != cause:
+                needed.update(self.parents[node])
+                factors.append(((*self.parents[node], node), self.tables[node]))
+
+        def joined(node: str) -> set[str]:
+            return {other for axes, _ in factors if node in axes for other in axes}
+
+        def multiply(parts: Sequence[Factor], kept: tuple[str, ...]) -> NDArray[np.float64]:
+            number = {node: place for place, node in enumerate({node for axes, _ in parts for node in axes})}
+            if math.prod(sizes[node] for node in number) > MAX_JOINT_STATES:
+                raise InputError("The network is too densely linked for an exact effect to be worked out.")
+            operands: list[Any] = [
+                x for axes, table in parts for x in (table, [number[node] for node in axes])
+            ]
+            return np.einsum(*operands, [number[node] for node in kept])
+
+        left = sorted(needed - {cause, effect})
+        while left:
+            left.remove(node := min(left, key=lambda node: math.prod(sizes[other] for other in joined(node))))
+            kept = tuple(sorted(joined(node) - {node}))
+            summed = multiply([factor for factor in factors if node in factor[0]], kept)
+            factors = [*(factor for factor in factors if node not in factor[0]), (kept, summed)]
+        chances = multiply(factors, (cause, effect))
+        return chances / chances.sum(axis=1, keepdims=True)
+
     def __repr__(self) -> str:
         arcs = sum(map(len, self.parents.values()))
         return f"<CausalModel: {len(self.parents)} nodes ({len(self.hidden)} hidden), {arcs} arcs>"
+
+
+def require_model(model: CausalModel) -> CausalModel:
+    """Return `model`, and refuse anything that is not a known network."""
+    if not isinstance(model, CausalModel):
+        raise InputError(f"Give a known network, as read_model returns it, not {type(model).__name__}.")
+    return model
 
 
 def require_variables(wanted: Iterable[str], names: Sequence[str], purpose: str) -> None:

@@ -33,5 +33,5 @@ def pair_tests(source: IndependenceSource) -> dict[str, float]:
     >>> pair_tests(Oracle(pair_model("h")))
     {'I_A, B': 1.0, 'I_A, B given A': 0.0, 'I_B, A': 1.0, 'I_B, A given B': 0.0}
     """
-    p_values = [source.response_p_value(x, 1 - x, given) for x in (0, 1) for given in (0, 1 << x)]
+    p_values = [source.response_p_value(1 << x, 1 - x, given) for x in (0, 1) for given in (0, 1 << x)]
     return dict(zip(PAIR_TESTS, p_values, strict=True))

@@ -40,7 +40,7 @@ class ResponseTest(NamedTuple):
 
 @dataclass(frozen=True)
 class Experiment:
-    """A soft intervention on `variable` while `clamped` is held fixed, and the tests run on it."""
+    """A push on `variable` (``A+B`` for two) while `clamped` is held fixed, and the tests run on it."""
 
     variable: str
     clamped: tuple[str, ...] = ()
@@ -100,9 +100,10 @@ class StudyRecord:
         """Return an edge with its variables' names."""
         return Edge(self.source.names[edge.x], self.source.names[edge.y], edge.kind)
 
-    def begin(self, x: int, clamped: int = 0, *, isolating: bool = False) -> Experiment:
+    def begin(self, pushed: int, clamped: int = 0, *, isolating: bool = False) -> Experiment:
         """Record a new experiment."""
-        self.experiments.append(Experiment(self.source.names[x], self.source.named(clamped), isolating))
+        targets = "+".join(self.source.named(pushed))
+        self.experiments.append(Experiment(targets, self.source.named(clamped), isolating))
         return self.experiments[-1]
 
     def log_test(

@@ -2,16 +2,14 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cchains_core.constraint.model import CausalModel, require_variables
-from cchains_core.constraint.samples import Samples
+from cchains_core.constraint.model import CausalModel, require_model, require_variables
+from cchains_core.constraint.samples import Arm, Coding, Samples
 from cchains_core.constraint.source import ALPHA
-from cchains_core.constraint.statistics import Floats
 from cchains_core.errors import InputError
 from cchains_core.seeds import check_seed
 
@@ -47,7 +45,7 @@ def sample(
     clamp
         Nodes cut from their parents, and set to a state drawn evenly in each row.
     """
-    require_variables([*intervene, *clamp], model.observed, "intervene on")
+    require_variables([*intervene, *clamp], require_model(model).observed, "intervene on")
     codes = _draw(model, rows, intervene, clamp, seed)
     return pd.DataFrame(
         {
@@ -60,7 +58,21 @@ def sample(
 def sample_experiments(
     model: CausalModel, rows: int, targets: Sequence[str], *, seed: int = 0
 ) -> pd.DataFrame:
-    """Return `rows` simulated observations, then as many for each target, named in ``intervention``."""
+    """Simulate a laboratory's table from a known network: observations, then an experiment on each target.
+
+    An experiment puts its target in its rarest state in four rows of five.
+
+    Returns
+    -------
+    DataFrame
+        `rows` rows for each condition, with the target in the column ``intervention``.
+
+    Examples
+    --------
+    >>> model = with_binary_tables(CausalModel.from_edges("A->B"))
+    >>> sample_experiments(model, 100, ["A"]).intervention.value_counts().to_dict()
+    {'': 100, 'A': 100}
+    """
     arms = [sample(model, rows, seed=seed).assign(intervention="")]
     arms += [sample(model, rows, intervene=[name], seed=seed).assign(intervention=name) for name in targets]
     return pd.concat(arms, ignore_index=True)
@@ -69,36 +81,37 @@ def sample_experiments(
 class Simulation(Samples):
     """A simulated laboratory: `rows` observations of `model`, and as many again for each experiment."""
 
+    model: CausalModel
     _remedy = "simulate more rows, or hide it"
+    _comparisons_kept = 2
 
     def __init__(self, model: CausalModel, rows: int, *, alpha: float = ALPHA, seed: int = 0) -> None:
         codes = _draw(model, rows, (), (), seed)
         table = pd.DataFrame({node: codes[node] for node in model.observed})
         super().__init__(table, statistic="g-squared", alpha=alpha)
+        self.model, self._seed = model, seed
+        self.coding = self.arm_coding = Coding("g-squared", dict(model.states))
+        # A state that no observation has keeps its number, since an experiment may bring it about.
+        self.observations = [table.to_numpy(np.uint8).T]
         self.intervenable = (1 << len(self.names)) - 1
         self.precedence = model.precedence
         self.notes = (f"The data is simulated: {rows:,} rows for observation and for each experiment.",)
 
-        @lru_cache(maxsize=2)
-        def experiment(pushed: int, clamped: int) -> list[Floats]:
-            drawn = _draw(model, rows, self.named(pushed), self.named(clamped), seed)
-            return [np.array([drawn[node] for node in self.names], dtype=np.uint8)]
-
-        self._experiment = experiment
-
     def clampable(self, x: int, y: int, wanted: int) -> int:
         return wanted
 
-    def _arms_of(self, pushed: int, clamped: int) -> list[Floats]:
-        return self._experiment(pushed, clamped)
+    def arms(self, pushed: int, clamped: int = 0) -> list[Arm]:
+        if not pushed | clamped:
+            return [Arm("", self.observations[0])]
+        drawn = _draw(self.model, self.rows, self.named(pushed), self.named(clamped), self._seed)
+        return [Arm("", np.array([drawn[node] for node in self.names], dtype=np.uint8))]
 
 
 def _draw(
     model: CausalModel, rows: int, pushed: Collection[str], clamped: Collection[str], seed: int
 ) -> dict[str, NDArray[np.int16]]:
     """Return each node's state numbers. Every experiment has a random stream of its own."""
-    if lacking := model.parents.keys() - model.tables.keys():
-        raise InputError(f"Node {min(lacking)!r} has no probabilities, so the network cannot be sampled.")
+    require_model(model).require_tables()
     if not 1 <= rows <= (most := MAX_CELLS // len(model.parents)):
         raise InputError(f"This network can be sampled for 1 to {most:,} rows, not {rows:,}.")
     check_seed(seed)

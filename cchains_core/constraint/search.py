@@ -5,7 +5,9 @@ from typing import Literal
 import pandas as pd
 
 from cchains_core.constraint import rules
+from cchains_core.constraint.design import split_design
 from cchains_core.constraint.marks import MarkedGraph
+from cchains_core.constraint.responses import agree_with_experiments
 from cchains_core.constraint.samples import Samples
 from cchains_core.constraint.sets import Pair, members, reach, set_of
 from cchains_core.constraint.source import IndependenceSource, Pools, SearchBudget
@@ -25,16 +27,24 @@ def observe(
 ) -> MarkedGraph:
     """Find the edges and marks that independence tests imply, without any experiment.
 
+    Two variables are joined unless holding some others fixed makes them independent. On an edge, a tail at X
+    says that X is upstream of the other end, an arrowhead that it is not, and a circle that it is open.
+
     Parameters
     ----------
     source
-        An `Oracle`, `Samples`, or a table with samples in rows, which is read as ``Samples(table)``.
+        An `Oracle`, `Samples`, or a table with samples in rows. The rows of experiments are not read.
     algorithm
         ``sgs`` and ``pc`` assume that nothing is hidden, and leave two circles on an edge that may run
         either way. ``ic`` and ``modified-pc`` are the same two searches with the thesis's circle marks.
         ``fci`` allows hidden causes and finds every mark that observation can.
     depth
         The most variables to hold fixed in one test. A limit saves time, and may leave false edges.
+
+    Returns
+    -------
+    MarkedGraph
+        Its ``to_frame`` method gives one row for each edge, with the mark at each end.
 
     Examples
     --------
@@ -50,9 +60,25 @@ def observe(
         raise InputError(f"The algorithm must be one of {', '.join(_RECIPES)}, not {algorithm!r}.")
     if depth is not None and depth < 0:
         raise InputError(f"The depth must be 0 or more, not {depth}.")
-    source = Samples(source) if isinstance(source, pd.DataFrame) else source
+    return find_marks(as_source(source).restricted(0), algorithm, depth, progress)
+
+
+def as_source(source: IndependenceSource | pd.DataFrame) -> IndependenceSource:
+    """Return a source as it is, and a table as `Samples` with the experiments that its columns mark."""
+    if isinstance(source, pd.DataFrame):
+        return Samples.from_design(split_design(source))
+    if not isinstance(source, IndependenceSource):
+        raise InputError(f"Give a table, Samples or an Oracle, not {type(source).__name__}.")
+    return source
+
+
+def find_marks(
+    source: IndependenceSource, algorithm: Algorithm, depth: int | None, progress: Progress
+) -> MarkedGraph:
+    """Search for edges in all the rows of `source`, those of its experiments too, and orient them."""
     search, rule_set = _RECIPES[algorithm]
     graph = MarkedGraph(source.names, sufficient=rule_set is rules.MEEK)
+    graph.notes = source.notes
     budget = SearchBudget(source.test_limit, progress)
     deepest = len(source.names) if depth is None else depth
 
@@ -66,11 +92,12 @@ def observe(
     if algorithm == "fci":
         search_possible_d_sep(graph, source, deepest, budget)
         graph.clear_marks()
+        if isinstance(source, Samples) and source.performed:
+            agree_with_experiments(graph, source, deepest, progress)
         rules.orient_colliders(graph)
     rules.apply_rules(graph, rule_set)
     graph.report_contradictions()
 
-    graph.notes = source.notes
     if budget.unanswered:
         graph.notes += (
             "Some tests had too few rows, or too little variation, to answer. They removed no edge.",

@@ -3,8 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Self
 
-from cchains_core.constraint.model import require_variables
+from cchains_core.constraint.model import CausalModel, require_variables
 from cchains_core.constraint.sets import Pair, members, set_of
 from cchains_core.errors import InputError
 from cchains_core.parallel import Progress, silent
@@ -14,6 +15,10 @@ MAX_VARIABLES = 500
 
 Pools = Mapping[Pair, Sequence[int]]
 """For each pair, the sets of variables from which a separating set may be drawn."""
+
+
+class SearchTooLarge(InputError):
+    """A search needs more tests than its budget allows."""
 
 
 @dataclass
@@ -29,7 +34,7 @@ class SearchBudget:
         """Count tests of some depth before they are run, and refuse a search that would not finish."""
         self.tests += tests
         if self.tests > self.limit:
-            raise InputError(
+            raise SearchTooLarge(
                 f"The search is too large to finish: it needs over {self.limit:,} independence tests. "
                 f"Use fewer variables, or limit the depth (variables held fixed in a test) to {depth - 1}."
             )
@@ -48,6 +53,10 @@ class IndependenceSource(ABC):
         A p-value above this means independent.
     intervenable
         The set of variables for which `response_p_value` has an answer.
+    model
+        The true network, if it is known.
+    performed
+        The set of targets of each experiment whose rows are already there.
     test_limit
         How many tests one search may ask for.
     precedence
@@ -57,6 +66,8 @@ class IndependenceSource(ABC):
     """
 
     intervenable: int
+    model: CausalModel | None = None
+    performed: tuple[int, ...] = ()
     test_limit: int
     notes: tuple[str, ...] = ()
 
@@ -78,26 +89,38 @@ class IndependenceSource(ABC):
         """
 
     @abstractmethod
-    def response_p_value(self, x: int, y: int, given: int = 0, clamped: int = 0) -> float:
-        """Return the p-value for "intervening on `x` tells nothing about `y`, once `given` is known".
+    def response_p_value(self, pushed: int, y: int, given: int = 0, clamped: int = 0) -> float:
+        """Return the p-value for "the experiment on `pushed` tells nothing of `y`, once `given` is known".
 
-        The intervention is soft: a new root cause of `x`, which keeps its parents. The set `clamped` is
-        cut from its causes and held fixed meanwhile. The answer is NaN if the data cannot tell.
+        The intervention is soft: its targets keep their own causes. The set `clamped` is cut from its causes
+        and held fixed meanwhile. The answer is NaN if the data cannot tell.
         """
 
-    def clampable(self, x: int, y: int, wanted: int) -> int:
-        """Return the set nearest to `wanted` that can be clamped while probing `y` from `x`."""
+    def moved_targets(self, pushed: int, clamped: int = 0) -> int:
+        """Return the targets that their experiment measurably moved."""
+        return pushed
+
+    def would_show(self, pushed: int, moved: int, still: int) -> bool:
+        """Return whether the experiment was strong enough to move `still`, were `moved` its cause."""
+        return True
+
+    def clampable(self, x: int, y: int, wanted: int) -> int | None:
+        """Return the set nearest to `wanted` that can be clamped while `x` is pushed and `y` measured."""
         return wanted
+
+    def restricted(self, allowed: int) -> Self:
+        """Return this source without the rows of experiments on variables outside `allowed`."""
+        return self
 
     def numbered(self, names: Iterable[str], purpose: str) -> list[int]:
         """Return the number of each named variable."""
-        names = list(names)
+        names = [names] if isinstance(names, str) else list(names)
         require_variables(names, self.names, purpose)
         return [self.names.index(name) for name in names]
 
     def set_named(self, names: Iterable[str], purpose: str) -> int:
         """Return the set of the named variables."""
-        return set_of(self.numbered(set(names), purpose))
+        return set_of(set(self.numbered(names, purpose)))
 
     def named(self, variables: int) -> tuple[str, ...]:
         """Return the names in a set."""

@@ -1,5 +1,6 @@
 """Conditional independence tests, run in batches: G-squared on discrete data, Fisher's z on continuous."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, Protocol
 
@@ -8,6 +9,7 @@ import scipy  # which loads scipy.special on first use, so that runs on the orac
 from numpy.typing import NDArray
 
 from cchains_core.bits import Words, ones, pack
+from cchains_core.memory import require_memory
 from cchains_core.parallel import inner, kernel, spread
 
 Statistic = Literal["g-squared", "fisher-z"]
@@ -25,8 +27,11 @@ _FEW_CELLS = 250
 _ROWS_PER_TASK = 20_000_000
 
 
-class Test(Protocol):
-    """A statistic prepared on one table, with variables in rows and samples in columns."""
+class BatchTest(Protocol):
+    """A statistic prepared on some groups of samples, each with variables in rows and samples in columns.
+
+    Samples are compared only within their group, and the evidence of all groups is added up.
+    """
 
     depth: int
     """No test that holds more variables fixed can be answered."""
@@ -37,9 +42,16 @@ class Test(Protocol):
         """Return a p-value for each question, or NaN where the data cannot tell."""
 
 
-def prepare(statistic: Statistic, values: Floats) -> Test:
-    """Return the named test on `values`, in which discrete states are numbered from 0."""
-    return GSquared(values) if statistic == "g-squared" else FisherZ(values)
+def prepare(statistic: Statistic, *groups: Floats) -> BatchTest:
+    """Return the named test on these groups, in which discrete states are numbered from 0."""
+    return GSquared(*groups) if statistic == "g-squared" else FisherZ(*groups)
+
+
+def bonferroni(p_values: Sequence[Floats]) -> Floats:
+    """Combine several tests of each question: the least p-value, times the number that have an answer."""
+    if len(p_values) == 1:
+        return p_values[0]
+    return np.minimum(np.fmin.reduce(p_values) * (~np.isnan(p_values)).sum(axis=0), 1)
 
 
 class GSquared:
@@ -49,27 +61,35 @@ class GSquared:
     that independence would delete true edges.
     """
 
-    def __init__(self, values: Floats) -> None:
-        self._codes = np.ascontiguousarray(values, dtype=np.uint8)
-        states = self._codes.max(axis=1).astype(np.intp) + 1
-        self._starts = np.append(0, states.cumsum())
-        # One bit set of samples for each state of each variable.
-        self._planes = np.vstack(
-            [pack(row == np.arange(row.max() + 1, dtype=np.uint8)[:, None]) for row in self._codes]
-        )
-        rows = self._codes.shape[1]
-        self._xlogx = _xlogx(rows)
-        self.depth = int((np.log(np.sort(states)).cumsum() <= np.log(rows / ROWS_PER_DEGREE)).sum())
-        self.cost = rows
+    def __init__(self, *groups: Floats) -> None:
+        self._groups = []
+        self.depth = self.cost = 0
+        for values in groups:
+            codes = np.ascontiguousarray(values, dtype=np.uint8)
+            states, rows = codes.max(axis=1).astype(np.intp) + 1, codes.shape[1]
+            # One bit set of samples for each state of each variable.
+            planes = np.vstack(
+                [pack(row == np.arange(row.max() + 1, dtype=np.uint8)[:, None]) for row in codes]
+            )
+            self._groups.append((codes, planes, np.append(0, states.cumsum()), _xlogx(rows)))
+            fitting = np.log(np.sort(states)).cumsum() <= np.log(rows / ROWS_PER_DEGREE)
+            self.depth = max(self.depth, int(fitting.sum()))
+            self.cost += rows
 
     def p_values(self, questions: Batch) -> Floats:
-        tasks = np.array_split(questions, 1 + len(questions) * self.cost // _ROWS_PER_TASK)
-        statistic, degrees = np.concatenate(spread(self._count, tasks)).T
-        return scipy.special.chdtrc(np.where(degrees > 0, degrees, np.nan), np.maximum(statistic, 0))
+        tasks = 1 + len(questions) * self.cost // _ROWS_PER_TASK
+        counted = (
+            spread(self._count, np.array_split(questions, tasks)) if tasks > 1 else [self._count(questions)]
+        )
+        statistic, degrees = np.concatenate(counted).T
+        # SciPy's releases differ on what no degrees of freedom give, so that case is never passed to it.
+        p_values = scipy.special.chdtrc(np.maximum(degrees, 1), np.maximum(statistic, 0))
+        return np.where(degrees > 0, p_values, np.nan)
 
     def _count(self, questions: Batch) -> Floats:
         results = np.zeros((len(questions), 2))
-        _g_squared(self._codes, self._planes, self._starts, self._xlogx, questions, results)
+        for group in self._groups:
+            _g_squared(*group, questions, results)
         return results
 
 
@@ -83,7 +103,7 @@ def _xlogx(rows: int) -> Floats:
 def _g_squared(
     codes: Codes, planes: Words, starts: Numbers, xlogx: Floats, questions: Batch, results: Floats
 ) -> None:
-    """Write each question's statistic and degrees of freedom into `results`."""
+    """Add each question's statistic and degrees of freedom to `results`."""
     for number in range(len(questions)):
         question, cells = questions[number], 1.0
         for variable in question:
@@ -97,7 +117,9 @@ def _g_squared(
                 _count_bits(planes, starts, question, counts)
             else:
                 _count_rows(codes, starts, question, counts)
-            results[number, 0], results[number, 1] = _score(counts, x_states, y_states, xlogx)
+            statistic, degrees = _score(counts, x_states, y_states, xlogx)
+            results[number, 0] += statistic
+            results[number, 1] += degrees
 
 
 @inner
@@ -169,25 +191,40 @@ def _score(counts: Numbers, x_states: int, y_states: int, xlogx: Floats) -> tupl
 class FisherZ:
     """The test of a zero partial correlation. It assumes linear effects and normal noise."""
 
-    cost = 1_000
-
-    def __init__(self, values: Floats) -> None:
-        self._rows = values.shape[1]
-        self.depth = self._rows - 4
-        centred = values - values.mean(axis=1, keepdims=True)
-        centred[np.ptp(values, axis=1) == 0] = 0
-        lengths = np.linalg.norm(centred, axis=1, keepdims=True)
-        centred /= np.where(lengths > 0, lengths, 1)
-        self._correlations = centred @ centred.T
+    def __init__(self, *groups: Floats) -> None:
+        require_memory(
+            8 * len(groups) * len(groups[0]) ** 2, "The test", "use fewer variables or experiments"
+        )
+        self._groups = [(_correlations(values), values.shape[1]) for values in groups]
+        self.depth = max(rows for _, rows in self._groups) - 4
+        self.cost = 1_000 * len(groups)
 
     def p_values(self, questions: Batch) -> Floats:
-        left = self._correlations[questions[:, :, None], questions[:, None, :]]
-        while left.shape[1] > 2:  # regress out the last variable, unless the others have fixed it
-            column, variance = left[:, :-1, -1:], left[:, -1:, -1:]
-            slopes = column / np.where(variance > COLLINEAR, variance, np.inf)
-            left = left[:, :-1, :-1] - slopes * column.transpose(0, 2, 1)
-        variances = left.diagonal(axis1=1, axis2=2)
-        degrees = self._rows - questions.shape[1] - 1
-        scale = np.sqrt(np.where(variances > COLLINEAR, variances, np.nan).prod(axis=1))
-        correlation = np.minimum(abs(left[:, 0, 1]) / scale, 1 - 1e-15)
-        return scipy.special.erfc(np.arctanh(correlation) * (np.sqrt(degrees / 2) if degrees > 0 else np.nan))
+        total, weight = np.zeros((2, len(questions)))
+        for correlations, rows in self._groups:
+            if (degrees := rows - questions.shape[1] - 1) > 0:
+                z = np.arctanh(_partial_correlations(correlations, questions))
+                total += degrees * np.nan_to_num(z)
+                weight += degrees * ~np.isnan(z)
+        return np.where(
+            weight > 0, scipy.special.erfc(abs(total) / np.sqrt(2 * np.maximum(weight, 1))), np.nan
+        )
+
+
+def _correlations(values: Floats) -> Floats:
+    centred = values - values.mean(axis=1, keepdims=True)
+    centred[np.ptp(values, axis=1) == 0] = 0
+    lengths = np.linalg.norm(centred, axis=1, keepdims=True)
+    centred /= np.where(lengths > 0, lengths, 1)
+    return centred @ centred.T
+
+
+def _partial_correlations(correlations: Floats, questions: Batch) -> Floats:
+    left = correlations[questions[:, :, None], questions[:, None, :]]
+    while left.shape[1] > 2:  # regress out the last variable, unless the others have fixed it
+        column, variance = left[:, :-1, -1:], left[:, -1:, -1:]
+        slopes = column / np.where(variance > COLLINEAR, variance, np.inf)
+        left = left[:, :-1, :-1] - slopes * column.transpose(0, 2, 1)
+    variances = left.diagonal(axis1=1, axis2=2)
+    scale = np.sqrt(np.where(variances > COLLINEAR, variances, np.nan).prod(axis=1))
+    return np.clip(left[:, 0, 1] / scale, 1e-15 - 1, 1 - 1e-15)

@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from cchains_core.cli.main import main
 from cchains_core.constraint.sampling import sample_experiments
 from cchains_core.formats.causal.causal_models import example_model
+from tests.constraint.lab_tables import knockdown_table
 from tests.formats.test_causal_models import BIF, DNE, read
 
 
@@ -61,9 +62,18 @@ def test_command_on_a_table(tmp_path, experiments, save):
     assert written(tmp_path).values.tolist() == [[cause, "C", "directed", "present"] for cause in "AB"]
 
 
+def test_command_asks_about_a_drug_then_gives_its_effect(tmp_path):
+    knockdown_table(0).replace({"intervention": {"": "DMSO", "MYC": "JQ1"}}).to_csv(tmp_path / "lab.csv")
+    assert "--target JQ1=VARIABLE" in run(tmp_path, tmp_path / "lab.csv").output
+    result = run(tmp_path, tmp_path / "lab.csv", "--target", "JQ1=MYC", "--effect", "MYC,CCND1")
+    (row,) = written(tmp_path, "effects").itertuples()
+    assert row.low < 0.65 < row.high
+    assert row.sentence in result.output
+
+
 def test_command_on_observations_says_what_to_do_next(tmp_path, experiments):
     experiments.head(3_000).to_csv(tmp_path / "table.csv", index=False)
-    assert "Intervene next on: A, B" in run(tmp_path, tmp_path / "table.csv").output
+    assert "Perturb A next" in run(tmp_path, tmp_path / "table.csv").output
     assert set(written(tmp_path).status) == {"unknown"}
 
 

@@ -68,7 +68,7 @@ def _soft_signature(edges: Projection, names: tuple[str, ...]) -> Hashable:
     ancestors = [reach(parents, 1 << y) for y in range(len(names))]
     answers: list[object] = [*ancestors]
     for x, y in permutations(range(len(names)), 2):
-        answers.append(oracle.response_p_value(x, y, ancestors[y] ^ 1 << y))
+        answers.append(oracle.response_p_value(1 << x, y, ancestors[y] ^ 1 << y))
         if x < y:
             given = (ancestors[x] | ancestors[y]) & ~(1 << x | 1 << y)
             answers.append(oracle.independent(names[x], names[y], oracle.named(given)))
@@ -88,7 +88,9 @@ def _observations(oracle: Oracle) -> bytes:
 def _probes(oracle: Oracle) -> bytes:
     size = len(oracle.names)
     tests = ((x, y, given) for x, y in permutations(range(size), 2) for given in range(1 << size))
-    return bytes(int(oracle.response_p_value(x, y, given)) for x, y, given in tests if not given >> y & 1)
+    return bytes(
+        int(oracle.response_p_value(1 << x, y, given)) for x, y, given in tests if not given >> y & 1
+    )
 
 
 def _cut(edges: Projection, name: str) -> Projection:

@@ -38,7 +38,7 @@ def test_probes_agree_with_networkx():
             given, clamped = random.integers(1 << len(oracle.names), size=2).tolist()
             given, clamped = given & ~(1 << y), clamped & ~(given | 1 << x | 1 << y)
             names = oracle.names[x], oracle.names[y], oracle.named(given), oracle.named(clamped)
-            assert oracle.response_p_value(x, y, given, clamped) == probe_is_independent(model, *names)
+            assert oracle.response_p_value(1 << x, y, given, clamped) == probe_is_independent(model, *names)
 
 
 @pytest.mark.parametrize("letter", PAIR_MODELS)
@@ -53,7 +53,7 @@ def test_table_2(one_latent, pairwise, expected):
     for model in CausalModel.from_edges(one_latent).hide(["L"]), CausalModel.from_edges(pairwise):
         oracle = Oracle(model)
         cells = [
-            "".join("DI"[int(oracle.response_p_value(x, y, z))] for z in (0, 1 << x))
+            "".join("DI"[int(oracle.response_p_value(1 << x, y, z))] for z in (0, 1 << x))
             for x, y in permutations(range(3), 2)
         ]
         assert " ".join(cells) == expected

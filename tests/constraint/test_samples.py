@@ -5,7 +5,7 @@ from scipy import stats
 
 from cchains_core.constraint.columns import informative
 from cchains_core.constraint.design import split_design
-from cchains_core.constraint.model import CausalModel
+from cchains_core.constraint.model import CausalModel, Edge
 from cchains_core.constraint.pair_table import pair_model
 from cchains_core.constraint.samples import Samples
 from cchains_core.constraint.sampling import Simulation, sample, sample_experiments, with_binary_tables
@@ -14,6 +14,7 @@ from cchains_core.constraint.statistics import FisherZ, GSquared
 from cchains_core.constraint.study import intervene
 from cchains_core.errors import InputError
 from tests.constraint.known_graphs import named_model
+from tests.constraint.lab_tables import knockdown_table, unaccounted
 
 
 def linear(seed, rows=3_000, shift=(), clamp=()):
@@ -140,10 +141,11 @@ def test_every_way_to_mark_experiments_gives_the_same_result():
     assert study(indicators.rename(columns={"I_A": "drug"}), targets={"drug": "A"}) == SOFT
 
 
-def test_experiments_that_were_not_needed_are_named():
-    findings = intervene(Samples.from_design(split_design(linear_experiments()), alpha=1e-3))
-    assert [experiment.variable for experiment in findings.experiments] == ["A", "B"]
-    assert "on 'C' were not needed" in findings.notes[-1]
+def test_every_experiment_is_used_or_named():
+    source = Samples.from_design(split_design(linear_experiments()), alpha=1e-3)
+    assert [experiment.variable for experiment in intervene(source).experiments] == ["A", "B", "C"]
+    assert intervene(source, forbid=["C"]).notes[-1] == "The experiment on 'C' was not used."
+    assert "The experiment on 'MYC' was not used." in intervene(knockdown_table(0), "literal").notes
 
 
 def test_reagents_that_push_opposite_ways_do_not_cancel():
@@ -155,7 +157,7 @@ def test_reagents_that_push_opposite_ways_do_not_cancel():
 def test_an_experiment_that_did_not_move_its_target_rules_nothing_out():
     table = pd.concat([linear(0).assign(intervention=""), linear(1).assign(intervention="A")])
     findings = intervene(Samples.from_design(split_design(table)))
-    assert set(findings.test_table().answer) == {"no answer"}
+    assert (findings.experiments, findings.failed) == ((), ("A",))
     assert set(findings.statuses().values()) == {"unknown"}
     assert "did not measurably move 'A'" in findings.notes[-1]
 
@@ -198,7 +200,7 @@ def test_experiments_run_apart_are_compared_with_their_own_controls():
         (lambda t: t.assign(A=t.A.where(t.index != 6, np.inf)), "'A' holds an infinite"),
         (lambda t: t.assign(D=np.resize(list("xyz"), len(t))), "'D' holds the text 'x'"),
         (lambda t: t.assign(intervention=["A"] * 3 + [""] * (len(t) - 3)), "'A' has 3 rows"),
-        (lambda t: t.assign(intervention="a"), "no variable 'a'.*choose from A."),
+        (lambda t: t.assign(intervention="Z"), "names no target in 'Z'"),
         (lambda t: t.assign(intervention="A"), "0 rows without an intervention"),
         (lambda t: t.assign(I_A=2), "must be 0 or 1"),
     ],
@@ -218,7 +220,7 @@ def test_scarce_rows_remove_no_edge_and_are_noted():
     table = pd.DataFrame(np.random.default_rng(0).integers(6, size=(30, 3)))
     graph = observe(table, "pc")
     assert len(graph.to_frame()) == 3
-    assert "too few rows" in graph.notes[0]
+    assert "too few rows" in graph.notes[-1]
 
 
 def test_a_search_too_large_is_refused_before_it_runs():
@@ -246,4 +248,6 @@ def test_sachs(shared):
         len(pairs),
         sum(f"{x} --> {y}" in reference or f"{y} --> {x}" in reference for x, y in pairs),
     ) == (9, 7)
-    assert len(findings.experiments) == 3
+    assert len(findings.experiments) == 5
+    assert Edge("mek", "erk", "directed") in findings.having("present")
+    assert unaccounted(findings) == []
