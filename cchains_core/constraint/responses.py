@@ -74,26 +74,44 @@ def agree_with_experiments(graph: MarkedGraph, source: Samples, depth: int, prog
     _restore_unexplained(graph, source, singles, depth, progress)
     for x, response in singles.items():
         _connect(graph, source, x, response)
+    if not source.apart:  # between two data sets, a disagreement is a conflict to show
+        _restore_cancelled(graph, source, _marked_by(responses, graph, source))
     _improve_separators(graph, source)
-
-    claims = [
-        (response.p_values[mark.head] if mark.causal else 1, mark)
-        for response in responses
-        for mark in marks_of(response, graph, source)
-    ]
-    trial = graph.copy()
-    for _, mark in sorted(claims):  # of two experiments that disagree, the clearer stands
-        trial.orient([mark], "an experiment")
-    for response in responses:
-        trial.orient(only_routes(response, trial), "an experiment")
+    marked = _marked_by(responses, graph, source)
     for x in graph.variables:
-        graph.ruled_out |= {(x, y, True) for y in members(trial.arrows[x])}
-        graph.ruled_out |= {(y, x, False) for y in members(trial.tails[x])}
+        graph.ruled_out |= {(x, y, True) for y in members(marked.arrows[x])}
+        graph.ruled_out |= {(y, x, False) for y in members(marked.tails[x])}
     for x, y in combinations(sorted(singles), 2):
         if singles[x].moved >> y & singles[y].moved >> x & 1:
             graph.conflict(
                 x, y, "each responds to the other, by feedback or through a reagent's side effects"
             )
+
+
+def _marked_by(responses: list[Response], graph: MarkedGraph, source: Samples) -> MarkedGraph:
+    """Return a copy of the graph with the marks that the experiments alone give it."""
+    claims = [
+        (response.p_values[mark.head] if mark.causal else 1, mark)
+        for response in responses
+        for mark in marks_of(response, graph, source)
+    ]
+    marked = graph.copy()
+    for _, mark in sorted(claims):  # of two experiments that disagree, the clearer stands
+        marked.orient([mark], "an experiment")
+    for response in responses:
+        marked.orient(only_routes(response, marked), "an experiment")
+    return marked
+
+
+def _restore_cancelled(graph: MarkedGraph, source: Samples, marked: MarkedGraph) -> None:
+    """Put back each edge that went only because a common effect of its ends was held fixed.
+
+    Holding a common effect fixed makes a dependence of its own, which can cancel a real one.
+    """
+    for ends, given in list(graph.separators.items()):
+        effects = set_of(z for z in members(given) if not set_of(ends) & ~marked.arrows[z])
+        if effects and _p_value(source, ends, given ^ effects) <= source.alpha:
+            graph.join(*ends)
 
 
 def _restore_unexplained(
