@@ -7,9 +7,14 @@ import click
 from cchains_core.cli.data_options import DataOptions, data_options, read_data
 from cchains_core.cli.output import out_option, output_folder, progress_bar
 from cchains_core.cli.setting_options import setting_options
-from cchains_core.cli.task_options import print_measures, task_options
+from cchains_core.cli.task_options import (
+    print_measures,
+    scheduler_option,
+    seed_option,
+    top_option,
+    write_tables,
+)
 from cchains_core.formats.exports.recipe import write_recipe
-from cchains_core.formats.exports.tables import write_table
 from cchains_core.method.discovery import discover
 from cchains_core.sensitivity.resampling.bootstrap import MAX_REPLICATES, bootstrap
 from cchains_core.settings import Settings
@@ -21,7 +26,9 @@ from cchains_core.settings import Settings
 @click.option(
     "--replicates", type=click.IntRange(1, MAX_REPLICATES), default=100, help="Number of resamples."
 )
-@task_options()
+@seed_option
+@top_option
+@scheduler_option
 @out_option
 def command(
     data: DataOptions,
@@ -44,12 +51,11 @@ def command(
             result = bootstrap(
                 network, replicates, seed=seed, top=top, scheduler=scheduler, progress=progress
             )
-        write_table(
-            result.support[["cause", "effect", "support_built", "support_kept"]], folder / "support.tsv"
+        support = result.support[["cause", "effect", "support_built", "support_kept"]]
+        names = write_tables(
+            folder, support=support, bootstrap_ranks=result.ranks, bootstrap_summary=result.summary
         )
-        write_table(result.ranks, folder / "bootstrap_ranks.tsv")
-        write_table(result.summary, folder / "bootstrap_summary.tsv")
         write_recipe(folder, settings, cohort, replicates=replicates, seed=seed, top=top)
     print_measures(result.summary)
     click.echo("Support is stability, not confidence: compare it with the shuffled column.")
-    click.echo(f"Wrote support.tsv, bootstrap_ranks.tsv and bootstrap_summary.tsv to {out}.")
+    click.echo(f"Wrote {names} to {out}.")

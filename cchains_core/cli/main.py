@@ -18,6 +18,7 @@ COMMANDS = (
     "replicate",
     "sweep",
     "bootstrap",
+    "compare",
     "chains",
     "panel",
     "simulate",

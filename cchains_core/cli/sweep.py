@@ -7,12 +7,10 @@ import click
 from cchains_core.cli.data_options import DataOptions, data_options, read_data
 from cchains_core.cli.output import out_option, output_folder, progress_bar
 from cchains_core.cli.setting_options import exact_decimal, setting_options
-from cchains_core.cli.task_options import task_options
+from cchains_core.cli.task_options import scheduler_option, seed_option, top_option, write_tables
 from cchains_core.cohort.alterations import discretize
 from cchains_core.errors import InputError
 from cchains_core.formats.exports.recipe import write_recipe
-from cchains_core.formats.exports.tables import write_table
-from cchains_core.method.discovery import discover
 from cchains_core.method.vertices import compress
 from cchains_core.sensitivity.sweeps.results import AXES
 from cchains_core.sensitivity.sweeps.sweep import USUAL_VALUES, default_values, sweep
@@ -33,7 +31,9 @@ from cchains_core.settings import STAGES, Settings
     "--patient-shares", metavar="LIST", help="Check convergence on nested sets of patients instead."
 )
 @click.option("--arc", nargs=2, metavar="CAUSE EFFECT", help="Write the fate of this arc to arc.tsv.")
-@task_options()
+@seed_option
+@top_option
+@scheduler_option
 @out_option
 def command(
     data: DataOptions,
@@ -66,7 +66,7 @@ def command(
             result = sweep(
                 vertices, over=over, values=given.get(over), seed=seed, scheduler=scheduler, progress=progress
             )
-            ranks = result.ranks(discover(vertices, progress=progress), top)
+            ranks = result.ranks(top=top)
         tables = {
             "sweep": result.stages,
             "sweep_summary": result.summary,
@@ -77,8 +77,7 @@ def command(
             tables["arc"] = result.fates(*arc)
         if over == "patient_share":
             tables["convergence"] = result.convergence
-        for name, table in tables.items():
-            write_table(table, folder / f"{name}.tsv")
+        names = write_tables(folder, **tables)
         write_recipe(folder, settings, cohort, over=over, values=result.values, seed=seed, top=top, arc=arc)
 
     for value, reason in result.left_out.items():
@@ -87,7 +86,7 @@ def command(
     shown["chance"] = result.summary["burden_aware"].round().astype(int).to_numpy()
     click.echo("Arcs after each stage, and arcs built by chance (burden-aware):")
     click.echo(shown.map("{:,}".format).reset_index().to_string(index=False))
-    click.echo(f"Wrote {', '.join(f'{name}.tsv' for name in tables)} to {out}.")
+    click.echo(f"Wrote {names} to {out}.")
 
 
 def _numbers(text: str) -> list[float]:

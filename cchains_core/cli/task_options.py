@@ -1,25 +1,30 @@
 """What the commands that run the method many times share."""
 
-from collections.abc import Callable
+from pathlib import Path
 
 import click
 import pandas as pd
 
-from cchains_core.parallel import Function
+from cchains_core.formats.exports.tables import write_table
+
+seed_option = click.option(
+    "--seed", type=click.IntRange(0), default=0, help="Seed of the draws and shuffles."
+)
+top_option = click.option(
+    "--top", type=click.IntRange(1), default=15, help="Genes of each ranking to follow."
+)
+scheduler_option = click.option(
+    "--scheduler",
+    metavar="ADDRESS",
+    help="Send the cohort to this Dask scheduler, and run on its workers. By default all stays here.",
+)
 
 
-def task_options(top: int | None = 15) -> Callable[[Function], Function]:
-    """Add ``--seed``, ``--top`` with this default, and ``--scheduler``."""
-    seed = click.option("--seed", type=click.IntRange(0), default=0, help="Seed of the draws and shuffles.")
-    follow = click.option(
-        "--top", type=click.IntRange(1), default=top, help="Genes of each ranking to follow."
-    )
-    scheduler = click.option(
-        "--scheduler",
-        metavar="ADDRESS",
-        help="Send the cohort to this Dask scheduler, and run on its workers. By default all stays here.",
-    )
-    return lambda command: seed(follow(scheduler(command)))
+def write_tables(folder: Path, **tables: pd.DataFrame) -> str:
+    """Write each table as a TSV file of its name, and return the files' names as a list in words."""
+    for name, table in tables.items():
+        write_table(table, folder / f"{name}.tsv")
+    return ", ".join(f"{name}.tsv" for name in tables)
 
 
 def print_measures(table: pd.DataFrame) -> None:

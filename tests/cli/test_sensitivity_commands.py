@@ -43,6 +43,17 @@ def test_replicate_writes_the_table_of_the_python_call(cchains, tmp_path, networ
     pd.testing.assert_frame_equal(written(tmp_path, "replication.tsv"), expected.table, rtol=1e-4)
 
 
+def test_replicate_tests_the_network_in_a_second_cohort(cchains, tmp_path, network):
+    other = ["--other", tmp_path / "data.csv", "--other-samples", tmp_path / "samples.csv"]
+    result = cchains("replicate", *other, "--other-scale", "linear")
+    assert result.exit_code == 0 and "can be tested in the second cohort" in result.output
+    assert len(written(tmp_path, "other_arcs.tsv")) == len(network.arcs)
+    assert written(tmp_path, "replication.tsv").set_index("measure")["value"]["genes_matched"] == 90
+    message = cchains("replicate", *other[:2], "--other-scale", "linear").output
+    assert "In the second cohort" in message and "--other-samples" in message
+    assert "need --other;" in cchains("replicate", *other[2:]).output
+
+
 def test_sweep_writes_the_counts_of_separate_runs(cchains, tmp_path, network):
     result = cchains("sweep", "--thresholds", "0.7, 0.3,0.5", "--metric", "pc2", "--arc", "g01", "cancer")
     assert result.exit_code == 0, result.output

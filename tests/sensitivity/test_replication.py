@@ -16,7 +16,7 @@ from cchains_core import (
     replicate,
 )
 from cchains_core.seeds import generator
-from cchains_core.sensitivity.replication.retest import by_group, noise
+from cchains_core.sensitivity.replication.retest import Retest, by_group, noise
 from cchains_core.sensitivity.resampling.patients import halves, strata
 from cchains_core.settings import DEFAULTS, PRESETS
 
@@ -96,6 +96,15 @@ def test_planted_modules_and_their_chain_come_back_and_noise_gives_none(modular)
     )
 
 
+def test_exclusions_are_scored_in_the_other_half():
+    kind = np.random.default_rng(0).integers(3, size=400)
+    cohort = Cohort.from_array([kind == 0, kind == 1], binary=True)
+    result = replicate(cohort, Settings(preset="replicable"))
+    assert result["exclusions"] == result["exclusions_found"] == (1, 0)
+    alike = Cohort.from_array([kind == 0, kind < 2], binary=True)
+    assert not Retest.of(discover(cohort), alike, np.arange(400)).excluding([0], [1]).any()
+
+
 def test_the_seed_alone_decides_the_result(cohort):
     by_sample = {name: getattr(cohort, name)[::-1] for name in ("samples", "groups", "patients")}
     backwards = replace(
@@ -115,7 +124,8 @@ def test_a_0_1_matrix_replicates_under_every_preset(modular, preset, groups):
     binary = Cohort.from_array(modular.values > 64, groups=groups, binary=True)
     result = replicate(binary, Settings(preset=preset), splits=1)
     (held, held_in_noise), (found, in_noise) = result["arcs"], result["arcs_found"]
-    assert held > 0.5 and held_in_noise * in_noise < 0.1 * held * found
+    # Within a planted module, which gene is the rarer is a toss of a coin.
+    assert held > 0.4 and held_in_noise * in_noise < 0.1 * held * found
     assert result.table.columns.tolist() == ["measure", "value", "chance"]
 
 

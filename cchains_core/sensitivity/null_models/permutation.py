@@ -119,14 +119,19 @@ def permute_labels(
     return result
 
 
+def with_labels_dealt(cohort: Cohort, columns: Numbers, random: np.random.Generator) -> Cohort:
+    """Return the cohort with the groups of some `columns` dealt out again among them."""
+    groups = np.array(cohort.groups)
+    groups[columns] = random.permutation(groups[columns])
+    return replace(cohort, groups=tuple(groups.tolist()))
+
+
 def _permutation(
     shared: tuple[Cohort, Settings, Rule, Numbers, int], number: int, progress: Progress
 ) -> Numbers:
     cohort, settings, rule, columns, seed = shared
-    groups = np.array(cohort.groups)
-    groups[columns] = generator(seed, "labels", number).permutation(groups[columns])
+    relabelled = with_labels_dealt(cohort, columns, generator(seed, "labels", number))
     try:
-        relabelled = replace(cohort, groups=tuple(groups.tolist()))
         return _into_cancer(compress(discretize(relabelled, settings, columns=np.sort(columns))), rule)
     except InputError:  # no gene is altered against this reference
         return np.zeros(STRENGTHS, np.int64)

@@ -138,9 +138,7 @@ def p_values(network: Network | VertexSet, cause: ArrayLike, effect: ArrayLike) 
     array([0.5])
     """
     vertices = network if isinstance(network, VertexSet) else require_network(network).vertex_set
-    i, j = (np.asarray(end) for end in (cause, effect))
-    find = np.vectorize(vertices.find, [int])
-    return pair_tests(vertices, *(end if end.dtype.kind in "iu" else find(end) for end in (i, j)))[0]
+    return pair_tests(vertices, vertices.numbers(cause), vertices.numbers(effect))[0]
 
 
 def pair_tests(vertices: VertexSet, cause: ArrayLike, effect: ArrayLike) -> tuple[Floats, Any]:

@@ -15,6 +15,7 @@ from cchains_core.cohort.cohort import Cohort
 from cchains_core.cohort.fold_change import Indices, usable_samples
 from cchains_core.errors import InputError
 from cchains_core.method.discovery import Data, memory_needed, vertices_and_settings
+from cchains_core.method.exclusion import find_exclusions, reports_exclusions
 from cchains_core.method.network import Network
 from cchains_core.parallel import Progress, silent
 from cchains_core.seeds import generator
@@ -38,6 +39,8 @@ MEASURES = {
     "cancer_parents_found": "Arcs into cancer found in a half",
     "cancer_children": "Arcs out of cancer that hold",
     "cancer_children_found": "Arcs out of cancer found in a half",
+    "exclusions": "Exclusions that hold",
+    "exclusions_found": "Exclusions found in a half",
     "modules": "Modules whose genes still go together",
     "modules_found": "Modules found in a half",
     "genes": "Top of the gene list that both halves share",
@@ -145,7 +148,7 @@ def replicate(
     top
         How many first places of each ranking to compare: by default 50, or 10 among modules or few genes.
     arcs_only
-        Leave out the rankings and the chains, which takes half the time.
+        Leave out all but the arcs, which takes half the time.
     seed, scheduler, on_update
         As for `bootstrap`.
 
@@ -237,8 +240,12 @@ def _split(study: _Study, item: tuple[int, int], progress: Progress) -> _Figures
         holds = dict(zip(links, retest.holding(*np.reshape(links, (-1, 2)).T), strict=True))
         figures |= _share_and_count("chains", [all(map(holds.get, pairwise(chain))) for chain in chains])
     if network.settings.modules:
-        modules = np.flatnonzero(vertices.is_module)
-        figures |= _share_and_count("modules", [retest.module_holds(module) for module in modules])
+        figures |= _share_and_count("modules", retest.modules_holding(retest.members(vertices).values()))
+    if reports_exclusions(network):
+        pairs = find_exclusions(network)
+        figures |= _share_and_count(
+            "exclusions", retest.excluding(pairs["first"].cat.codes, pairs["second"].cat.codes)
+        )
     tops, ids = top_vertices(network, study.top), anchors(vertices)
     # Noise keeps each gene's difference between the groups, so the gene list's chance is a random list.
     genes = None if on_noise else _top_genes(network, study.top)

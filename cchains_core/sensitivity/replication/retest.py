@@ -1,9 +1,12 @@
 """Testing a network's findings in samples that had no say in them, and the noise to set beside that."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from cchains_core.bits import Words, pack, together
@@ -13,7 +16,7 @@ from cchains_core.cohort.fold_change import Indices
 from cchains_core.method.adjacency import Ends
 from cchains_core.method.metrics import Test, holds
 from cchains_core.method.network import Network
-from cchains_core.method.vertices import Numbers
+from cchains_core.method.vertices import Numbers, VertexSet
 from cchains_core.parallel import kernel, slices
 from cchains_core.sensitivity.matching import vertex_rows
 
@@ -29,9 +32,7 @@ class Retest:
     Attributes
     ----------
     rows, measured
-        Each row of the network's 0/1 matrix in those samples, and whether they have its gene at all.
-    vertices
-        Each vertex in those samples.
+        Each row of the network's whole 0/1 matrix in those samples, and whether they have its gene.
     tumour
         Which of the samples are tumours. Without groups, all count as such.
     """
@@ -39,7 +40,6 @@ class Retest:
     network: Network
     rows: Marks
     measured: Marks
-    vertices: Marks
     tumour: Marks
 
     @classmethod
@@ -47,11 +47,27 @@ class Retest:
         """Find the alterations in some `columns` of a cohort whose genes have the network's ids."""
         there = discretize(cohort, network.settings.replace(**_UNFILTERED), columns=columns)
         row_of = dict(zip(there.ids, range(len(there.ids)), strict=True))
-        places = np.array([row_of.get(row, -1) for row in network.alterations.ids])
+        places = np.array([row_of.get(row, -1) for row in network.vertex_set.all_alterations.ids])
         measured = places >= 0
         rows = there.matrix[places] & measured[:, None]
-        tumour = there.tumour | ~there.tumour.any()
-        return cls(network, rows, measured, vertex_rows(network.vertex_set, rows, measured), tumour)
+        return cls(network, rows, measured, there.tumour | ~there.tumour.any())
+
+    @cached_property
+    def vertices(self) -> Marks:
+        """Each vertex in these samples."""
+        own = self.places_of(self.network.alterations.ids)
+        return vertex_rows(self.network.vertex_set, self.rows[own], self.measured[own])
+
+    def places_of(self, ids: Sequence[str]) -> Indices:
+        """Return the places of some row ids among the `rows`."""
+        return pd.Index(self.network.vertex_set.all_alterations.ids).get_indexer(ids)
+
+    def members(self, vertices: VertexSet) -> dict[int, Indices]:
+        """Return the places of the members of each module of some vertices made from the same matrix."""
+        places = self.places_of(vertices.alterations.ids)
+        return {
+            module: places[vertices.members[module]] for module in np.flatnonzero(vertices.is_module).tolist()
+        }
 
     def holding(self, cause: ArrayLike, effect: ArrayLike) -> Marks:
         """Return which arcs hold: the metric is above the threshold, and the cause is not the commoner.
@@ -64,19 +80,33 @@ class Retest:
             held[arcs] = self._holding_in(rows, i[arcs], j[arcs])
         return held
 
-    def agreement(self, module: int) -> float:
-        """Return the mean correlation among the tumours of a module's members, or NaN if under two vary."""
-        rows = self.rows[self.network.vertex_set.members[module]][:, self.tumour]
-        rows = rows[rows.any(axis=1) & ~rows.all(axis=1)]
-        if (size := len(rows)) < 2:
-            return np.nan
-        return float(
-            ((rows / rows.std(axis=1, keepdims=True)).sum(axis=0).var() - size) / (size * (size - 1))
-        )
+    def excluding(self, first: ArrayLike, second: ArrayLike) -> Marks:
+        """Return which exclusions hold, as arcs from `first` to the absence of `second` among tumours."""
+        rows = self.vertices[:, self.tumour]
+        i, j = np.asarray(first, np.int32), np.asarray(second, np.int32) + np.int32(len(rows))
+        return self._holding_in(np.vstack([rows, ~rows]), i, j)
 
-    def module_holds(self, module: int) -> bool:
-        """Return whether a module's `agreement` is above half of the likeness that made it."""
-        return self.agreement(module) > self.network.settings.likeness / 2
+    def agreement(self, members: Indices) -> float:
+        """Return the mean correlation of some rows among the tumours, or NaN if under three of them vary."""
+        rows = self.rows[members][:, self.tumour]
+        rows = rows[rows.any(axis=1) & ~rows.all(axis=1)]
+        if (size := len(rows)) < 3:
+            return np.nan
+        total = (rows / rows.std(axis=1, keepdims=True)).sum(axis=0)
+        return float((total.var() - size) / (size * (size - 1)))
+
+    def modules_holding(self, modules: Iterable[Indices]) -> Marks:
+        """Return which lists of rows have an `agreement` above half of the likeness that makes a module."""
+        return np.array([self.agreement(rows) for rows in modules]) > self.network.settings.likeness / 2
+
+    def dealt(self, random: np.random.Generator) -> Self:
+        """Return the same samples as noise: each row dealt out again within the tumours and the normals."""
+        rows, order = self.rows.copy(), np.argsort(self.network.vertex_set.all_alterations.ids)
+        order = order[self.measured[order]]
+        for group in (self.tumour, ~self.tumour):
+            cells = np.ix_(order, group)
+            rows[cells] = random.permuted(rows[cells], axis=1)
+        return replace(self, rows=rows)
 
     def at_cancer(self, cause: Ends, effect: Ends) -> Marks:
         """Return which arcs start or end at the cancer vertex."""

@@ -1,0 +1,312 @@
+"""Comparing two groups of tumours, beside random groups of the same sizes."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from cchains_core.bits import pack
+from cchains_core.cohort.cohort import Cohort
+from cchains_core.cohort.fold_change import Indices, usable_samples
+from cchains_core.errors import InputError
+from cchains_core.method.discovery import memory_needed
+from cchains_core.method.hypergeometric import Floats
+from cchains_core.method.metrics import metric_values
+from cchains_core.method.network import Network, require_network
+from cchains_core.parallel import Progress, silent
+from cchains_core.seeds import generator
+from cchains_core.sensitivity.null_models.significance import q_values
+from cchains_core.sensitivity.resampling.patients import network_among
+from cchains_core.sensitivity.running.tasks import run_tasks
+from cchains_core.sensitivity.sweeps.comparison import compare
+from cchains_core.settings import Settings
+from cchains_core.wording import counted, quoted
+
+RANDOM_SPLITS = 20
+MAX_RANDOM_SPLITS = 1000
+LEAST_TUMOURS = 5
+MAX_Q = 0.05
+
+MEASURES = {
+    "arcs_first": "Final arcs of the first group",
+    "arcs_second": "Final arcs of the second group",
+    "arcs_differing": "Final arcs that only one group has",
+}
+"""The rows of `GroupComparison.table`, in words."""
+
+_GRADES = 2000  # of a difference, in hundredths of its standard error
+
+Split = tuple[Indices, Indices]
+"""The columns of the tumours of two groups."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class GroupComparison:
+    """How two groups of tumours differ, and how much random groups do.
+
+    Attributes
+    ----------
+    names, sizes
+        Each group in words, and its number of tumours.
+    table
+        The ``value`` of each ``measure`` of the two groups' own networks, its mean over the random splits as
+        ``chance``, and the share ``p`` of splits that differ as much.
+    vertices, arcs
+        Those of the whole cohort's network, with their share of the tumours or their metric in each group.
+        ``q`` is the share of differences that large that random splits give. The largest come first.
+    """
+
+    names: tuple[str, str]
+    sizes: tuple[int, int]
+    table: pd.DataFrame
+    vertices: pd.DataFrame
+    arcs: pd.DataFrame
+
+    @property
+    def sentence(self) -> str:
+        """The answer in words."""
+        value, chance, p = self.table.set_index("measure").loc["arcs_differing"]
+        groups = " and ".join(f"{name} ({size:,})" for name, size in zip(self.names, self.sizes, strict=True))
+        vertices, arcs = (
+            f"{(table['q'] <= MAX_Q).sum():,} of {len(table):,}" for table in (self.vertices, self.arcs)
+        )
+        networks = (
+            f"differ in {value:.0%} of their final arcs, and random groups in {chance:.0%} (p = {p:.2g})"
+        )
+        return (
+            f"The tumours with {groups} {'give no arcs on their own' if np.isnan(value) else networks}. "
+            f"In the whole cohort's network, {vertices} vertices and {arcs} arcs differ beyond chance."
+        )
+
+    def __repr__(self) -> str:
+        return f"<GroupComparison: {self.sentence}>"
+
+
+def compare_groups(
+    network: Network,
+    by: str | Mapping[str, Any] | pd.Series,
+    first: Iterable[Any] = (),
+    second: Iterable[Any] = (),
+    *,
+    cut: float | None = None,
+    splits: int = RANDOM_SPLITS,
+    seed: int = 0,
+    scheduler: str | None = None,
+    progress: Progress = silent,
+    threads: int | None = None,
+) -> GroupComparison:
+    """Ask whether two groups of tumours, such as early and late stage, differ more than random groups do.
+
+    Any two groups of patients differ in most of their final arcs. So every difference is set beside those of
+    random `splits` of the same patients into groups of the same sizes. All groups share the normal samples.
+
+    Parameters
+    ----------
+    by
+        A clinical variable's name, or a value for each sample or patient. Tumours with none are left out.
+    first, second
+        The values that make each group. By default `second` is all the others.
+    cut
+        For numbers, instead: the first group is up to this, and the second above. By default the median.
+    seed, scheduler
+        As for `bootstrap`.
+
+    Returns
+    -------
+    GroupComparison
+        With a ``sentence``, a ``table`` of measures, and the ``vertices`` and ``arcs`` that differ most.
+
+    Examples
+    --------
+    >>> from cchains_core import discover
+    >>> cohort = Cohort.from_array([[1] * 20 + [0] * 20, [1, 0] * 20], genes="AB", binary=True)
+    >>> stage = {sample: "late" if int(sample) < 20 else "early" for sample in cohort.samples}
+    >>> compare_groups(discover(cohort), stage).vertices[["vertex", "share_first", "share_second", "q"]]
+      vertex  share_first  share_second     q
+    0      A          0.0           1.0  0.05
+    1      B          0.5           0.5  1.00
+    """
+    if not 1 <= splits <= MAX_RANDOM_SPLITS:
+        raise InputError(f"The number of splits must be from 1 to {MAX_RANDOM_SPLITS:,}, not {splits:,}.")
+    cohort, settings = require_network(network).alterations.cohort, network.settings
+    columns = usable_samples(cohort, settings)
+    normal = cohort.in_group("normal")[columns]
+    names, real = _two_groups(_values(cohort, by).iloc[columns[~normal]], first, second, cut)
+    every = [
+        real,
+        *(_random_split(cohort, real, generator(seed, "groups", number)) for number in range(splits)),
+    ]
+    figures = np.empty((len(every), len(MEASURES)))
+    run_tasks(
+        _network_figures,
+        (cohort, settings, columns[normal], every),
+        range(len(every)),
+        figures.__setitem__,
+        step="split",
+        memory=memory_needed(network.vertex_set),
+        scheduler=scheduler,
+        progress=progress,
+        threads=threads,
+    )
+    differing = figures[:, -1]
+    p = np.nan if np.isnan(differing[0]) else np.mean(differing >= differing[0])
+    table = pd.DataFrame(
+        {
+            "measure": list(MEASURES),
+            "value": figures[0],
+            "chance": pd.DataFrame(figures[1:]).mean(),
+            "p": [np.nan, np.nan, p],
+        }
+    )
+    return GroupComparison(names, (len(real[0]), len(real[1])), table, *_differences(network, every))
+
+
+def _values(cohort: Cohort, by: str | Mapping[str, Any] | pd.Series) -> pd.Series:
+    """Return each sample's value, indexed by its column and named after the variable."""
+    if isinstance(by, str):
+        if cohort.clinical is None:
+            raise InputError("The cohort has no clinical variables; give a clinical table with the data.")
+        if by not in cohort.clinical:
+            raise InputError(
+                f"There is no clinical variable {by!r}; there are {quoted(list(cohort.clinical), 10)}."
+            )
+        return cohort.clinical[by].reset_index(drop=True)
+    given = dict(by)
+    values = [
+        given.get(sample, given.get(patient))
+        for sample, patient in zip(cohort.samples, cohort.patients, strict=True)
+    ]
+    return pd.Series(values, name=getattr(by, "name", None) or "value")
+
+
+def _two_groups(
+    values: pd.Series, first: Iterable[Any], second: Iterable[Any], cut: float | None
+) -> tuple[tuple[str, str], Split]:
+    values, variable = values.dropna().infer_objects(), values.name
+    numeric = pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values)
+    texts = values.map(_text)
+    levels = list(dict.fromkeys(texts[values.sort_values().index]))
+    chosen = [list(map(_text, [side] if np.isscalar(side) else side)) for side in (first, second)]
+    if len(levels) < 2:
+        raise InputError(
+            f"The tumours have {counted(len(levels), 'value')} of {variable}, so it makes no groups."
+        )
+    if cut is not None and (any(chosen) or not numeric):
+        raise InputError("A cut parts a variable of numbers, and goes without lists of values.")
+    if numeric and not any(chosen) and (cut is not None or len(levels) > 2):
+        cut = min(values.quantile(0.5, "lower"), values[values < values.max()].max()) if cut is None else cut
+        names, sides = [f"{variable} ≤ {cut:g}", f"{variable} > {cut:g}"], [values <= cut, values > cut]
+    else:
+        if not any(chosen) and len(levels) > 2:
+            raise InputError(
+                f"Say which values of {variable} make the first group: it has {quoted(levels, 10)}."
+            )
+        if unknown := [value for side in chosen for value in side if value not in levels]:
+            raise InputError(f"No tumour has {variable} {unknown[0]!r}; the values are {quoted(levels, 10)}.")
+        if both := set(chosen[0]) & set(chosen[1]):
+            raise InputError(f"{min(both)!r} cannot be in both groups.")
+        chosen = chosen if any(chosen) else [levels[:1], []]
+        chosen = [
+            own or [level for level in levels if level not in rest] for own, rest in (chosen, chosen[::-1])
+        ]
+        names, sides = (
+            [f"{variable} {'/'.join(side)}" for side in chosen],
+            [texts.isin(side) for side in chosen],
+        )
+    for name, side in zip(names, sides, strict=True):
+        if side.sum() < LEAST_TUMOURS:
+            raise InputError(f"A group needs at least {LEAST_TUMOURS} tumours, and {name} has {side.sum()}.")
+    return (names[0], names[1]), (values.index[sides[0]].to_numpy(), values.index[sides[1]].to_numpy())
+
+
+def _text(value: Any) -> str:
+    return str(value).strip().removesuffix(".0")
+
+
+def _random_split(cohort: Cohort, real: Split, random: np.random.Generator) -> Split:
+    """Deal the groups out again. The tumours that a patient has in one group stay together."""
+    units: dict[tuple[str, int], list[int]] = {}
+    for side, columns in enumerate(real):
+        for column in columns.tolist():
+            units.setdefault((cohort.patients[column], side), []).append(column)
+    order = sorted(units)
+    dealt = list(zip(random.permutation([side for _, side in order]), order, strict=True))
+    first, second = ([c for to, unit in dealt if to == side for c in units[unit]] for side in (0, 1))
+    return np.array(first), np.array(second)
+
+
+def _network_figures(
+    shared: tuple[Cohort, Settings, Indices, list[Split]], number: int, progress: Progress
+) -> tuple[int, int, float]:
+    """Return the `MEASURES` of one split."""
+    cohort, settings, normals, splits = shared
+    first, second = (
+        network_among(cohort, settings, np.union1d(normals, side), progress) for side in splits[number]
+    )
+    ours, theirs = (int(each.graph.in_degree.sum()) if each else 0 for each in (first, second))
+    if not (first and second and ours and theirs):
+        return ours, theirs, 1 if ours or theirs else np.nan
+    found = compare(first, second)
+    differing = len(found.lost[0]) + len(found.gained[0])
+    return ours, theirs, differing / (differing + found.shared)
+
+
+def _differences(network: Network, splits: list[Split]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the vertices and the arcs between genes, by how much they differ in the first split."""
+    vertices, metric = network.vertex_set, network.settings.metric
+    genes = np.flatnonzero(np.arange(len(vertices)) != vertices.cancer)
+    cause, effect = network.links()
+    between = (cause != vertices.cancer) & (effect != vertices.cancer)
+    cause, effect = cause[between], effect[between]
+
+    def within(tumours: Indices) -> tuple[int, Any, Any]:
+        """Return the number of tumours, the rows among them, and how many have each vertex."""
+        group = replace(
+            vertices, rows=vertices.rows & pack(np.isin(network.alterations.columns, tumours)[None])
+        )
+        return len(tumours), group, group.joint(np.arange(len(vertices)), np.arange(len(vertices)))
+
+    def shares(split: Split) -> tuple[Floats, Floats, Floats]:
+        (n, _, a), (m, _, b) = map(within, split)
+        pooled = (a + b)[genes] / (n + m)
+        return a[genes] / n, b[genes] / m, np.sqrt(pooled * (1 - pooled) * (1 / n + 1 / m))
+
+    def metrics(split: Split) -> tuple[Floats, Floats, Floats]:
+        values, variance = [], 0.0
+        for n, group, counts in map(within, split):
+            a, b = counts[cause], counts[effect]
+            values.append(metric_values(metric, n, a, b, group.joint(cause, effect)))
+            with np.errstate(divide="ignore"):  # about one over the errors that chance would give
+                variance = variance + n / (a * (n - b))
+        return values[0], values[1], np.sqrt(variance)
+
+    named = pd.DataFrame(
+        {"vertex": np.array(vertices.names)[genes], "label": np.array(vertices.labels)[genes]}
+    )
+    arcs = network.describe(cause, effect, full=True)[
+        ["cause", "effect", "cause_label", "effect_label", metric]
+    ]
+    return _ranked(named, "share", shares, splits), _ranked(arcs, metric, metrics, splits)
+
+
+def _ranked(
+    table: pd.DataFrame,
+    name: str,
+    measure: Callable[[Split], tuple[Floats, Floats, Floats]],
+    splits: list[Split],
+) -> pd.DataFrame:
+    """Add the two values that `measure` gives with their error, and the q-value of their difference."""
+
+    def grades(first: Floats, second: Floats, error: Floats) -> NDArray[np.int64]:
+        size = np.divide(abs(first - second), error, out=np.zeros(len(error)), where=error > 0)
+        return np.minimum(100 * size, _GRADES - 1).astype(np.int64)
+
+    real = measure(splits[0])
+    found = grades(*real)
+    by_chance = sum(np.bincount(grades(*measure(split)), minlength=_GRADES) for split in splits[1:])
+    q = q_values(np.bincount(found, minlength=_GRADES), np.asarray(by_chance), len(splits) - 1)[found]
+    table = table.assign(**{f"{name}_first": real[0], f"{name}_second": real[1]}, q=q)
+    return table.iloc[np.argsort(-found, kind="stable")].reset_index(drop=True)
