@@ -55,7 +55,9 @@ from .sensitivity.null_models.permutation import permute_labels as permute_label
 from .sensitivity.null_models.significance import p_values as p_values
 from .sensitivity.null_models.significance import significance as significance
 from .sensitivity.replication.halves import replicate as replicate
+from .sensitivity.replication.second_cohort import replicate_in as replicate_in
 from .sensitivity.resampling.bootstrap import bootstrap as bootstrap
+from .sensitivity.resampling.tumour_groups import compare_groups as compare_groups
 from .sensitivity.sweeps.comparison import compare as compare
 from .sensitivity.sweeps.sweep import sweep as sweep
 from .settings import Settings as Settings

@@ -1,6 +1,8 @@
 """``cchains replicate``: how much of the network comes back in other patients."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -11,7 +13,6 @@ from cchains_core.cli.data_options import DataOptions, data_options, read_data
 from cchains_core.cli.output import out_option, output_folder, progress_bar
 from cchains_core.cli.setting_options import setting_options
 from cchains_core.cli.task_options import print_measures, scheduler_option, seed_option, write_tables
-from cchains_core.cohort.cohort import Cohort
 from cchains_core.errors import InputError
 from cchains_core.formats.exports.recipe import recipe, write_recipe
 from cchains_core.method.discovery import discover
@@ -68,11 +69,14 @@ def command(
     if not second.data and second != DataOptions():
         raise click.UsageError("The --other-... options need --other; name the second cohort's data.")
     with output_folder(out) as folder:
-        cohort, other = read_data(data, settings), _read_other(second) if second.data else None
+        cohort = read_data(data, settings)
+        with _about_the_other("In the second cohort: "):
+            other = read_data(second, DEFAULTS) if second.data else None
         with progress_bar() as progress:
             if other:
                 network = discover(cohort, settings, progress=progress)
-                found = replicate_in(network, other, top=top or 50, seed=seed, progress=progress)
+                with _about_the_other():
+                    found = replicate_in(network, other, top=top or 50, seed=seed, progress=progress)
                 parts = {
                     f"other_{name}": getattr(found, name) for name in ("arcs", "modules", "genes", "panel")
                 }
@@ -98,10 +102,11 @@ def command(
     click.echo(f"{words.strip()}\nWrote {names} to {out}.")
 
 
-def _read_other(options: DataOptions) -> Cohort:
+@contextmanager
+def _about_the_other(opening: str = "") -> Iterator[None]:
+    """Make an error's remedy name the second cohort's reading options."""
     try:
-        return read_data(options, DEFAULTS)
+        yield
     except InputError as error:
-        flags = "|".join(field.name.replace("_", "-") for field in fields(options))
-        remedy = re.sub(f"--(?=({flags})\\b)", "--other-", str(error))
-        raise InputError(f"In the second cohort: {remedy}") from error
+        flags = "|".join(field.name.replace("_", "-") for field in fields(DataOptions))
+        raise InputError(opening + re.sub(f"--(?=({flags})\\b)", "--other-", str(error))) from error

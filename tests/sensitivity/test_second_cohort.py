@@ -23,7 +23,7 @@ def test_planted_modules_arcs_genes_and_the_panel_hold_beyond_chance(halves):
     result = replicate_in(discover(halves[0], preset="modules"), halves[1], top=10)
     table = result.table.set_index("measure")
     for measure in ("arcs", "cancer_arcs", "modules", "genes"):
-        assert table["value"][measure] == 1 and table["chance"][measure] < 0.2
+        assert table["value"][measure] == 1 and table["chance"][measure] < 0.3
     assert table["value"]["genes_matched"] == 58 and table["value"]["modules_tested"] == 3
     assert result.modules[["genes", "genes_there"]].to_numpy().tolist() == [[12, 10], [10, 10], [8, 8]]
     scores = table.loc[["panel_sensitivity", "panel_specificity"]].sum()

@@ -10,13 +10,13 @@ from cchains_core.sensitivity.resampling.tumour_groups import _random_split, com
 
 @pytest.fixture(scope="module")
 def staged():
-    """Ten pairs of a cause and its effect. In the late tumours the first five come apart, and gene 20 is commoner."""
+    """Ten pairs of a cause and its effect. In late tumours five come apart, and gene 20 is commoner."""
     random, late = np.random.default_rng(0), np.arange(400) >= 200
     rows = random.random((21, 400)) < 0.25
     rows[1::2] |= rows[:20:2] & ~(late & (np.arange(10) < 5)[:, None])
     rows[20] |= late & (random.random(400) < 0.4)
     cohort = Cohort.from_array(rows, binary=True)
-    return discover(cohort, preset="replicable", threshold=0.2), pd.Series(
+    return discover(cohort, preset="replicable", threshold=0.15), pd.Series(
         1 + late, cohort.samples, name="stage"
     )
 
@@ -28,7 +28,7 @@ def test_what_was_planted_differs_beyond_random_groups(staged):
     cohort = network.alterations.cohort
     own = [discover(cohort.select(samples=stage == value), network.settings) for value in (1, 2)]
     found, table = compare(*own), result.table.set_index("measure")
-    assert table["value"].tolist() == [10, 5, len(found.changes()) / (len(found.changes()) + found.shared)]
+    assert table["value"].tolist() == [10, 5, 1 - found.shared / (len(found.changes()) + found.shared)]
     assert set(result.arcs.query("q <= 0.05")["cause"]) == {"0", "2", "4", "6", "8"}
     assert result.arcs.query("q <= 0.05")["H_first"].eq(1).all()
     assert "20" in set(result.vertices.query("q <= 0.05")["vertex"]) <= {"1", "3", "5", "7", "9", "20"}

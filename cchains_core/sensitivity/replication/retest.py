@@ -80,6 +80,16 @@ class Retest:
             held[arcs] = self._holding_in(rows, i[arcs], j[arcs])
         return held
 
+    def tables(self, cause: Ends, effect: Ends) -> tuple[int, Numbers, Numbers, Numbers]:
+        """Return the number of tumours, and of those with each cause, with each effect and with both."""
+        rows = self.vertices[:, self.tumour]
+        counts, there = rows.sum(axis=1), replace(self.network.vertex_set, rows=pack(rows))
+        return rows.shape[1], counts[cause], counts[effect], there.joint(cause, effect)
+
+    def on_all_samples(self) -> Self:
+        """Return the same with every sample counted as a tumour."""
+        return replace(self, tumour=np.ones_like(self.tumour))
+
     def excluding(self, first: ArrayLike, second: ArrayLike) -> Marks:
         """Return which exclusions hold, as arcs from `first` to the absence of `second` among tumours."""
         rows = self.vertices[:, self.tumour]

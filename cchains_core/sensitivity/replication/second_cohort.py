@@ -12,7 +12,6 @@ import pandas as pd
 from cchains_core.analysis.panels.applying import apply_panel
 from cchains_core.analysis.panels.validation import MIN_PATIENTS, find_panels
 from cchains_core.analysis.rankings.genes import gene_table
-from cchains_core.bits import pack
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.cohort.fold_change import Indices, usable_samples
 from cchains_core.cohort.gene_ids import search_key
@@ -133,16 +132,17 @@ def replicate_in(
     except InputError as error:
         raise InputError(f"In the second cohort: {error}") from error
     cause, effect = network.links()
-    at_cancer, everyone = there.at_cancer(cause, effect), np.ones_like(there.tumour)
+    at_cancer = there.at_cancer(cause, effect)
     pairs = _arcs(there, cause[~at_cancer], effect[~at_cancer])
     related = {
         "arcs": pairs,
-        "arcs_all_samples": pairs._replace(
-            judge=lambda retest: pairs.judge(replace(retest, tumour=everyone))
-        ),
+        "arcs_all_samples": pairs._replace(judge=lambda retest: pairs.judge(retest.on_all_samples())),
         "modules": _modules(there),
     }
-    marking = {"cancer_arcs": _arcs(there, cause[at_cancer], effect[at_cancer]), "genes": _genes(there, top)}
+    marking = {
+        "cancer_arcs": _arcs(there.on_all_samples(), cause[at_cancer], effect[at_cancer]),
+        "genes": _genes(there, top),
+    }
 
     random = generator(seed, "second cohort")
     relabelled = [with_labels_dealt(other, columns, random) for _ in range(SHUFFLES)]
@@ -207,27 +207,19 @@ def _keys(cohort: Cohort) -> list[Sequence[Any]]:
 
 
 def _arcs(there: Retest, cause: Ends, effect: Ends) -> _Findings:
-    """Return arcs that are all between genes, or all at the cancer vertex."""
+    """Return some arcs, with their metric among the tumours `there`."""
     network, vertices = there.network, there.network.vertex_set
-    judged = there.vertices if there.at_cancer(cause, effect).any() else there.vertices[:, there.tumour]
-    n, counts, rows = judged.shape[1], judged.sum(axis=1), pack(judged)
     measured = there.measured[there.places_of(network.alterations.ids)]
     unmeasured = (
         np.where(vertices.is_module, np.bincount(vertices.of_row, measured), measured[vertices.naming_rows])
         == 0
     )
-    never = counts == 0
-    status = np.select(
-        [unmeasured[cause] | unmeasured[effect], never[cause] | never[effect]],
-        ["not measured", "never altered"],
-        "",
-    )
-    i, j, value = cause[status == ""], effect[status == ""], np.full(len(cause), np.nan)
-    both = replace(vertices, rows=rows).joint(i, j)
-    value[status == ""] = metric_values(network.settings.metric, n, counts[i], counts[j], both)
-    table = network.describe(cause, effect).assign(
-        **{f"{network.settings.metric}_there": value}, status=status
-    )
+    n, a, b, both = there.tables(cause, effect)
+    lacking = [unmeasured[cause] | unmeasured[effect], (a == 0) | (b == 0)]
+    status, metric = np.select(lacking, ["not measured", "never altered"], ""), network.settings.metric
+    value = np.where(status == "", metric_values(metric, n, a, b, both), np.nan)
+    table = network.describe(cause, effect, full=True).assign(**{f"{metric}_there": value}, status=status)
+    i, j = cause[status == ""], effect[status == ""]
     return _Findings(table, lambda retest: retest.holding(i, j))
 
 

@@ -1,12 +1,11 @@
 """Comparing two groups of tumours, beside random groups of the same sizes."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from cchains_core.bits import pack
 from cchains_core.cohort.cohort import Cohort
@@ -16,9 +15,11 @@ from cchains_core.method.discovery import memory_needed
 from cchains_core.method.hypergeometric import Floats
 from cchains_core.method.metrics import metric_values
 from cchains_core.method.network import Network, require_network
+from cchains_core.method.vertices import Numbers
 from cchains_core.parallel import Progress, silent
 from cchains_core.seeds import generator
 from cchains_core.sensitivity.null_models.significance import q_values
+from cchains_core.sensitivity.replication.retest import Retest
 from cchains_core.sensitivity.resampling.patients import network_among
 from cchains_core.sensitivity.running.tasks import run_tasks
 from cchains_core.sensitivity.sweeps.comparison import compare
@@ -37,7 +38,7 @@ MEASURES = {
 }
 """The rows of `GroupComparison.table`, in words."""
 
-_GRADES = 2000  # of a difference, in hundredths of its standard error
+_GRADES = 2000
 
 Split = tuple[Indices, Indices]
 """The columns of the tumours of two groups."""
@@ -55,8 +56,9 @@ class GroupComparison:
         The ``value`` of each ``measure`` of the two groups' own networks, its mean over the random splits as
         ``chance``, and the share ``p`` of splits that differ as much.
     vertices, arcs
-        Those of the whole cohort's network, with their share of the tumours or their metric in each group.
-        ``q`` is the share of differences that large that random splits give. The largest come first.
+        The whole cohort's vertices with their share of each group, and each group's own arcs between genes
+        with their metric in both. The largest differences come first. ``q`` is how many that large a random
+        split gives, as a share of those here.
     """
 
     names: tuple[str, str]
@@ -78,11 +80,19 @@ class GroupComparison:
         )
         return (
             f"The tumours with {groups} {'give no arcs on their own' if np.isnan(value) else networks}. "
-            f"In the whole cohort's network, {vertices} vertices and {arcs} arcs differ beyond chance."
+            f"Beyond chance, {vertices} vertices and {arcs} arcs differ."
         )
 
     def __repr__(self) -> str:
         return f"<GroupComparison: {self.sentence}>"
+
+
+class _Outcome(NamedTuple):
+    """One split's `MEASURES`, its number of arcs of each grade and, for the real split, those arcs."""
+
+    figures: tuple[int, int, float]
+    by_grade: Numbers
+    arcs: pd.DataFrame
 
 
 def compare_groups(
@@ -139,29 +149,37 @@ def compare_groups(
         real,
         *(_random_split(cohort, real, generator(seed, "groups", number)) for number in range(splits)),
     ]
-    figures = np.empty((len(every), len(MEASURES)))
+    done: dict[int, _Outcome] = {}
     run_tasks(
-        _network_figures,
+        _compare_split,
         (cohort, settings, columns[normal], every),
         range(len(every)),
-        figures.__setitem__,
+        done.__setitem__,
         step="split",
         memory=memory_needed(network.vertex_set),
         scheduler=scheduler,
         progress=progress,
         threads=threads,
     )
-    differing = figures[:, -1]
-    p = np.nan if np.isnan(differing[0]) else np.mean(differing >= differing[0])
+    figures = pd.DataFrame([done[number].figures for number in range(len(every))])
+    differing = figures.iloc[:, -1]
+    p = np.nan if np.isnan(differing[0]) else (differing >= differing[0]).mean()
     table = pd.DataFrame(
         {
             "measure": list(MEASURES),
-            "value": figures[0],
-            "chance": pd.DataFrame(figures[1:]).mean(),
+            "value": figures.iloc[0],
+            "chance": figures[1:].mean(),
             "p": [np.nan, np.nan, p],
         }
     )
-    return GroupComparison(names, (len(real[0]), len(real[1])), table, *_differences(network, every))
+    vertices = [_vertex_shares(network, split) for split in every]
+    return GroupComparison(
+        names,
+        (len(real[0]), len(real[1])),
+        table,
+        _with_q(vertices[0], [_by_grade(each) for each in vertices[1:]]),
+        _with_q(done[0].arcs, [done[number].by_grade for number in range(1, len(every))]),
+    )
 
 
 def _values(cohort: Cohort, by: str | Mapping[str, Any] | pd.Series) -> pd.Series:
@@ -238,75 +256,69 @@ def _random_split(cohort: Cohort, real: Split, random: np.random.Generator) -> S
     return np.array(first), np.array(second)
 
 
-def _network_figures(
+def _compare_split(
     shared: tuple[Cohort, Settings, Indices, list[Split]], number: int, progress: Progress
-) -> tuple[int, int, float]:
-    """Return the `MEASURES` of one split."""
+) -> _Outcome:
     cohort, settings, normals, splits = shared
-    first, second = (
-        network_among(cohort, settings, np.union1d(normals, side), progress) for side in splits[number]
-    )
-    ours, theirs = (int(each.graph.in_degree.sum()) if each else 0 for each in (first, second))
-    if not (first and second and ours and theirs):
-        return ours, theirs, 1 if ours or theirs else np.nan
-    found = compare(first, second)
-    differing = len(found.lost[0]) + len(found.gained[0])
-    return ours, theirs, differing / (differing + found.shared)
+    columns = [np.union1d(normals, side) for side in splits[number]]
+    first, second = networks = [network_among(cohort, settings, own, progress) for own in columns]
+    ours, theirs = (int(each.graph.in_degree.sum()) if each else 0 for each in networks)
+    differing = 1.0 if ours or theirs else np.nan
+    if first and second and ours and theirs:
+        found = compare(first, second)
+        differing = 1 - found.shared / (found.shared + len(found.lost[0]) + len(found.gained[0]))
+    parts = [_arcs_in_both(each, columns[1 - side], side) for side, each in enumerate(networks) if each]
+    arcs = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame({"grade": np.empty(0, int)})
+    return _Outcome((ours, theirs, differing), _by_grade(arcs), arcs.head(0) if number else arcs)
 
 
-def _differences(network: Network, splits: list[Split]) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Return the vertices and the arcs between genes, by how much they differ in the first split."""
-    vertices, metric = network.vertex_set, network.settings.metric
-    genes = np.flatnonzero(np.arange(len(vertices)) != vertices.cancer)
+def _arcs_in_both(network: Network, other_columns: Indices, side: int) -> pd.DataFrame:
+    """Return one group's arcs between genes, graded by how much weaker they are in the other group."""
+    own, metric = network.vertex_set.all_alterations, network.settings.metric
+    here = Retest(network, own.matrix, np.ones(len(own.ids), bool), own.tumour | ~own.tumour.any())
     cause, effect = network.links()
-    between = (cause != vertices.cancer) & (effect != vertices.cancer)
-    cause, effect = cause[between], effect[between]
-
-    def within(tumours: Indices) -> tuple[int, Any, Any]:
-        """Return the number of tumours, the rows among them, and how many have each vertex."""
-        group = replace(
-            vertices, rows=vertices.rows & pack(np.isin(network.alterations.columns, tumours)[None])
-        )
-        return len(tumours), group, group.joint(np.arange(len(vertices)), np.arange(len(vertices)))
-
-    def shares(split: Split) -> tuple[Floats, Floats, Floats]:
-        (n, _, a), (m, _, b) = map(within, split)
-        pooled = (a + b)[genes] / (n + m)
-        return a[genes] / n, b[genes] / m, np.sqrt(pooled * (1 - pooled) * (1 / n + 1 / m))
-
-    def metrics(split: Split) -> tuple[Floats, Floats, Floats]:
-        values, variance = [], 0.0
-        for n, group, counts in map(within, split):
-            a, b = counts[cause], counts[effect]
-            values.append(metric_values(metric, n, a, b, group.joint(cause, effect)))
-            with np.errstate(divide="ignore"):  # about one over the errors that chance would give
-                variance = variance + n / (a * (n - b))
-        return values[0], values[1], np.sqrt(variance)
-
-    named = pd.DataFrame(
-        {"vertex": np.array(vertices.names)[genes], "label": np.array(vertices.labels)[genes]}
+    between = ~here.at_cancer(cause, effect)
+    cause, effect, values, variance = cause[between], effect[between], [], 0.0
+    for retest in (here, Retest.of(network, own.cohort, other_columns)):
+        n, a, b, both = retest.tables(cause, effect)
+        values.append(metric_values(metric, n, a, b, both))
+        with np.errstate(divide="ignore"):  # one over the errors that chance would give
+            variance = variance + n / (a * (n - b))
+    arcs = network.describe(cause, effect, full=True)[["cause", "effect", "cause_label", "effect_label"]]
+    metrics = {f"{metric}_first": values[side], f"{metric}_second": values[1 - side]}
+    return arcs.assign(
+        found_in=("first", "second")[side], **metrics, grade=_grade(values[0] - values[1], variance)
     )
-    arcs = network.describe(cause, effect, full=True)[
-        ["cause", "effect", "cause_label", "effect_label", metric]
-    ]
-    return _ranked(named, "share", shares, splits), _ranked(arcs, metric, metrics, splits)
 
 
-def _ranked(
-    table: pd.DataFrame,
-    name: str,
-    measure: Callable[[Split], tuple[Floats, Floats, Floats]],
-    splits: list[Split],
-) -> pd.DataFrame:
-    """Add the two values that `measure` gives with their error, and the q-value of their difference."""
+def _vertex_shares(network: Network, split: Split) -> pd.DataFrame:
+    """Return the whole cohort's vertices, graded by how much their shares of the two groups differ."""
+    vertices, (n, m) = network.vertex_set, map(len, split)
+    masks = pack(np.array([np.isin(network.alterations.columns, side) for side in split]))
+    a, b = (np.bitwise_count((vertices.rows & mask).view(np.uint64)).sum(axis=1) for mask in masks)
+    variance = (a + b) * (n + m - a - b) / ((n + m) * n * m)
+    columns = {
+        "vertex": vertices.names,
+        "label": vertices.labels,
+        "share_first": a / n,
+        "share_second": b / m,
+    }
+    table = pd.DataFrame(columns).assign(grade=_grade(abs(a / n - b / m), variance))
+    return table[table.index != vertices.cancer]
 
-    def grades(first: Floats, second: Floats, error: Floats) -> NDArray[np.int64]:
-        size = np.divide(abs(first - second), error, out=np.zeros(len(error)), where=error > 0)
-        return np.minimum(100 * size, _GRADES - 1).astype(np.int64)
 
-    real = measure(splits[0])
-    found = grades(*real)
-    by_chance = sum(np.bincount(grades(*measure(split)), minlength=_GRADES) for split in splits[1:])
-    q = q_values(np.bincount(found, minlength=_GRADES), np.asarray(by_chance), len(splits) - 1)[found]
-    table = table.assign(**{f"{name}_first": real[0], f"{name}_second": real[1]}, q=q)
-    return table.iloc[np.argsort(-found, kind="stable")].reset_index(drop=True)
+def _grade(difference: Floats, variance: Any) -> Numbers:
+    """Return each difference in hundredths of its standard error."""
+    size = np.divide(difference, np.sqrt(variance), out=np.zeros(len(difference)), where=variance > 0)
+    return np.clip(100 * size, 0, _GRADES - 1).astype(np.int64)
+
+
+def _by_grade(table: pd.DataFrame) -> Numbers:
+    return np.bincount(table["grade"], minlength=_GRADES)
+
+
+def _with_q(table: pd.DataFrame, by_chance: list[Numbers]) -> pd.DataFrame:
+    """Put the largest differences first, and give each its q-value against the random splits."""
+    q = q_values(_by_grade(table), np.sum(by_chance, axis=0), len(by_chance))[table["grade"]]
+    table = table.assign(q=q).sort_values("grade", ascending=False, kind="stable", ignore_index=True)
+    return table.drop(columns="grade")
