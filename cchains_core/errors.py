@@ -1,8 +1,18 @@
 """The exceptions that callers are expected to handle."""
 
+import re
+
 
 class InputError(ValueError):
-    """The data or the settings cannot be used. The message is one line with the cause and the remedy."""
+    """The data or the settings cannot be used. The message is one line with the cause and the remedy.
+
+    A command's option appears in it only in brackets, as in "give a sample sheet (--samples)".
+    """
+
+    @property
+    def without_options(self) -> str:
+        """The message for someone who is not using a command."""
+        return re.sub(r" \(--[^()]*\)", "", str(self))
 
 
 class Cancelled(Exception):

@@ -10,6 +10,8 @@ import pytest
 
 from cchains_core import Cohort, discover, read_cohort
 
+os.environ["CCHAINS_XENA"] = "offline"  # not an address, so no test can download a real cohort
+
 
 @pytest.fixture(scope="session")
 def shared():

@@ -11,6 +11,8 @@ import shutil
 import numpy as np
 import pandas as pd
 
+from cchains_core import Question, read_cohort
+
 N_NORMAL, N_TUMOUR = 12, 24
 SAMPLES = [f"TCGA-AB-{1000 + n}-11A" for n in range(N_NORMAL)] + [
     f"TCGA-AB-{1000 + n}-01A" for n in range(N_TUMOUR)
@@ -46,6 +48,17 @@ def upload(name, content):
     file = io.BytesIO(content.encode() if isinstance(content, str) else content)
     file.name = name
     return file
+
+
+def answered(answers, *files):
+    """Read the files, giving each of the answers only once it is asked for. Also return what was asked."""
+    given = {}
+    while True:
+        try:
+            return read_cohort(*files, **given), list(given)
+        except Question as question:
+            assert question.keyword not in given
+            given[question.keyword] = answers[question.keyword]
 
 
 def put(folder, name, text):

@@ -10,10 +10,13 @@ import click
 from cchains_core.cli.output import progress_bar
 from cchains_core.cohort.cohort import SCALES, Cohort
 from cchains_core.cohort.gene_ids import find_genes
+from cchains_core.cohort.scale import UNITS
+from cchains_core.formats.expression.gct import CLS_READERS
 from cchains_core.formats.expression.orientation import ORIENTATIONS
 from cchains_core.formats.expression.reading_options import DataOptions
 from cchains_core.formats.grids.numbers import DECIMALS
 from cchains_core.formats.reading import read_cohort
+from cchains_core.formats.tcga import is_tcga
 from cchains_core.settings import Settings
 from cchains_core.wording import counted, quoted
 
@@ -25,12 +28,11 @@ _OPTIONS = (
         "--samples", type=_FILE, help="Sheet with the columns sample and group; a GDC sheet; or CLS."
     ),
     click.option(
-        "--annotation", type=_FILE, help="Table of gene ids and symbols, or a 0/1 matrix's row names."
+        "--annotation", type=_FILE, help="Gene ids and symbols; transcripts and genes; or row names."
     ),
-    click.option("--scale", type=click.Choice(SCALES), help="What the values are, if they leave any doubt."),
-    click.option(
-        "--log-offset", type=float, metavar="X", help="With --scale log2: the values are log2(x + X)."
-    ),
+    click.option("--scale", type=click.Choice(SCALES), help="The values' log, if any, where it is in doubt."),
+    click.option("--log-offset", type=float, metavar="X", help="The values are log(x + X)."),
+    click.option("--unit", type=click.Choice(UNITS), help="Counts are corrected for sequencing depth."),
     click.option("--floor", type=float, metavar="X", help="Raise linear values below X to X."),
     click.option("--genes-in", type=click.Choice(ORIENTATIONS), help="Which way round the table is."),
     click.option(
@@ -43,7 +45,16 @@ _OPTIONS = (
     click.option(
         "--neither", multiple=True, metavar="LABEL", help="A group label whose samples are left out."
     ),
+    click.option("--cls", type=click.Choice(CLS_READERS), help="Whose rule the CLS file follows."),
+    click.option("--drop", multiple=True, metavar="SAMPLE", help="A sample, or other column, not to read."),
 )
+
+
+class _Data(click.Path):
+    """A file or folder that exists, or a TCGA cohort such as tcga:PRAD."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return value if is_tcga(value) else super().convert(value, param, ctx)
 
 
 def data_options(required: bool = True) -> Callable[[Command], Command]:
@@ -60,7 +71,7 @@ def data_options(required: bool = True) -> Callable[[Command], Command]:
         decorated: Command = gather
         for option in reversed(_OPTIONS):
             decorated = option(decorated)
-        return click.argument("data", nargs=-1, required=required, type=click.Path(exists=True))(decorated)
+        return click.argument("data", nargs=-1, required=required, type=_Data(exists=True))(decorated)
 
     return decorate
 
@@ -68,13 +79,13 @@ def data_options(required: bool = True) -> Callable[[Command], Command]:
 def read_data(data: DataOptions, settings: Settings) -> Cohort:
     """Read the cohort, and print what was taken, left out or not found to standard error."""
     with progress_bar() as progress:
-        cohort = read_cohort(**vars(data), progress=progress)
+        cohort = read_cohort(**vars(data), settings=settings, progress=progress)
     sizes = f"{counted(len(cohort.genes), 'gene')} and {counted(len(cohort.samples), 'sample')}"
     groups = f" ({cohort.groups.count('normal'):,} normal, {cohort.groups.count('tumour'):,} tumour)"
-    click.echo(f"Read {sizes}{groups * any(cohort.groups)} from {cohort.name}.", err=True)
+    click.echo(f"Read {sizes}{groups if any(cohort.groups) else ''} from {cohort.name}.", err=True)
     for note in cohort.notes:
         items = f" ({quoted(note.items, 10)})" if note.items else ""
-        click.echo(f"{'Warning: ' * note.warning}{note.text.removesuffix('.')}{items}.", err=True)
+        click.echo(f"{'Warning: ' if note.warning else ''}{note.text.removesuffix('.')}{items}.", err=True)
     listed = find_genes(cohort, settings.genes) if settings.subset == "list" else {}
     if unknown := [gene for gene, rows in listed.items() if not len(rows)]:
         lacking = f"{counted(len(unknown), 'listed gene')} ({quoted(unknown, 10)})"

@@ -16,6 +16,8 @@ _MONTH = "(feb|mar|apr|sept?|oct|nov|dec)"
 _DATE = re.compile(
     rf"\d\d?[-. ]+{_MONTH}(-\d+)?|{_MONTH}-\d\d|\d{{4}}-\d\d-\d\d.*|\d\d?/\d\d?/\d{{2,4}}", re.I
 )
+# R turns "TP53 (7157)" into "TP53..7157.".
+_WITH_NUMBER = re.compile(r"(\S+?)(?: \(|\.\.)(?:\d+|ENS[A-Z]*\d+(?:\.\d+)?)[).]")
 
 
 def distinct_ids(
@@ -54,11 +56,15 @@ def distinct_ids(
 
 
 def symbols_in_ids(genes: Sequence[str]) -> list[str]:
-    """Return the symbols in ids such as Firehose's, where ``?`` stands for none.
+    """Return the symbols in ids such as DepMap's, or Firehose's, where ``?`` stands for none.
 
     >>> symbols_in_ids(["TP53|7157", "?|100130426", "ENSG00000142515.13|KLK3"])
     ['TP53', '', 'KLK3']
+    >>> symbols_in_ids(["TP53 (7157)"])
+    ['TP53']
     """
+    if any(map(_WITH_NUMBER.fullmatch, genes[:20])):
+        return [match[1] if (match := _WITH_NUMBER.fullmatch(gene)) else "" for gene in genes]
     if not all("|" in gene for gene in genes):
         return [""] * len(genes)
     parts = (gene.split("|") for gene in genes)

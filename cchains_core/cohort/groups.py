@@ -19,6 +19,7 @@ _USUAL: dict[Group, str] = {
     " solid tissue normal, blood derived normal, bone marrow normal, buccal cell normal, adjacent normal,"
     " normal adjacent, normal adjacent tissue, tumor adjacent normal, matched normal, non tumor, nontumor",
     "tumour": "tumor, tumors, t, cancer, carcinoma, malignant, tumor tissue, primary tumor,"
+    " primary, recurrent, recurrence, local recurrence,"
     " primary solid tumor, recurrent tumor, recurrent solid tumor, metastatic, metastasis,"
     " additional metastatic, additional new primary, primary blood derived cancer peripheral blood,"
     " primary blood derived cancer bone marrow",

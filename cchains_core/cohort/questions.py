@@ -30,3 +30,8 @@ class Question(InputError):
         self.keyword = keyword
         self.choices = tuple(choices)
         self.suggestion = suggestion
+
+    @property
+    def without_options(self) -> str:
+        """The cause alone, since the remedy is an option."""
+        return self.cause

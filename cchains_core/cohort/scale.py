@@ -1,182 +1,295 @@
-"""Telling the scale of expression values, and bringing them to the linear scale."""
+"""Settling the scale of expression values, and bringing them to linear values that compare between samples.
+
+The scale is two questions: the transform (none, or a log; see `logs`) and the unit (counts, or normalised).
+Each file answers them on its own.
+"""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from itertools import combinations, compress
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cchains_core.cohort.cohort import SCALES, Note, Scale
-from cchains_core.cohort.depth import library_sizes
+from cchains_core.cohort.cohort import SCALES, Scale
+from cchains_core.cohort.depth import (
+    Values,
+    equal_quartiles,
+    equal_totals,
+    finer_than_reads,
+    some_rows,
+    uneven_depths,
+    whole_reads,
+)
+from cchains_core.cohort.logs import (
+    BASES,
+    MAX_LOG2,
+    FileValues,
+    Log,
+    find_log,
+    largest,
+    likely_log2,
+    proven_scale,
+)
+from cchains_core.cohort.notes import Note
 from cchains_core.cohort.questions import Question
 from cchains_core.errors import InputError
 from cchains_core.wording import counted
 
-Values = NDArray[np.float64]
+Unit = Literal["counts", "normalised"]
+UNITS: tuple[Unit, ...] = get_args(Unit)
 
-MAX_LOG2 = 40
-"""No instrument reports 2**40, so larger values are not logarithms."""
-
-_ROUNDING = 1e-4
-_XENA_OFFSETS = (1.0, 0.001)
-_OTHER_OFFSETS = (0.5, 0.25, 0.1, 0.01)
-_PROBE = re.compile(r".*_[as]t$|ILMN_\d|A_\d+_P\d")
-_SEQUENCED = re.compile(r"ENS[A-Z]*\d{6}|(TCGA|GTEX|TARGET)[\W_]|[SED]RR\d", re.IGNORECASE)
-_BINARY = Note("Scale: 0/1, so the values are alterations already.")
-_NAMES = {"linear": "linear", "log2": "log2", "counts": "raw counts", "binary": "0/1"}
+_NAMES = {"counts": "raw counts", "binary": "0/1", "ln": "natural logs"}
+_UNIT_REMEDY = "give --unit counts to correct for depth, or --unit normalised to take the values as they are"
 
 
 @dataclass(frozen=True)
-class Suggestion:
-    """The likeliest scale, and whether the values leave no doubt."""
+class Stated:
+    """What the user, or a file's format, says of the scale. None leaves a matter to the values."""
+
+    scale: Scale | None = None
+    unit: Unit | None = None
+    log_offset: float | None = None
+    floor: float | None = None
+
+
+@dataclass(frozen=True)
+class FileScale:
+    """How one file is written: its scale, its log if it has one, and its unit if that is beyond doubt."""
 
     scale: Scale
-    certain: bool
+    log: Log | None = None
+    unit: Unit | None = None
 
 
-def suggest_scale(values: Values) -> Suggestion:
-    """Judge the scale of a table with genes in rows.
+def read_scales(files: Sequence[FileValues], formats: Sequence[Stated], stated: Stated) -> list[FileScale]:
+    """Return how each file is written, or raise a `Question`.
 
-    >>> suggest_scale(np.array([[0.0, 812.4], [3.1, 17.9]]))
-    Suggestion(scale='linear', certain=True)
-    >>> suggest_scale(np.array([[0.0, 9.7], [2.0, 4.2]]))
-    Suggestion(scale='log2', certain=False)
+    What the user has stated comes before what a file's format implies. Among several files, it does not bind
+    one that it cannot be true of, if that file shows its own scale.
     """
-    low, high = values.min(), values.max()
-    some = _some_rows(values)
-    whole = some == np.floor(some)
-    if low >= 0 and high <= 1 and np.isin(values, (0, 1)).all():
-        return Suggestion("binary", True)
-    if low >= 0 and 2 * (whole & (some > 0)).sum() > (some > 0).sum():
-        # Estimated counts are mostly whole. Rounded intensities are whole too, but never 0.
-        return Suggestion("counts", bool(whole.all() and low == 0 and high > 1000 and len(values) >= 100))
+    readings, misfits = [], []
+    for file, known in zip(files, formats, strict=True):
+        try:
+            readings.append(_read_scale(file, _merged(stated, known), known.unit))
+        except InputError as misfit:
+            misfits.append(misfit)
+            if not stated.scale or len(misfits) == len(files):
+                raise
+            try:
+                readings.append(_read_scale(file, _merged(Stated(floor=stated.floor), known), known.unit))
+            except InputError:
+                raise misfit from None
+    if len({reading.scale == "binary" for reading in readings}) > 1:
+        binary = next(file for file, one in zip(files, readings, strict=True) if one.scale == "binary")
+        raise InputError(
+            f"{binary.name} holds 0s and 1s, and the other files do not; give files of one kind."
+        )
+    return readings
+
+
+def _merged(stated: Stated, known: Stated) -> Stated:
+    if stated.scale:
+        return stated
+    return replace(stated, scale=known.scale, log_offset=stated.log_offset or known.log_offset)
+
+
+def _read_scale(file: FileValues, stated: Stated, unit: Unit | None) -> FileScale:
+    low, high, scale = file.low, file.high, stated.scale
+    if high == np.inf or (low == -np.inf and scale not in (None, *BASES)):
+        cell = file.cell(high if high == np.inf else low)
+        raise InputError(f"{cell}, which is not a measurement; correct or empty that cell.")
+    scale = scale or _judge_scale(file)
+    if stated.log_offset is not None and scale not in BASES:
+        raise InputError(f"An offset (--log-offset) goes with a log scale, and {file.name} is not on one.")
+    if scale == "binary":
+        if (wrong := (file.values != 0) & (file.values != 1) & file.used).any():
+            cell = file.cell(file.values[wrong][0])
+            raise InputError(f"{cell}, but a 0/1 table holds only 0 and 1; choose another scale (--scale).")
+        return FileScale(scale)
+    if scale not in BASES:
+        if low < 0 and stated.floor is None:
+            cause = f"{file.cell(low)}, but {_NAMES.get(scale, scale)} expression cannot be negative"
+            raise Question(cause, "give --floor X to raise lower values to X, or another --scale", "floor")
+        if not (stated.scale or stated.unit) and _mostly_whole(file):
+            return FileScale(scale, None, _whole_numbers_unit(file))
+        return FileScale(scale, None, "counts" if scale == "counts" else unit or _unit_shown(file, None))
+    if high > largest(scale):
+        raise InputError(f"{file.cell(high)}, too large for a {scale} value; choose another scale (--scale).")
+    log = find_log(file, scale, stated.log_offset)
+    if BASES[scale] ** low < log.offset * 0.99 and log.silent != low:
+        raise InputError(f"{file.cell(low)}, below what {log} can be; lower the offset (--log-offset).")
+    return FileScale(scale, log, unit or _unit_shown(file, log))
+
+
+def _judge_scale(file: FileValues) -> Scale:
+    low, high = file.low, file.high
+    if low >= 0 and high <= 1 and np.isin(file.values[:, file.used], (0, 1)).all():
+        return "binary"
+    guess: Scale = "ln" if re.search(r"log1p|(?<![a-z])ln(?![a-z])", file.name.lower()) else "log2"
     if high > MAX_LOG2:
-        return Suggestion("linear", True)
-    offset = _offset_seen(values, low)
-    # A thousand genes on a linear scale would span far more than this, with most of them near the bottom.
-    like_a_genome = len(values) >= 1000 and 12 < high < 25 and (some > high / 4).mean() > 0.02
-    return Suggestion("log2", offset == 0.001 or bool(like_a_genome and (offset == 1 or low > 2)))
+        return "linear"
+    if _mostly_whole(file):
+        guess = "counts"
+    elif proven := proven_scale(file):
+        return proven
+    elif likely_log2(file):
+        return "log2"
+    raise Question(
+        f"The values of {file.name} ({low:g} to {high:g}) look like {_NAMES.get(guess, guess)}, "
+        "but could be on another scale",
+        f"give --scale {guess}, or one of {', '.join(scale for scale in SCALES if scale != guess)}",
+        "scale",
+        SCALES,
+        guess,
+    )
+
+
+def _mostly_whole(file: FileValues) -> bool:
+    positive = file.some[file.some > 0]
+    return file.low >= 0 and 2 * int((positive == positive.round()).sum()) > len(positive)
+
+
+def _whole_numbers_unit(file: FileValues) -> Unit:
+    """Return "counts", but ask if the values could be estimates of counts, or rounded from another unit."""
+    totals = file.few_columns.sum(axis=0)
+    # Rounded TPM adds up to a million, and rounded FPKM to less than any library of a whole genome.
+    rounded = (np.abs(totals / 1e6 - 1) < 0.02).all() or (len(file.genes) >= 10_000 and totals.max() < 1e6)
+    rounded |= file.from_an_array
+    wide = file.low < 10 and file.high > 1000 and len(file.genes) >= 100
+    if wide and not rounded and (file.some == file.some.round()).all():
+        return "counts"
+    cause = f"The values of {file.name} are mostly whole, so they could be counts, or normalised and rounded"
+    raise Question(cause, _UNIT_REMEDY, "unit", UNITS, "normalised" if rounded else "counts")
+
+
+def _unit_shown(file: FileValues, log: Log | None) -> Unit | None:
+    some, columns = file.some.copy(), file.few_columns.copy()
+    if log:
+        log.undo(some)
+        log.undo(columns)
+    counts = log and whole_reads(some) and (file.some != file.some.round()).any()
+    background_removed = not log and file.low < 0
+    if (
+        file.from_an_array
+        or background_removed
+        or equal_totals(columns)
+        or (not counts and equal_quartiles(columns))
+    ):
+        return "normalised"
+    return "counts" if counts else None
+
+
+def make_linear(files: Sequence[FileValues], readings: Sequence[FileScale], stated: Stated) -> list[Note]:
+    """Undo each file's log and apply the floor, in place. Return what to report."""
+    notes, raised = [], 0
+    for file, reading in zip(files, readings, strict=True):
+        if log := reading.log:
+            if stated.scale and (proven := proven_scale(file)) not in (None, log.scale):
+                text = f"{file.name} was read as {log.scale}, as stated, but its values look like {proven}."
+                notes.append(Note(text, warning=True))
+            log.undo(file.values)
+        if stated.floor is not None:
+            raised += int((file.values < stated.floor).sum())
+            np.maximum(file.values, stated.floor, out=file.values)
+    if stated.floor is not None:
+        notes.append(Note(f"Raised {counted(raised, 'value')} to the floor, {stated.floor:g}."))
+    return notes
+
+
+def misfit_samples(file: FileValues, reading: FileScale, floor: float | None) -> NDArray[np.bool_]:
+    """Return the samples, none of them in use, whose values cannot be on the file's scale."""
+    if reading.scale == "binary":
+        return ~np.isin(file.values, (0, 1)).all(axis=0)
+    if reading.log:
+        return file.highs > largest(reading.scale)
+    return np.isinf(file.highs) | (file.lows < (0 if floor is None else -np.inf))
+
+
+def settle_unit(
+    values: Values, files: Sequence[FileValues], readings: Sequence[FileScale], stated: Stated
+) -> tuple[Unit, list[Note]]:
+    """Return the unit of the linear `values`, whose columns are those of the `files`, and any warning.
+
+    Where the user has said that the values are normalised and they do not look it, a warning takes the place
+    of the question.
+    """
+    told = stated.unit or {"counts": "counts", "linear": "normalised"}.get(stated.scale or "")
+    shown = {reading.unit: file.name for file, reading in zip(files, readings, strict=True)}
+    ask = True
+    if "counts" in shown and ("normalised" in shown or _holds_rates(files, readings)):
+        doubt = f"{shown['counts']} holds raw counts and {shown.get('normalised') or shown[None]} does not"
+        if not told:
+            raise InputError(f"{doubt}; bring the files to one unit.")
+    elif told == "counts" or (not told and shown.keys() == {"counts"}):
+        return "counts", []
+    elif "counts" in shown and not told:
+        doubt = f"{shown['counts']} holds raw counts, and {shown[None]} may not"
+    elif not (doubt := _files_apart(files)) and shown.keys() != {"normalised"}:
+        doubt, ask = _depths_apart(values, files)
+    if doubt and ask and not told:
+        raise Question(doubt, _UNIT_REMEDY, "unit", UNITS, "counts")
+    unit: Unit = "counts" if told == "counts" else "normalised"
+    return unit, [Note(f"{doubt}. The values were taken as {unit}.", warning=True)] if doubt else []
+
+
+def _holds_rates(files: Sequence[FileValues], readings: Sequence[FileScale]) -> bool:
+    unknown = (file for file, reading in zip(files, readings, strict=True) if not reading.unit)
+    return any(finer_than_reads(some_rows(file.values)) for file in unknown)
+
+
+def _files_apart(files: Sequence[FileValues]) -> str:
+    """Say so if three in four genes are higher in one file than in another, as FPKM and TPM would be."""
+    if len(files) < 2:
+        return ""
+    step = 1 + len(files[0].genes) // 2000
+    levels = [np.median(file.values[::step, file.used], axis=1) for file in files]
+    for pair in combinations(range(min(len(files), 50)), 2):
+        low, high = sorted(pair, key=lambda n: np.median(levels[n][levels[n] > 0].tolist() or 0))
+        if (both := (levels[low] > 0) & (levels[high] > 0)).sum() >= 10:
+            lower, middle = np.quantile(levels[high][both] / levels[low][both], [0.25, 0.5])
+            if lower > 1.1 and middle > 1.3:
+                return (
+                    f"The typical gene is {middle:.3g} times as high in {files[high].name} as in "
+                    f"{files[low].name}, so the files may be in different units"
+                )
+    return ""
+
+
+def _depths_apart(values: Values, files: Sequence[FileValues]) -> tuple[str, bool]:
+    """Say so if the samples differ in level, and whether that calls for a question."""
+    used = np.concatenate([file.used for file in files])
+    if not (uneven := uneven_depths(some_rows(values).compress(used, axis=1), values.sum(axis=0)[used])):
+        return "", False
+    samples = list(compress((sample for file in files for sample in file.samples), used))
+    highest, lowest = samples[uneven.factors.argmax()], samples[uneven.factors.argmin()]
+    times = f"{ratio:.2g}" if (ratio := uneven.factors.max() / uneven.factors.min()) < 99 else "over 100"
+    doubt = (
+        f"The typical gene is {times} times as high in {highest!r} as in {lowest!r}, "
+        "as it would be in counts from libraries of unequal size"
+    )
+    return doubt, uneven.likely
+
+
+def describe(reading: FileScale, unit: Unit | None, measure: str = "") -> str:
+    """Say what a file's values are. `measure` describes its format, which may name them.
+
+    >>> describe(FileScale("log2", Log("log2", 1)), "counts"), describe(FileScale("linear"), "normalised")
+    ('log2(x + 1) of raw counts', 'linear')
+    """
+    named = re.search(r"FPKM(-UQ)?|TPM", measure)
+    what = "raw counts" if unit == "counts" else named[0] if named else ""
+    return f"{reading.log} of {what}".removesuffix(" of ") if reading.log else what or "linear"
 
 
 def looks_standardised(values: Values) -> bool:
     """Whether nearly every gene has a mean near 0 and a standard deviation near 1, as z-scores do."""
-    some = _some_rows(values)
+    some = some_rows(values)
     if some.shape[1] < 3 or not -np.inf < some.min() < 0:
         return False
     some = some[np.ptp(some, axis=1) > 0]
     # Portals standardise against a subset of the samples, so neither figure is exact.
     near = (np.abs(some.mean(axis=1)) < 0.3) & (np.abs(some.std(axis=1) - 1) < 0.25)
     return bool(near.sum() > 0.75 * len(near))
-
-
-def to_linear(
-    values: NDArray[Any],
-    genes: Sequence[str],
-    samples: Sequence[str],
-    used: NDArray[np.bool_],
-    *,
-    scale: Scale | None = None,
-    log_offset: float | None = None,
-    floor: float | None = None,
-) -> tuple[NDArray[Any], Scale, list[Note], Values]:
-    """Return linear expression (or bool), the scale that the values were on, and what to report.
-
-    `values` may be overwritten. Without `scale`, a `Question` is raised unless the values leave no doubt.
-    Only the `used` samples have a say in the normalisation of counts.
-    """
-
-    def refuse(wrong: NDArray[np.bool_], why: str) -> str:
-        row, column = divmod(int(wrong.argmax()), wrong.shape[1])
-        return f"Gene {genes[row]!r} is {values[row, column]:g} in sample {samples[column]!r}, {why}"
-
-    if values.dtype == bool:
-        return values, "binary", [_BINARY], np.empty(0)
-    low, high = float(values.min()), float(values.max())
-    if high == np.inf or (low == -np.inf and scale not in (None, "log2")):
-        raise InputError(refuse(np.isinf(values), "which is not a measurement; correct or empty that cell."))
-    told = scale is not None
-    if scale is None:
-        suggestion = suggest_scale(values)
-        scale = suggestion.scale
-        if not suggestion.certain or (scale == "log2" and _may_hide_an_offset(low, genes, samples)):
-            cause = (
-                f"The values ({low:g} to {high:g}) look like {_NAMES[scale]}, but could be on another scale"
-            )
-            remedy = f"give --scale {scale}, or one of {', '.join(s for s in SCALES if s != scale)}"
-            raise Question(cause, remedy, "scale", SCALES, scale)
-    taken, notes, counts = _NAMES[scale], [], scale == "counts"
-
-    if scale == "binary":
-        if (wrong := (values != 0) & (values != 1)).any():
-            raise InputError(refuse(wrong, "but a 0/1 table holds only 0 and 1; choose another --scale."))
-        return values.astype(bool), scale, [_BINARY], np.empty(0)
-    if scale == "log2":
-        if high > MAX_LOG2:
-            raise InputError(refuse(values == high, "too large for a log2 value; choose another --scale."))
-        seen = _offset_seen(values, low)
-        offset = seen if log_offset is None else log_offset
-        if 2**low < offset * 0.99:
-            why = f"below what log2(x + {offset:g}) can be; lower --log-offset."
-            raise InputError(refuse(values == low, why))
-        if log_offset is None and _may_hide_an_offset(low, genes, samples):
-            cause = f"No value is 0 (the least is {low:g}), so they could be log2(x + 1) or log2(x)"
-            remedy = "give --log-offset 1, as for UCSC Xena, or --log-offset 0, as for a microarray"
-            raise Question(cause, remedy, "log_offset", ("1", "0"))
-        _undo_log(values, offset, low if offset and seen == offset else -np.inf)
-        counts = _were_counts(values)
-        taken = (f"log2(x + {offset:g})" if offset else "log2(x)") + " of raw counts" * counts
-    elif low < 0 and floor is None:
-        cause = refuse(values == low, f"but {_NAMES[scale]} expression cannot be negative")
-        raise Question(cause, "give --floor X to raise lower values to X, or another --scale", "floor")
-    if floor is not None:
-        notes.append(Note(f"Raised {counted(int((values < floor).sum()), 'value')} to the floor, {floor:g}."))
-        np.maximum(values, floor, out=values)
-    depths = library_sizes(values, samples, used) if counts else np.empty(0)
-    if counts:
-        values /= depths
-        taken += ", normalised for depth (median of ratios, per million)"
-    return (
-        values,
-        scale,
-        [Note(f"Scale: {taken}{'' if told else ', judged from the values'}."), *notes],
-        depths,
-    )
-
-
-def _undo_log(values: Values, offset: float, silent: float) -> None:
-    """Undo log2(x + offset) in place. A file rounds the value of a `silent` gene, which must still give 0."""
-    zero = values == silent
-    np.exp2(values, out=values)
-    values -= offset
-    values[zero | (values < 0)] = 0
-
-
-def _were_counts(values: Values) -> bool:
-    """Whether undoing a log has left a genome's worth of whole numbers, as in UCSC Xena's count tables."""
-    small = (some := _some_rows(values))[(some > 0) & (some < 20)]
-    return len(values) >= 1000 and len(small) > 100 and bool((np.abs(small - small.round()) < 0.01).all())
-
-
-def _offset_seen(values: Values, low: float) -> float:
-    """Return the usual offset whose log2 is the smallest value, as it is when any gene is silent; or 0."""
-    for offset in _XENA_OFFSETS + _OTHER_OFFSETS:
-        if abs(low - (exact := np.log2(offset))) < _ROUNDING or low in (round(exact, 2), round(exact, 3)):
-            # A single -1 among log ratios is no sign of an offset of 0.5.
-            return offset if offset in _XENA_OFFSETS or (values == low).mean() > 0.01 else 0.0
-    return 0.0
-
-
-def _may_hide_an_offset(low: float, genes: Sequence[str], samples: Sequence[str]) -> bool:
-    """Whether logs that start at `low` could be log2(x + 1) with no silent gene. A microarray's are not."""
-    if low < _ROUNDING:
-        return False
-    if low > 1 and 2 * sum(bool(_PROBE.match(gene)) for gene in genes) > len(genes):
-        return False
-    # An array's background keeps even a thousand genes off the floor; sequencing needs a filter for that.
-    return low <= 2 or len(genes) < 1000 or any(map(_SEQUENCED.match, (*genes, *samples)))
-
-
-def _some_rows(values: Values) -> Values:
-    return values[:: 1 + values.size // 1_000_000]

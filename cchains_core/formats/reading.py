@@ -7,19 +7,25 @@ from dataclasses import replace
 import pandas as pd
 
 from cchains_core.cohort.cohort import Cohort, Scale
+from cchains_core.cohort.notes import Note
+from cchains_core.cohort.scale import Stated, Unit
 from cchains_core.errors import InputError
-from cchains_core.formats.expression.annotation import with_names, with_symbols
+from cchains_core.formats import tcga
+from cchains_core.formats.expression.annotation import with_annotation, with_names
 from cchains_core.formats.expression.assembly import assemble
 from cchains_core.formats.expression.data_files import read_files
 from cchains_core.formats.expression.expression_table import read_table
+from cchains_core.formats.expression.gct import ClsReader
+from cchains_core.formats.expression.measurements import Measurements
 from cchains_core.formats.expression.orientation import GenesIn
 from cchains_core.formats.expression.reading_options import DataOptions
-from cchains_core.formats.expression.sample_sheet import read_sheet
+from cchains_core.formats.expression.sample_sheet import SampleSheet, read_sheet
 from cchains_core.formats.grids.cells import Tabular, choose_grid, open_grids
 from cchains_core.formats.grids.numbers import Decimal
 from cchains_core.formats.grids.sources import File, file_name, open_all
 from cchains_core.formats.saved import is_saved, open_analysis
 from cchains_core.parallel import Progress, silent
+from cchains_core.settings import Settings
 
 
 def read_cohort(
@@ -28,6 +34,7 @@ def read_cohort(
     *,
     annotation: Tabular | None = None,
     scale: Scale | None = None,
+    unit: Unit | None = None,
     log_offset: float | None = None,
     floor: float | None = None,
     genes_in: GenesIn | None = None,
@@ -37,6 +44,9 @@ def read_cohort(
     normal: Sequence[str] = (),
     tumour: Sequence[str] = (),
     neither: Sequence[str] = (),
+    cls: ClsReader | None = None,
+    drop: Sequence[str] = (),
+    settings: Settings | None = None,
     progress: Progress = silent,
 ) -> Cohort:
     """Read expression or alterations, with the group of each sample. What was taken is in `Cohort.notes`.
@@ -45,20 +55,36 @@ def read_cohort(
     ----------
     data
         One or several files, folders or archives, as paths or binary file objects; or a DataFrame; or a
-        saved analysis.
+        saved analysis; or a TCGA cohort such as ``"tcga:PRAD"``, which is downloaded the first time.
     samples
         A sheet with the columns ``sample``, ``group`` and perhaps ``patient``; a GDC sheet; or a CLS file.
         Without one, groups come from the table itself or from TCGA barcodes, if at all.
     annotation
-        A table of gene ids and symbols or, for a matrix without names, a list with a name for each row.
+        A table of gene ids and symbols; a table of transcripts and their genes; or, for a matrix without
+        names, a list with a name for each row.
     scale, log_offset
-        What the values are, and the X of log2(x + X). By default, what the values show beyond doubt.
+        The transform: "linear", or "log2", "ln" or "log10" with the X of log(x + X). Also "counts" for
+        linear counts, and "binary". By default, what the values show beyond doubt.
+    unit
+        "counts", which are corrected for depth, or "normalised".
     floor
         Raise linear values below this to it. Negative linear values need one.
     genes_in, decimal, worksheet, group_column
         Settle the orientation, the decimal mark, the data's worksheet and the column of groups.
     normal, tumour, neither
         The group labels, beyond the usual words, that mean each.
+    cls
+        Whose rule a CLS file follows, "gsea" or "genepattern", where the two disagree.
+    drop
+        Samples to leave out altogether.
+    settings
+        The settings of the analysis to come. The samples that they exclude are kept where they can be, but
+        have no say in the scale or in which genes are complete.
+
+    Returns
+    -------
+    Cohort
+        Linear values that compare between samples, or 0/1.
 
     Raises
     ------
@@ -82,6 +108,9 @@ def read_cohort(
         normal=normal,
         tumour=tumour,
         neither=neither,
+        unit=unit,
+        cls=cls,
+        drop=drop,
     )
     sheet = None if samples is None else read_sheet(samples)
     if isinstance(data, pd.DataFrame):
@@ -95,14 +124,26 @@ def read_cohort(
                 raise InputError(f"{name} is a saved analysis; give it alone, with no reading options.")
             return open_analysis(os.fspath(saved[0]) if isinstance(saved[0], os.PathLike) else saved[0])[0]
         others = {file_name(f) for f in (samples, annotation) if not isinstance(f, pd.DataFrame | None)}
-        with open_all(files) as sources:
-            # The sheet and the annotation may lie in the folder that is given as the data.
-            sources = [s for s in sources if not (s.found and s.name in others)] or sources
-            table, sheet = read_files(sources, sheet, options, progress)
-        table = replace(table, name=file_name(files[0]) + f" and {len(files) - 1:,} more" * (len(files) > 1))
+        table, sheet = _read_all(files, others, sheet, options, progress)
     if annotation is not None:
-        table = with_names(table, annotation) if table.numbered else with_symbols(table, annotation)
-    return assemble(table, sheet, options)
+        table = with_names(table, annotation) if table.numbered else with_annotation(table, annotation)
+    return assemble(table, sheet, options, settings.excluded if settings else ())
+
+
+def _read_all(
+    files: list[File], others: set[str], sheet: SampleSheet | None, options: DataOptions, progress: Progress
+) -> tuple[Measurements, SampleSheet | None]:
+    """Read the files and TCGA cohorts. A folder may also hold the `others`, which are not data."""
+    names = [tcga.project(str(file)) if tcga.is_tcga(file) else file_name(file) for file in files]
+    fetched = {file: tcga.fetch(str(file), progress) for file in files if tcga.is_tcga(file)}
+    with open_all(fetched.get(file, file) if isinstance(file, str) else file for file in files) as sources:
+        sources = [source for source in sources if not (source.found and source.name in others)] or sources
+        table, sheet = read_files(sources, sheet, options, progress)
+    if fetched:
+        xena, paths = Stated("log2", "normalised", 1), {path.name for path in fetched.values()}
+        entries = [replace(entry, known=xena) if entry.file in paths else entry for entry in table.entries]
+        table = replace(table, entries=entries, measure="FPKM").noting(Note(f"Source: {tcga.CREDIT}"))
+    return replace(table, name=f"{names[0]} and {len(names) - 1:,} more" if names[1:] else names[0]), sheet
 
 
 def _file_list(data: File | Sequence[File]) -> list[File]:

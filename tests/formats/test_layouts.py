@@ -10,7 +10,11 @@ from cchains_core.formats.reading import read_cohort
 
 
 def arcs(cohort):
-    return sorted(discover(discretize(cohort)).arcs[["cause", "effect", "directed"]].itertuples(index=False))
+    return sorted(
+        discover(discretize(cohort, preset="thesis"))
+        .arcs[["cause", "effect", "directed"]]
+        .itertuples(index=False)
+    )
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +41,9 @@ def test_symbols_in_the_file_are_kept(name, tmp_path):
 
 @pytest.fixture(scope="module")
 def altered():
-    return discretize(Cohort.from_array(FPKM, genes=GENES, samples=SAMPLES, groups=GROUPS)).to_frame()[:-1]
+    return discretize(
+        Cohort.from_array(FPKM, genes=GENES, samples=SAMPLES, groups=GROUPS), preset="thesis"
+    ).to_frame()[:-1]
 
 
 @pytest.mark.parametrize("spelling", [int, float, bool])

@@ -10,7 +10,7 @@ from cchains_core.cohort.questions import Question
 from cchains_core.formats.reading import read_cohort
 from cchains_core.formats.saved import save_analysis
 
-TABLE = "gene,a,b,c\nG1,1.5,2.5,300.5\nG2,4.5,5.5,6.5\n"
+TABLE = "gene,a,b,c\nG1,1.5,2.5,300.5\nG2,4.5,55.5,6.5\n"
 
 
 def read(table=TABLE, sheet=None, **options):
@@ -167,7 +167,7 @@ def test_totals_are_not_genes():
 def test_files_are_joined_on_the_genes_that_all_have():
     more = "gene,d,e\nG9,1.5,2.5\nG2,7.5,800.5\n"
     cohort = read_cohort([upload("x.csv", TABLE), upload("y.csv", more)])
-    assert cohort.values.tolist() == [[4.5, 5.5, 6.5, 7.5, 800.5]]
+    assert cohort.values.tolist() == [[4.5, 55.5, 6.5, 7.5, 800.5]]
     assert reported(cohort, "not every file") == ("G1", "G9")
 
 
@@ -307,10 +307,12 @@ def test_logs_with_no_zero_are_asked_about():
 
 def test_a_microarray_needs_no_offset_but_filtered_sequencing_does():
     logs = pd.DataFrame(np.random.default_rng(0).uniform(3, 14, (1200, 4))).add_prefix("s")
-    for table in (logs.rename("G{}".format), logs[:5].rename("{}_s_at".format)):
+    chips = logs.rename("G{}".format).add_prefix("GSM1")
+    floored = logs.rename("G{}".format).clip(lower=np.log2(20))
+    for table in (chips, floored, logs[:5].rename("{}_s_at".format)):
         np.testing.assert_allclose(read(table.to_csv(), scale="log2").values, 2**table)
-    sequenced = logs.rename("ENSG{:011d}".format).to_csv()
-    assert (asked(sequenced).keyword, asked(sequenced, scale="log2").keyword) == ("scale", "log_offset")
+    for filtered in (logs.rename(name.format).to_csv() for name in ("ENSG{:011d}", "G{}")):
+        assert (asked(filtered).keyword, asked(filtered, scale="log2").keyword) == ("scale", "log_offset")
 
 
 @pytest.mark.parametrize("scale", ["counts", "linear"])
@@ -322,7 +324,7 @@ def test_samples_in_neither_group_change_nothing(scale):
     assert among.genes == alone.genes and np.isfinite(among.values).all()
     np.testing.assert_array_equal(among.values[:, :-2], alone.values)
     assert among.samples[-2:] == ("deep", "empty")
-    assert reported(among, "and with missing values") == ("holed",)
+    assert reported(among, "not in use and with missing values") == ("holed",)
 
 
 @pytest.mark.parametrize(

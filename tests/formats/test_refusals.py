@@ -3,14 +3,16 @@
 import gzip
 import io
 import tarfile
+import tracemalloc
 import zipfile
+from functools import reduce
 from types import SimpleNamespace
 
 import numpy as np
 import openpyxl
 import psutil
 import pytest
-from layouts import FPKM, TSV, upload
+from layouts import FPKM, TSV, rows, upload
 
 from cchains_core import Cancelled, InputError
 from cchains_core.formats.grids import sources
@@ -66,14 +68,15 @@ BROKEN = {
     "long format": ("gene,sample,value\nA,s1,1\nA,s2,2\n", "pivot it"),
     "only totals": ("gene,a,b\nTotal,1,2\n", "no genes"),
     "binary": (np.random.default_rng(0).bytes(9000), "binary file"),
-    "utf-16": (TABLE.encode("utf-16"), "not UTF-8"),
     "cut gzip": (gzip.compress(TSV.encode())[:-20], "cut short"),
     "cut zip": (zipped(x=TSV)[:-30], "cut short"),
     "cut tar": (tarred(x=TSV)[:5000], "cut short"),
     "tar cut between files": (tarred(x=TABLE, y=TABLE)[:1024], "cut short"),
     "cut parquet": (FPKM.to_parquet()[:-9], "cut short"),
     "broken workbook": (zipped(**{"[Content_Types].xml": "<"}), "not a workbook"),
-    "archive in an archive": (zipped(x=zipped(y=TABLE)), "unpack it"),
+    "archives within archives": (reduce(lambda inner, _: zipped(x=inner), range(5), TABLE), "unpack it"),
+    "a cut archive in an archive": (zipped(x=zipped(y=TSV)[:-30]), "cut short"),
+    "cut h5ad": (b"\x89HDF\r\n\x1a\n" + bytes(500), "cut short"),
     "empty zip": (zipped(), "holds no files"),
     "cut gct": ("#1.2\n3\t1\nName\tDescription\ta\nG1\tx\t1\n", "states 3 genes but holds 1"),
     "wrong gct": ("#1.2\n1\t2\nName\tDescription\ta\nG1\tx\t1\n", "states 2 samples but its header has 1"),
@@ -119,8 +122,10 @@ def test_a_broken_sheet(sheet, cause):
     [
         ({"scale": "log2"}, "too large for a log2 value"),
         ({"scale": "binary"}, "only 0 and 1"),
-        ({"scale": "ln"}, "scale must be"),
-        ({"log_offset": 1}, "goes with --scale log2"),
+        ({"scale": "log3"}, "scale must be"),
+        ({"log_offset": 1}, "goes with a log scale"),
+        ({"scale": "counts", "unit": "normalised"}, "not normalised"),
+        ({"drop": "z"}, "no sample of that name"),
         ({"floor": -1}, "0 or more"),
     ],
 )
@@ -135,7 +140,8 @@ def test_options_that_do_not_fit(options, cause):
         ({"x": TABLE, "y": "gene,d,e\nZ,1.5,200.5\n"}, "share no gene ids"),
         ({"x": "G1\t1\nG2\t2\n", "y": "G1\t1\n"}, "y has 1 gene and x has 2; it may be cut short"),
         ({"x.FPKM.txt": "G1\t1.5\n", "y.FPKM-UQ.txt": "G1\t1.5\n"}, "mix GDC FPKM"),
-        ({"x": TSV, "y": np.log2(FPKM + 1).add_suffix("y").to_csv()}, "different scales"),
+        ({"x": rows(FPKM.iloc[:, :1]), "y": rows(np.log2(FPKM.iloc[:, :1] + 1))}, "different scales"),
+        ({"x": TSV, "y": (FPKM > 1).add_suffix("y").to_csv()}, "y holds 0s and 1s"),
     ],
 )
 def test_files_that_do_not_belong_together(files, cause):
@@ -167,6 +173,25 @@ def test_a_huge_file_is_refused_unread(tmp_path):
 def test_an_archive_that_expands_past_the_limit(pack, text, monkeypatch):
     monkeypatch.setattr(sources, "MAX_BYTES", 100_000)
     assert "GB unpacked" in refusal(upload("x", pack(text)))
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        (b"ab," * 5_000_000, "5,000,000 columns"),
+        (b"#" + b"ab\t" * 100_000, "comments"),
+        (b"#" * 10**7, "comments"),
+    ],
+    ids=["columns", "cells in comments", "long comments"],
+)
+def test_a_small_gzip_of_huge_lines_is_refused_in_little_memory(line, cause):
+    file = upload("x", gzip.compress(line + b"\n", 1) * (2 * 10**8 // len(line)))
+    tracemalloc.start()
+    try:
+        assert cause in refusal(file)
+        assert tracemalloc.get_traced_memory()[1] < 2e8
+    finally:
+        tracemalloc.stop()
 
 
 def test_a_table_that_will_not_fit_in_memory(monkeypatch):

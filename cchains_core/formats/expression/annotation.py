@@ -1,4 +1,4 @@
-"""Files that name genes: a table of ids and symbols, or a list of names for the rows of a matrix."""
+"""Files that name genes: a table of ids and symbols, a map of transcripts, or a list of row names."""
 
 from dataclasses import replace
 
@@ -11,6 +11,7 @@ from cchains_core.errors import InputError
 from cchains_core.formats.expression import headings
 from cchains_core.formats.expression.layout import find_column
 from cchains_core.formats.expression.measurements import Measurements
+from cchains_core.formats.expression.transcripts import lacks_a_map
 from cchains_core.formats.grids.cells import Tabular, choose_grid, grid_cells, open_grids
 from cchains_core.formats.grids.grid import heading
 from cchains_core.formats.grids.numbers import MISSING
@@ -18,35 +19,62 @@ from cchains_core.formats.grids.sources import InputFile
 from cchains_core.wording import counted, quoted
 
 
-def with_symbols(table: Measurements, annotation: Tabular) -> Measurements:
-    """Give each gene its symbol in an annotation table. Ensembl versions need not agree."""
+def with_annotation(
+    table: Measurements, annotation: Tabular | InputFile, mapping: bool = False
+) -> Measurements:
+    """Give each gene its symbol in an annotation table and, if the rows are transcripts, each its gene.
+
+    `mapping` says that the rows are transcripts, whatever they look like. Ensembl versions need not agree.
+    """
     with open_grids(annotation) as grids:
         grid = choose_grid(grids)
         cells = grid_cells(grid, headings.GENE)
-    # The header is kept among the cells, since a table of two columns may have none.
-    columns = [[name, *cells.iloc[:, c].tolist()] for c, name in enumerate(cells.columns)]
-    symbol = find_column(list(cells.columns), (*headings.SYMBOL, "name"))
-    if len(columns) < 2 or (symbol is None and len(columns) > 2):
-        raise InputError(f"{grid.name} needs a column of gene ids and a column called 'symbol'.")
-    genes = table.genes.to_pylist()
-    keys = [search_key(gene) for gene in genes]
-    wanted = set(keys)
-    others = [c for c in range(len(columns)) if c != symbol]
+    # The header is kept among the cells, since a table of two or three columns may have none.
+    names = list(cells.columns)
+    columns = [[name, *cells.iloc[:, c].tolist()] for c, name in enumerate(names)]
+    symbol = find_column(names, (*headings.SYMBOL, "name"))
+    ids = table.genes.to_pylist()
+    wanted = set(map(search_key, ids))
+    others = [c for c in range(len(columns)) if c != symbol] or [0]
     key = max(others, key=lambda c: len(wanted.intersection(map(search_key, columns[c]))))
-    # Of several symbols for one id, the first in alphabetical order is written last.
-    pairs = sorted(zip(columns[1 - key if symbol is None else symbol], columns[key], strict=True))[::-1]
-    exact = {gene: name for name, gene in pairs if name.lower() not in MISSING}
-    loose = {search_key(gene): name for gene, name in exact.items()}
-    found = [exact.get(gene) or loose.get(key, "") for gene, key in zip(genes, keys, strict=True)]
-    if not any(found):
-        raise InputError(
-            f"{grid.name} ({quoted(columns[key][1:3])}) has a symbol for none of the data's genes "
-            f"({quoted(genes[:2])}); give an annotation table with the same kind of id."
-        )
-    note = Note(f"Found symbols for {counted(len(found) - found.count(''), 'gene')} in {grid.name}.")
+    mapping |= lacks_a_map(table) or heading(names[key]) in headings.TRANSCRIPT
+    # salmon and kallisto list whatever their index held, under any kind of id.
+    mapping |= (
+        table.measure.startswith(("salmon", "kallisto"))
+        and symbol is None
+        and cells.iloc[:, 1 - key].duplicated().any()
+    )
+    if not mapping and table.owners is not None:
+        ids, wanted = (owners := table.owners.to_pylist()), set(map(search_key, owners))
+        key = max(others, key=lambda c: len(wanted.intersection(map(search_key, columns[c]))))
+    if len(columns) < 2 or (symbol is None and len(columns) > 2 and not mapping):
+        raise InputError(f"{grid.name} needs a column of gene ids and a column called 'symbol'.")
+
+    def look_up(column: int, what: str) -> list[str]:
+        # Of several symbols for one id, the first in alphabetical order is written last.
+        pairs = sorted(zip(columns[column], columns[key], strict=True))[::-1]
+        exact = {row: name for name, row in pairs if name.lower() not in MISSING}
+        loose = {search_key(row): name for row, name in exact.items()}
+        if not any(found := [exact.get(row) or loose.get(search_key(row.split("|")[0]), "") for row in ids]):
+            raise InputError(
+                f"{grid.name} ({quoted(columns[key][1:3])}) has {what} "
+                f"({quoted(ids[:2])}); give an annotation table with the same kind of id."
+            )
+        return found
+
+    rest = [c for c in range(len(columns)) if c != key]
+    if mapping:
+        owner = next(c for c in (find_column(names, headings.OWNER), symbol, rest[0]) if c is not None)
+        table = replace(table, owners=pa.array(look_up(owner, "a gene for none of the data's transcripts")))
+        if symbol is None and len(rest) == 2 and heading(names[key]) not in headings.TRANSCRIPT:
+            symbol = rest[1]  # the usual map without a header: transcript, gene, symbol
+        if symbol is None:
+            return table
+    found = look_up(rest[0] if symbol is None else symbol, "a symbol for none of the data's genes")
+    named = counted(len(found) - found.count(""), "transcript" if table.owners else "gene")
     own = table.symbols.to_pylist() if table.symbols else found
     symbols = pa.array([new or old for new, old in zip(found, own, strict=True)])
-    return replace(table, symbols=symbols, notes=(*table.notes, note))
+    return replace(table, symbols=symbols).noting(Note(f"Found symbols for {named} in {grid.name}."))
 
 
 def with_names(

@@ -1,147 +1,144 @@
 """From a table and its sample sheet to a cohort: complete, linear, grouped and reported on."""
 
 import re
+from collections.abc import Collection
 from dataclasses import replace
-from itertools import compress
+from itertools import compress, groupby
 
 import numpy as np
-import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from cchains_core.cohort.cohort import Cohort, Group, Note
+from cchains_core.cohort.cohort import Cohort, Scale
+from cchains_core.cohort.depth import library_sizes
 from cchains_core.cohort.gene_rows import date_notes, distinct_ids, symbols_in_ids
-from cchains_core.cohort.groups import barcode_group, groups_from_labels, tumour_kinds
+from cchains_core.cohort.groups import Group, groups_from_labels, tumour_kinds
+from cchains_core.cohort.logs import FileValues
+from cchains_core.cohort.notes import Note
 from cchains_core.cohort.sample_names import patient_of
-from cchains_core.cohort.scale import looks_standardised, to_linear
+from cchains_core.cohort.scale import (
+    Stated,
+    Unit,
+    describe,
+    looks_standardised,
+    make_linear,
+    misfit_samples,
+    read_scales,
+    settle_unit,
+)
 from cchains_core.errors import InputError
+from cchains_core.formats.expression.gaps import Mask, without_blanks, without_gaps
 from cchains_core.formats.expression.measurements import Measurements
+from cchains_core.formats.expression.own_groups import cancer_row
 from cchains_core.formats.expression.reading_options import DataOptions
-from cchains_core.formats.expression.sample_sheet import SampleSheet, SheetEntries, join_sheet
+from cchains_core.formats.expression.sample_sheet import SampleSheet, with_labels
+from cchains_core.formats.expression.transcripts import summed_to_genes
 from cchains_core.formats.grids.numbers import MISSING
-from cchains_core.wording import counted
-
-Mask = NDArray[np.bool_]
+from cchains_core.wording import quoted
 
 
-def assemble(table: Measurements, sheet: SampleSheet | None, options: DataOptions) -> Cohort:
-    """Return the cohort. The table's values may be overwritten."""
-    entries = join_sheet(sheet, table.samples, options.group_column) if sheet else _own_entries(table)
-    table = replace(table, samples=entries.samples)
-    measured = _measured_samples(table)
-    table = _keep_samples(table, measured, "with no values")
-    labels = list(compress(entries.labels, measured))
-    groups = groups_from_labels(labels, options.normal, options.tumour, options.neither)
-    table, whole = _complete(table, _used(groups))
-    groups, patients = list(compress(groups, whole)), compress(compress(entries.patients, measured), whole)
-    used = _used(groups)
-    _refuse_z_scores(table, groups)
+def assemble(
+    table: Measurements, sheet: SampleSheet | None, options: DataOptions, excluded: Collection[str] = ()
+) -> Cohort:
+    """Return the cohort. The table's values may be overwritten.
 
-    genes = table.genes.to_pylist()
-    values, scale, taken, depths = to_linear(
-        table.values,
-        genes,
-        table.samples,
-        used,
-        scale=options.scale or table.scale,
-        log_offset=options.log_offset,
-        floor=options.floor,
-    )
-    notes = [*table.notes, *taken, *([] if table.numbered else date_notes(genes))]
+    Samples that are `excluded` or in neither group have no say in the scale or in which genes are complete.
+    """
+    table, about_groups = with_labels(table, sheet, options)
+    if unknown := sorted(set(options.drop) - set(table.samples)):
+        raise InputError(f"Cannot drop {quoted(unknown)}: there is no sample of that name.")
+    table = without_blanks(table.keep_samples(~np.isin(table.samples, options.drop), "as asked", False))
+    labels = [entry.label for entry in table.entries]
+    found = groups_from_labels(labels, options.normal, options.tumour, options.neither)
+    group_of = dict(zip(table.samples, found, strict=True))
+    in_use = {name for name, group in group_of.items() if group} or set(group_of)
+    in_use = in_use - set(excluded) or in_use
+
+    def used(table: Measurements) -> Mask:
+        return np.array([name in in_use for name in table.samples])
+
+    files_in_use = {entry.file for entry in table.entries if entry.name in in_use}
+    kept = np.array([entry.file in files_in_use for entry in table.entries])
+    table = table.keep_samples(kept, "whose file has none in use")
+    table = without_gaps(table, used(table))
+    if cancer_row(table) == [group_of[name] == "tumour" for name in table.samples]:
+        table = table.take_genes(np.arange(len(table.genes) - 1))
+
+    stated = Stated(options.scale, options.unit, options.log_offset, options.floor)
+    table, scale, unit, written_as = _linear(table, used(table), group_of, stated)
+    table, depths = summed_to_genes(table), np.empty(0)
+    if unit == "counts":
+        depths = library_sizes(table.values, table.samples, used(table))
+        np.divide(table.values, depths, out=table.values)
+
+    genes, samples = table.genes.to_pylist(), table.samples
+    dates = [] if table.numbered else date_notes(genes)
     symbols = table.symbols.to_pylist() if table.symbols else symbols_in_ids(genes)
-    genes, symbols, repeats = distinct_ids(genes, symbols, table.samples, values, used)
-    return Cohort(
-        values=values,
+    genes, symbols, repeats = distinct_ids(genes, symbols, samples, table.values, used(table))
+    cohort = Cohort(
+        values=table.values,
         genes=tuple(genes),
         symbols=tuple(symbols),
-        samples=tuple(table.samples),
-        groups=tuple(groups),
+        samples=tuple(samples),
+        groups=tuple(group_of[name] for name in samples),
         patients=tuple(
-            patient_of(name) if told.lower() in MISSING else told
-            for told, name in zip(patients, table.samples, strict=True)
+            patient_of(e.name) if e.patient.lower() in MISSING else e.patient for e in table.entries
         ),
         scale=scale,
+        written_as=written_as,
         numbered=table.numbered,
         name=table.name,
-        notes=(*notes, *repeats, *entries.notes),
-        tumour_kinds=tumour_kinds(table.samples, list(compress(labels, whole))),
+        notes=(*table.notes, *dates, *repeats, *about_groups),
+        tumour_kinds=tumour_kinds(samples, [entry.label for entry in table.entries]),
         depths=tuple(depths.tolist()),
-        normalised_on=tuple(compress(table.samples, used)) if len(depths) else (),
-    ).excluding()
-
-
-def _own_entries(table: Measurements) -> SheetEntries:
-    """Return the groups and patients that the data gives without a sheet."""
-    barcodes: dict[str, str] = {name: group for name in table.samples if (group := barcode_group(name))}
-    if table.labels:
-        origin, labels = "the table's own labels", table.labels
-    elif table.file_labels and len(barcodes) < len(table.samples):
-        origin, labels = "the names of the files", table.file_labels
-    else:
-        origin, labels = "TCGA barcodes" if barcodes else "none given", barcodes
-    return SheetEntries(
-        table.samples,
-        [labels.get(sample, "") for sample in table.samples],
-        [table.patients.get(sample, "") for sample in table.samples],
-        [Note(f"Groups: {origin}.")],
+        normalised_on=tuple(compress(samples, used(table))) if len(depths) else (),
+        dropped=table.dropped,
     )
+    return cohort.excluding(set(excluded) & set(samples))
 
 
-def _used(groups: list[Group]) -> Mask:
-    """Return the samples that the method will use. The others must have no say in what it finds."""
-    return np.array([bool(group) for group in groups]) | (not any(groups))
-
-
-def _measured_samples(table: Measurements) -> Mask:
-    empty = np.isnan(table.values[:1]).all(axis=0)
-    empty[empty] = np.isnan(table.values[:, empty]).all(axis=0)
-    if empty.all():
-        raise InputError(f"{table.name} holds no values.")
-    return ~empty
-
-
-def _keep_samples(table: Measurements, kept: Mask, why: str) -> Measurements:
-    if kept.all():
-        return table
-    gone = tuple(compress(table.samples, ~kept))
-    return replace(
-        table,
-        values=table.values.compress(kept, axis=1),
-        samples=list(compress(table.samples, kept)),
-        notes=(*table.notes, Note(f"Left out {counted(len(gone), 'sample')} {why}.", gone, True)),
-    )
-
-
-def _complete(table: Measurements, used: Mask) -> tuple[Measurements, Mask]:
-    """Leave out the rows with no id or a gap in a `used` sample, and then any other sample with a gap.
-
-    Also return which samples stay.
-    """
-    named = pc.not_equal(table.genes, "").to_numpy(zero_copy_only=False)
-    if not named.any():
-        raise InputError(f"No row of {table.name} has a gene id; put the ids in the first column.")
-    table = table.keep_genes(named, f"Left out {counted(int((~named).sum()), 'row')} with no gene id.")
+def _linear(
+    table: Measurements, used: Mask, group_of: dict[str, Group], stated: Stated
+) -> tuple[Measurements, Scale, Unit | None, str]:
+    """Return the table with its logs undone, the scale and unit that it was in, and the same in words."""
+    binary = Note("Scale: 0/1, so the values are alterations already.")
     if table.values.dtype == bool:
-        return table, np.ones_like(used)
-    missing = np.isnan(table.values)
-    if (holed := (missing & used).any(axis=1)).all():
-        worst = table.samples[(missing & used).sum(axis=0).argmax()]
-        raise InputError(
-            f"Every gene in {table.name} has a missing value, most in {worst!r}; fill the empty cells."
-        )
-    table = table.keep_genes(~holed, f"Left out {counted(int(holed.sum()), 'gene')} with missing values.")
-    whole = ~missing[~holed].any(axis=0)
-    return _keep_samples(table, whole, "in neither group and with missing values"), whole
+        return table.noting(binary), "binary", None, "0/1"
+    files, formats, genes, start = [], [], table.genes.to_pylist(), 0
+    for (name, known), entries in groupby(table.entries, lambda entry: (entry.file, entry.known)):
+        samples = [entry.name for entry in entries]
+        columns = slice(start, start := start + len(samples))
+        files.append(FileValues(name or table.name, table.values[:, columns], genes, samples, used[columns]))
+        formats.append(known)
+        _refuse_z_scores(files[-1], np.array([group_of[sample] == "normal" for sample in samples]))
+
+    scales = read_scales(files, formats, stated)
+    misfits = [misfit_samples(file, scale, stated.floor) for file, scale in zip(files, scales, strict=True)]
+    fitting, why = ~np.concatenate(misfits), "not in use and on another scale"
+    if scales[0].scale == "binary":
+        table = table.keep_samples(fitting, why).noting(binary)
+        return replace(table, values=table.values.astype(bool)), "binary", None, "0/1"
+    notes = make_linear(files, scales, stated)
+    unit, doubts = settle_unit(table.values, files, scales, stated)
+
+    words = [describe(scale, unit, table.measure) for scale in scales]
+    if len(set(words)) > 1:
+        words = [f"{text} in {file.name}" for text, file in zip(words, files, strict=True)]
+    text = written_as = "; ".join(dict.fromkeys(words))
+    if unit == "counts":
+        text += ", normalised for depth (median of ratios, per million)"
+    if not stated.scale and not all(known.scale for known in formats):
+        text += ", judged from the values"
+    table = table.keep_samples(fitting, why).noting(Note(f"Scale: {text}."), *notes, *doubts)
+    first = scales[0].scale if scales[0].log else "counts" if unit == "counts" else "linear"
+    return table, first, unit, written_as
 
 
-def _refuse_z_scores(table: Measurements, groups: list[Group]) -> None:
+def _refuse_z_scores(file: FileValues, normal: Mask) -> None:
     """Refuse values that are standardised over all samples or over the normal ones, or that say they are."""
-    if table.values.dtype == bool or table.values.min() >= 0:
-        return
-    if (
-        re.search(r"z[-_ ]?score", table.name, re.IGNORECASE)
-        or looks_standardised(table.values)
-        or looks_standardised(table.values[:, np.array(groups) == "normal"])
+    if file.low < 0 and (
+        re.search(r"z[-_ ]?score", file.name, re.IGNORECASE)
+        or looks_standardised(file.some)
+        or looks_standardised(file.some[:, normal[file.used]])
     ):
         raise InputError(
-            f"{table.name} holds z-scores, which have no fold changes; give the expression values instead."
+            f"{file.name} holds z-scores, which have no fold changes; give the expression values instead."
         )

@@ -39,9 +39,17 @@ class TableBody:
 
 
 def read_body(
-    grid: Grid, layout: TableLayout, texts: list[int], decimal: Decimal | None, progress: Progress
+    grid: Grid,
+    layout: TableLayout,
+    texts: list[int],
+    decimal: Decimal | None,
+    progress: Progress,
+    most_rows: int = 0,
 ) -> TableBody:
-    """Read the layout's columns of numbers, with NaN for a missing cell, and the columns `texts`."""
+    """Read the layout's columns of numbers, with NaN for a missing cell, and the columns `texts`.
+
+    `most_rows` raises the limit on rows, for transcripts.
+    """
     check_shape(grid.name, 1, len(layout.names))
     if grid.frame is not None and (body := _typed_body(grid.frame, layout, texts)):
         return body
@@ -55,7 +63,7 @@ def read_body(
     while batch := list(islice(blocks, 2 * thread_count())):
         parts += spread(lambda block: read(block[0]()), batch)
         n_rows, done = sum(len(part.values) for part in parts), batch[-1][1]
-        check_shape(grid.name, n_rows, len(layout.values))
+        check_shape(grid.name, n_rows if n_rows > most_rows else 1, len(layout.values))
         check_memory(grid.name, (n_cells := n_rows * len(layout.values)) / done, n_cells)
         progress(STEP, done)
     columns = {c: pa.concat_arrays([part.texts[c] for part in parts]) for c in texts}

@@ -1,35 +1,44 @@
 """Sorting a set of files into data, sample sheet and the rest, and reading them."""
 
+import json
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import PurePosixPath
 
-from cchains_core.cohort.cohort import MAX_SAMPLES, Note
+from cchains_core.cohort.cohort import MAX_SAMPLES
 from cchains_core.cohort.groups import usual_group
+from cchains_core.cohort.notes import Note
 from cchains_core.cohort.sample_names import file_key
 from cchains_core.errors import InputError
-from cchains_core.formats.expression.annotation import with_names
+from cchains_core.formats.exports.recipe import RECIPE
+from cchains_core.formats.expression.annotation import with_annotation, with_names
 from cchains_core.formats.expression.body import STEP
 from cchains_core.formats.expression.expression_table import read_table
 from cchains_core.formats.expression.gct import is_cls
+from cchains_core.formats.expression.h5ad import HDF5_MAGIC, read_h5ad
 from cchains_core.formats.expression.joining import join_tables
-from cchains_core.formats.expression.measurements import Measurements, numbering
+from cchains_core.formats.expression.measurements import Measurements, SampleEntry, numbering
+from cchains_core.formats.expression.one_sample import RESULT_FILES, distinct_names
 from cchains_core.formats.expression.reading_options import DataOptions
 from cchains_core.formats.expression.sample_sheet import SampleSheet, read_sheet
+from cchains_core.formats.expression.transcripts import lacks_a_map
 from cchains_core.formats.expression.zero_one import is_zero_one, read_zero_one
 from cchains_core.formats.grids.cells import choose_grid, open_grids
 from cchains_core.formats.grids.limits import check_memory
-from cchains_core.formats.grids.sources import InputFile
+from cchains_core.formats.grids.sources import InputFile, check_size
 from cchains_core.parallel import Progress, silent, spread
 from cchains_core.wording import counted, quoted
 
 # The part that a file plays among several, by its name. Any other file is data.
 _PARTS = {
-    "sheet": r"sample[-_ ]?sheet|^samples\.|\.cls(\.gz)?$",
+    "sheet": r"sample[-_ ]?sheet|^(samples|sheet|design|coldata|data_clinical_sample)\.|\.cls(\.gz)?$",
     "names": r"^(gene[-_]?)?names\.",
     "nodes": r"^nodes\.txt",
+    "map": r"tx2gene|^t2g\.",
     "paperwork": r"manifest|^(annotations\.txt|readme|licen[cs]e|meta_|metadata\.|thumbs\.db|desktop\.ini)"
-    r"|\.(md|json|xml|html|pdf|png|jpe?g|log|summary|parcel|py|r|sh|docx?)$",
+    r"|^data_clinical_|\.(md|json|xml|html|pdf|png|jpe?g|log|summary|parcel|py|r|sh|docx?)$",
 }
 
 
@@ -38,31 +47,61 @@ def read_files(
 ) -> tuple[Measurements, SampleSheet | None]:
     """Return the data in one table, and the sheet: the one given, or else any among the files."""
     parts: dict[str, list[InputFile]] = {part: [] for part in (*_PARTS, "data")}
-    for source in sources:
+    for source in _without_results(sources):
         named = (part for part, pattern in _PARTS.items() if re.search(pattern, source.name, re.IGNORECASE))
         parts[next(named, "data") if sources[1:] else "data"].append(source)
-    data, sheets, names, nodes = (parts[part] for part in ("data", "sheet", "names", "nodes"))
+    data, sheets, names, nodes, maps = (parts[part] for part in ("data", "sheet", "names", "nodes", "map"))
     if not data:
         raise InputError(f"None of {quoted([source.name for source in sources])} is a table of expression.")
     used = []
     if sheets and not sheet:
         if sheets[1:]:
             both = f"Both {sheets[0].name} and {sheets[1].name}"
-            raise InputError(f"{both} look like sample sheets; give one with --samples.")
+            raise InputError(f"{both} look like sample sheets; give one as the sheet (--samples).")
         sheet, used = read_sheet(sheets[0]), [sheets[0]]
 
-    # A folder may hold much else beside the files that the sheet lists, or beside a matrix and its names.
     listed = sheet.keys() if sheet else set()
-    if any(file_key(source.name) in listed for source in data):
-        data = [source for source in data if not source.found or file_key(source.name) in listed]
-    elif names:
-        data = [source for source in data if not source.found or is_zero_one(source)] or data
-    table = _read_data(data, options, listed, progress)
+    data = _wanted(data, listed, bool(names))
+    check_size(counted(len(data), "file"), sum(source.size for source in data))
+    called = zip(data, distinct_names([source.path for source in data]), strict=True)
+    table = _read_data([replace(source, name=name) for source, name in called], options, listed, progress)
     if table.numbered and names:
         table, used = with_names(table, names[0], nodes[0] if nodes else None), used + names[:1] + nodes[:1]
+    if (
+        maps
+        and table.owners is None
+        and (lacks_a_map(table) or data[0].name.endswith(("quant.sf", "abundance.tsv")))
+    ):
+        table, used = with_annotation(table, maps[0], mapping=True), used + maps[:1]
     if unread := tuple(sorted({source.name for source in sources} - {source.name for source in data + used})):
-        table = replace(table, notes=(*table.notes, Note(f"Skipped {counted(len(unread), 'file')}.", unread)))
+        table = table.noting(Note(f"Skipped {counted(len(unread), 'file')}.", unread))
     return table, sheet
+
+
+def _without_results(sources: list[InputFile]) -> list[InputFile]:
+    """Leave out the files that an analysis wrote into the data's folder. Its recipe lists them."""
+    results: set[PurePosixPath] = set()
+    for source in sources:
+        if source.found and source.name.endswith(RECIPE):
+            with suppress(ValueError, KeyError, TypeError):
+                if (recipe := json.loads(source.bytes(10**7)))["command"] != "simulate":
+                    results.update(source.path.parent / name for name in recipe["files"])
+    return [source for source in sources if not (source.found and source.path in results)]
+
+
+def _wanted(data: list[InputFile], listed: Collection[str], named: bool) -> list[InputFile]:
+    """Pick from a folder a quantifier's results, the files in the sheet, or a matrix with names."""
+    for pattern in RESULT_FILES:
+        if results := {s.path for s in data if s.found and re.search(rf"{pattern}(\.gz)?$", s.name)}:
+            return [source for source in data if not source.found or source.path in results]
+    if any(file_key(source.name) in listed for source in data if _may_be_a_sample(source)):
+        return [source for source in data if not source.found or file_key(source.name) in listed]
+    return ([source for source in data if not source.found or is_zero_one(source)] if named else []) or data
+
+
+def _may_be_a_sample(source: InputFile) -> bool:
+    """Whether a file's name could be a sample's. That of normal.tsv is in the sheet too, as a group."""
+    return not usual_group(file_key(source.name))
 
 
 def _read_data(
@@ -78,38 +117,28 @@ def _read_data(
     def read_next(source: InputFile) -> Measurements:
         table = _read_file(source, options, listed, silent)
         # Hundreds of copies of the same ids would outweigh the values.
-        return replace(table, genes=first.genes, symbols=None) if table.genes.equals(first.genes) else table
+        same = table.genes.equals(first.genes)
+        return replace(table, genes=first.genes, symbols=None, owners=None) if same else table
 
-    tables = [first, *spread(read_next, data[1:], step=STEP, progress=progress)]
-    return replace(join_tables(tables), file_labels=_labels_from_file_names(tables))
+    return join_tables([first, *spread(read_next, data[1:], step=STEP, progress=progress)])
 
 
 def _read_file(
     source: InputFile, options: DataOptions, listed: Collection[str], progress: Progress
 ) -> Measurements:
+    if source.start().startswith(HDF5_MAGIC):
+        return read_h5ad(source, options)
     if is_cls(source):
         raise InputError(
-            f"{source.name} holds class labels; give it with --samples, and its GCT as the data."
+            f"{source.name} holds class labels; give it as the sheet (--samples), and its GCT as the data."
         )
     if options.scale in (None, "binary") and is_zero_one(source):
         matrix = read_zero_one(source)
         if options.genes_in == "columns":
             matrix = matrix.T.copy()
-        genes, samples = (numbering(n) for n in matrix.shape)
+        entries = [SampleEntry(str(column)) for column in range(matrix.shape[1])]
         return Measurements(
-            name=source.name, values=matrix, genes=genes, samples=samples.to_pylist(), numbered=True
+            name=source.name, values=matrix, genes=numbering(len(matrix)), entries=entries, numbered=True
         )
     with open_grids(source) as grids:
         return read_table(choose_grid(grids, options.worksheet), options, listed, progress)
-
-
-def _labels_from_file_names(tables: list[Measurements]) -> dict[str, str]:
-    """Label the samples of files such as normal.tsv and tumours.tsv, if every file is named for one group."""
-    labels: dict[str, str] = {}
-    for table in tables:
-        words = re.findall(r"(?:non[-_ ]?)?[a-z]{2,}", table.name.lower())
-        groups = {group for word in words if (group := usual_group(word))}
-        if len(groups) != 1:
-            return {}
-        labels.update(dict.fromkeys(table.samples, groups.pop()))
-    return labels if len(set(labels.values())) == 2 else {}

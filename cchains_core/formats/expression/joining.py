@@ -9,59 +9,80 @@ import pyarrow as pa
 
 from cchains_core.cohort.cohort import Note
 from cchains_core.cohort.gene_ids import search_key
-from cchains_core.cohort.scale import MAX_LOG2
+from cchains_core.cohort.logs import MAX_LOG2
+from cchains_core.cohort.scale import Stated
 from cchains_core.errors import InputError
-from cchains_core.formats.expression.measurements import Measurements
+from cchains_core.formats.expression.measurements import Measurements, SampleEntry
+from cchains_core.formats.expression.own_groups import as_patient, file_group
 from cchains_core.wording import counted, quoted
 
 
 def join_tables(tables: list[Measurements]) -> Measurements:
     """Return one table with the samples of all, and the genes that all of them have."""
-    first = tables[0]
     _check_alike(tables)
+    joined = first = tables[0]
     notes = [
         Note(f"Joined {len(tables):,} files."),
         *dict.fromkeys(n for table in tables for n in table.notes),
     ]
-    joined = replace(
-        first,
-        samples=[sample for table in tables for sample in table.samples],
-        labels={sample: label for table in tables for sample, label in table.labels.items()},
-        patients={sample: patient for table in tables for sample, patient in table.patients.items()},
-        scale=first.scale if all(table.scale == first.scale for table in tables) else None,
-    )
     if all(table.genes.equals(first.genes) for table in tables):
         parts = [table.values.T for table in tables]
     else:
         rows, lost = _shared_rows(tables)
         parts = [table.values[kept].T for table, kept in zip(tables, rows, strict=True)]
-        symbols = first.symbols and first.symbols.take(rows[0])
-        joined = replace(joined, genes=first.genes.take(rows[0]), symbols=symbols)
+        joined = first.take_genes(np.array(rows[0]))
         if lost:
             notes.append(
                 Note(f"Left out {counted(len(lost), 'gene')} that not every file has once.", lost, True)
             )
-    values = np.empty((len(joined.genes), len(joined.samples)))
+    entries = _entries(tables)
+    values = np.empty((len(joined.genes), len(entries)))
     for start in range(0, len(values), 2048):  # in bands that fit the cache
         values[start : start + 2048] = np.concatenate([part[:, start : start + 2048] for part in parts]).T
-    return replace(joined, values=values, notes=tuple(notes))
+    return replace(joined, values=values, entries=entries, notes=tuple(notes))
+
+
+def _entries(tables: list[Measurements]) -> list[SampleEntry]:
+    """Return the samples of all the files, which must be told apart by name or by their files' groups."""
+    groups = [file_group(table.name) for table in tables]
+    if set(groups) != {"normal", "tumour"}:
+        groups = [""] * len(tables)
+    entries = [
+        replace(e, file_label=group)
+        for table, group in zip(tables, groups, strict=True)
+        for e in table.entries
+    ]
+    if groups[0] and len({entry.name for entry in entries}) < len(entries):
+        entries = [as_patient(entry, entry.file_label) for entry in entries]
+    seen: dict[str, SampleEntry] = {}
+    for entry in entries:
+        if (other := seen.setdefault(entry.name, entry)) is not entry:
+            remedy = "keep one or, if the ids are patients, call the files normal and tumour"
+            if other.file == entry.file:
+                remedy = (
+                    "keep each in a folder named after its sample, and give the folder above or a zip of it"
+                )
+            raise InputError(f"Sample {entry.name!r} is in both {other.file} and {entry.file}; {remedy}.")
+    if len(entries) > len(tables):
+        return entries
+    # One sample says too little about its scale, so files of one sample each are judged together.
+    known = entries[0].known if all(entry.known == entries[0].known for entry in entries) else Stated()
+    return [replace(entry, file=f"the {len(tables):,} files", known=known) for entry in entries]
 
 
 def _check_alike(tables: list[Measurements]) -> None:
-    owners: dict[str, Measurements] = {}
-    for table in tables:
-        for sample in table.samples:
-            if (owner := owners.setdefault(sample, table)) is not table:
-                raise InputError(f"Sample {sample!r} is in both {owner.name} and {table.name}; keep one.")
-        if table.numbered:
-            raise InputError(f"{table.name} names no genes, so it cannot be joined to other files.")
+    if numbered := [table.name for table in tables if table.numbered]:
+        raise InputError(f"{numbered[0]} names no genes, so it cannot be joined to other files.")
     measures = {table.measure: table.name for table in tables if table.measure}
     if len(measures) > 1:
         kinds = " and ".join(f"{measure} ({name})" for measure, name in measures.items())
         raise InputError(f"The files mix {kinds}; give files of one kind.")
+    if len(tables[0].genes) < 50 or any(table.entries[1:] for table in tables):
+        return
     tops = [np.fmax.reduce(table.values, axis=None) for table in tables]
     low, high = tables[np.argmin(tops)], tables[np.argmax(tops)]
-    if min(tops) < MAX_LOG2 / 2 and max(tops) > 10 * MAX_LOG2 and len(low.genes) >= 50:
+    # A failed library has low counts, which are whole.
+    if min(tops) < MAX_LOG2 / 2 and max(tops) > 10 * MAX_LOG2 and (low.values % 1 > 0).any():
         raise InputError(
             f"{low.name} (up to {min(tops):g}) and {high.name} (up to {max(tops):g}) seem to be on different "
             "scales; bring them to one."

@@ -84,7 +84,7 @@ def find_layout(grid: Grid) -> TableLayout:
         seen = quoted([names[c] or columns[c][0] for c in used])
         raise InputError(
             f"{grid.name} has no columns of numbers, only {seen}; "
-            "give expression or 0/1 values as the data, and a sample sheet with --samples."
+            "give expression or 0/1 values as the data, and a sample sheet as such (--samples)."
         )
     first_line = top[-1].line + 1 if top else body[0].line
     return TableLayout(names, first_line, ids, values, [row for row in top if row is not header])

@@ -65,7 +65,12 @@ def find_orientation(
     # Where the sheet fits both ways, as with numbers for names, a wrong guess would find groups and run.
     if not all(4 * sum(name in listed for name in names) > len(names) for names in (rows, columns)):
         # UCSC Xena heads its column of genes "sample".
-        xena = (len(rows) >= 1000 and not binary) or _like_symbols(rows) > _like_symbols(columns)
+        # Cell lines look like symbols too, which leaves a 0/1 table in doubt.
+        xena = (
+            _like_symbols(rows)
+            if binary
+            else len(rows) >= 1000 or _like_symbols(rows) > _like_symbols(columns)
+        )
         if heading(corner) in (*headings.SAMPLE, *headings.PATIENT) and not xena:
             return "columns"
         # Expression read the wrong way round has no groups and stops there, but a 0/1 table would run.

@@ -5,9 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
 from cchains_core.cohort.cohort import SCALES, Scale
+from cchains_core.cohort.logs import BASES
+from cchains_core.cohort.scale import UNITS, Unit
 from cchains_core.errors import InputError
+from cchains_core.formats.expression.gct import CLS_READERS, ClsReader
 from cchains_core.formats.expression.orientation import ORIENTATIONS, GenesIn
 from cchains_core.formats.grids.numbers import DECIMALS, Decimal
+
+CHOICES = {"scale": SCALES, "unit": UNITS, "genes_in": ORIENTATIONS, "decimal": DECIMALS, "cls": CLS_READERS}
 
 
 @dataclass(frozen=True)
@@ -27,23 +32,35 @@ class DataOptions:
     normal: Sequence[str] = ()
     tumour: Sequence[str] = ()
     neither: Sequence[str] = ()
+    unit: Unit | None = None
+    cls: ClsReader | None = None
+    drop: Sequence[str] = ()
 
     def __post_init__(self) -> None:
-        for name in ("data", "normal", "tumour", "neither"):
+        for name in ("data", "normal", "tumour", "neither", "drop"):
             given = getattr(self, name)
             object.__setattr__(self, name, (given,) if isinstance(given, str) else tuple(map(str, given)))
-        for name, choices in (("scale", SCALES), ("genes_in", ORIENTATIONS), ("decimal", DECIMALS)):
+        for name, choices in CHOICES.items():
             if getattr(self, name) not in (None, *choices):
                 raise InputError(
                     f"{name} must be {' or '.join(map(repr, choices))}, not {getattr(self, name)!r}."
                 )
-        if self.log_offset is not None:  # the answer to a `Question` is text
-            object.__setattr__(self, "log_offset", float(self.log_offset))
+        for name in ("log_offset", "floor"):
+            try:  # the answer to a `Question` is text
+                object.__setattr__(self, name, None if (x := getattr(self, name)) is None else float(x))
+            except (TypeError, ValueError):
+                raise InputError(f"{name} must be a number, not {getattr(self, name)!r}.") from None
         for name, number in (("log offset", self.log_offset), ("floor", self.floor)):
             if number is not None and not 0 <= number < math.inf:
                 raise InputError(f"The {name} must be a number of 0 or more, not {number:g}.")
-        if self.log_offset is not None and self.scale != "log2":
-            raise InputError("--log-offset goes with --scale log2; give both or neither.")
+        if self.log_offset is not None and self.scale not in (None, *BASES):
+            raise InputError(f"An offset (--log-offset) goes with a log scale, not with {self.scale}.")
+        if (self.scale, self.unit) == ("counts", "normalised"):
+            raise InputError("Raw counts are not normalised; for normalised counts, the scale is linear.")
+
+    def labels(self) -> list[str]:
+        """Return the group labels whose meaning is stated."""
+        return [*self.normal, *self.tumour, *self.neither]
 
     def arguments(self) -> list[str]:
         """Return the command-line arguments that give these options.

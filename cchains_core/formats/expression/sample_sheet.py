@@ -1,49 +1,46 @@
 """Sample sheets: the group and patient of each sample, joined to the data by name."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from cchains_core.cohort.cohort import Note
 from cchains_core.cohort.groups import usual_group
+from cchains_core.cohort.notes import Note
 from cchains_core.cohort.questions import Question
-from cchains_core.cohort.sample_names import barcode, file_key, match_names, patient_of
+from cchains_core.cohort.sample_names import barcode, file_key, match_names, patient_of, spelling_key
 from cchains_core.errors import InputError
 from cchains_core.formats.expression import gct, headings
 from cchains_core.formats.expression.layout import find_column
-from cchains_core.formats.grids.cells import Tabular, grid_cells, open_grids
-from cchains_core.formats.grids.grid import heading
+from cchains_core.formats.expression.measurements import Measurements, SampleEntry
+from cchains_core.formats.expression.own_groups import own_labels
+from cchains_core.formats.expression.reading_options import DataOptions
+from cchains_core.formats.grids.cells import Tabular, grid_cells, open_grids, usual
+from cchains_core.formats.grids.grid import HEAD_ROWS, Grid, heading
 from cchains_core.formats.grids.sources import InputFile, open_one
 from cchains_core.wording import counted, quoted
 
 _NAMING = (*headings.FILE, *headings.SAMPLE, "id", "name")
-_Match = tuple[pd.DataFrame, int, dict[int, list[int]]]
+# Where a file was made from several vials, the GDC lists a value for each.
+_SAID_AGAIN = re.compile(r"^([^,]+)(, ?\1)+$")
+_Matches = dict[int, list[int]]
+_Match = tuple[pd.DataFrame, int, _Matches]
 
 
 @dataclass(frozen=True)
 class SampleSheet:
-    """The cells of each worksheet of a sample sheet, or the labels of a CLS file."""
+    """The cells of each worksheet of a sample sheet, either way round, or the labels of a CLS file."""
 
     name: str
     pages: list[pd.DataFrame] = field(default_factory=list)
-    by_position: list[str] = field(default_factory=list)
+    classes: gct.Classes | None = None
 
     def keys(self) -> set[str]:
         """Return the `file_key` and `barcode` of every cell."""
         cells = {cell for page in self.pages for cell in page.to_numpy().ravel()}
         return {key(cell) for cell in cells for key in (file_key, barcode)} - {""}
-
-
-@dataclass(frozen=True)
-class SheetEntries:
-    """What a sheet says of each sample of the data. One that it does not list has a blank label."""
-
-    samples: list[str]
-    labels: list[str]
-    patients: list[str]
-    notes: list[Note]
 
 
 def read_sheet(file: Tabular | InputFile) -> SampleSheet:
@@ -52,65 +49,116 @@ def read_sheet(file: Tabular | InputFile) -> SampleSheet:
         with open_one(file) as source:
             return read_sheet(source)
     if isinstance(file, InputFile) and gct.is_cls(file):
-        return SampleSheet(file.name, by_position=gct.read_cls(file))
+        return SampleSheet(file.name, classes=gct.read_cls(file))
     with open_grids(file) as grids:
         tables = [grid for grid in grids.values() if sum(row.filled > 1 for row in grid.head) > 1]
         tables = tables or list(grids.values())[:1]
-        name = file.name if isinstance(file, InputFile) else "the sample sheet"
-        return SampleSheet(name, [grid_cells(grid, {*_NAMING, "group"}) for grid in tables])
+        pages = [grid_cells(grid, {*_NAMING, "group"}) for grid in tables]
+        pages += [page for grid in tables if (page := _turned(grid)) is not None]
+    name = file.name if isinstance(file, InputFile) else "the sample sheet"
+    return SampleSheet(name, [page.map(_once) for page in pages])
 
 
-def join_sheet(sheet: SampleSheet, samples: list[str], group_column: str | None) -> SheetEntries:
-    """Look up each sample. One that is named after its file takes the sheet's name for it."""
-    if sheet.by_position:
-        if len(sheet.by_position) != len(samples):
-            raise InputError(
-                f"{sheet.name} labels {len(sheet.by_position):,} samples but the data has {len(samples):,}; "
-                "a CLS file needs one label for each column."
-            )
-        return SheetEntries(
-            samples, sheet.by_position, [""] * len(samples), [Note(f"Groups: {sheet.name}, by position.")]
-        )
+def _turned(grid: Grid) -> pd.DataFrame | None:
+    """Return a sheet of a few rows as it would be if its samples ran across."""
+    rows = [row for row in grid.head if not row.comment and row.filled > 1]
+    if not 1 < len(rows) < HEAD_ROWS - 1 or (width := usual([row.span for row in rows])) < 3:
+        return None
+    lines = [row.cells for row in rows]
+    if len(lines[0]) == width - 1 and all(len(cells) == width for cells in lines[1:]):
+        lines[0] = ["", *lines[0]]  # R writes no name over its row names
+    names, *cells = zip(*([*cells, *[""] * width][:width] for cells in lines), strict=True)
+    return pd.DataFrame(cells, range(2, width + 1), names, dtype=str)
 
-    page, key, matches = _best_match(sheet, samples)
+
+def _once(cell: str) -> str:
+    return _SAID_AGAIN.sub(r"\1", cell) if "," in cell and not cell.replace(",", "").isdigit() else cell
+
+
+def with_labels(
+    table: Measurements, sheet: SampleSheet | None, options: DataOptions
+) -> tuple[Measurements, list[Note]]:
+    """Give each sample its label and whatever else the sheet says of it. Also return what to report."""
+    labels, origin = own_labels(table)
+    notes: list[Note] = []
+    if sheet and sheet.classes:
+        labels, origin = sheet.classes.labels(len(labels), options.cls), f"{sheet.name}, by position"
+    entries = [replace(entry, label=label) for entry, label in zip(table.entries, labels, strict=True)]
+    if sheet and sheet.pages:
+        entries, origin, notes = _join(sheet, entries, origin, options)
+    return replace(table, entries=entries), [Note(f"Groups: {origin}."), *notes]
+
+
+def _join(
+    sheet: SampleSheet, entries: list[SampleEntry], own_origin: str, options: DataOptions
+) -> tuple[list[SampleEntry], str, list[Note]]:
+    """Look up each sample, whose entry holds the label that the data gives it."""
+    samples, own = [entry.name for entry in entries], [entry.label for entry in entries]
+    by_patient = None if (match := _best_match(sheet, samples)) else _match_patients(sheet, entries)
+    page, key, matches = match or by_patient or _refuse(sheet, samples)
     names, listed = list(page.columns), page.iloc[:, key].tolist()
     if samples[0] == "0" and 0 not in matches and str(len(samples)) in listed:
         raise InputError(f"{sheet.name} numbers the samples from 1; a matrix's columns are numbered from 0.")
-    group = _group_column(sheet.name, page, key, group_column)
 
-    def look_up(column: int | None) -> list[str]:
+    def look_up(column: int | None, strict: bool = True) -> list[str]:
         found, cells = [""] * len(samples), [] if column is None else page.iloc[:, column].tolist()
         for position, rows in matches.items() if cells else ():
-            if len({usual_group(cells[row]) or cells[row].casefold() for row in rows}) > 1:
+            if not rows[1:] or len({usual_group(cells[row]) or cells[row].casefold() for row in rows}) == 1:
+                found[position] = cells[rows[0]]
+            elif strict:
                 raise InputError(
                     f"{sheet.name} lists {samples[position]!r} as {quoted([cells[row] for row in rows])} "
                     f"(lines {', '.join(str(page.index[row]) for row in rows[:3])}); keep one."
                 )
-            found[position] = cells[rows[0]]
         return found
 
-    labels = look_up(group)
-    patients = look_up(find_column(names, headings.PATIENT))
-    notes = [Note(f"Groups: column {quoted([names[group] or str(group + 1)])} of {sheet.name}.")]
-    matched = {row for rows in matches.values() for row in rows}
+    # A row for each patient cannot tell a patient's normal from the tumour.
+    group = None if by_patient and any(own) else _group_column(sheet.name, page, key, options, any(own))
+    labels, origin = own, own_origin
+    if group is not None:
+        labels, origin = look_up(group), f"column {quoted([names[group] or str(group + 1)])} of {sheet.name}"
+        unlisted = [n for n, label in enumerate(own) if n not in matches and usual_group(label) == "normal"]
+        if unlisted and not options.normal and "normal" not in map(usual_group, labels):
+            origin += f" for the tumours, and {own_origin} for the normals"
+            for position in unlisted:
+                labels[position] = own[position]
+
+    notes, matched = [], {row for rows in matches.values() for row in rows}
     if spare := tuple(name for row, name in enumerate(listed) if row not in matched):
         notes.append(Note(f"No data for {counted(len(spare), 'row')} of {sheet.name}.", spare, True))
-    if heading(names[key]) in headings.FILE:
+    patients = look_up(owning := find_column(names, headings.PATIENT))
+    if heading(names[key]) in headings.FILE:  # a sample named after its file takes the sheet's name for it
         given = look_up(find_column(names, headings.SAMPLE))
-        used = Counter(given)
-        if shared := tuple(sorted(name for name, n in used.items() if name and n > 1)):
+        uses = Counter(given)
+        if shared := tuple(sorted(name for name, n in uses.items() if name and n > 1)):
             notes.append(
                 Note(f"Kept all the files of {counted(len(shared), 'sample')} with several.", shared, True)
             )
-        patients = [p or patient_of(name) for p, name in zip(patients, given, strict=True)]
+        patients = [patient or patient_of(name) for patient, name in zip(patients, given, strict=True)]
         samples = [
-            name if name and used[name] == 1 else f"{name} ({file})" if name else file
+            name if name and uses[name] == 1 else f"{name} ({file})" if name else file
             for name, file in zip(given, samples, strict=True)
         ]
-    return SheetEntries(samples, labels, patients, notes)
+    spoken_for = (key, group, owning)
+    further = {
+        name: look_up(c, strict=False)
+        for c, name in enumerate(names)
+        if name and c not in spoken_for and heading(name) not in _NAMING
+    }
+    joined = [
+        replace(
+            entry,
+            name=samples[n],
+            label=labels[n],
+            patient=patients[n] or entry.patient,
+            further={**entry.further, **{name: cells[n] for name, cells in further.items()}},
+        )
+        for n, entry in enumerate(entries)
+    ]
+    return joined, origin, notes
 
 
-def _best_match(sheet: SampleSheet, samples: Sequence[str]) -> _Match:
+def _best_match(sheet: SampleSheet, samples: Sequence[str]) -> _Match | None:
     """Return the worksheet and column that name the samples, and the rows of each sample that they list."""
     keys = set(map(file_key, samples))
 
@@ -129,6 +177,24 @@ def _best_match(sheet: SampleSheet, samples: Sequence[str]) -> _Match:
             (page, c, rows) for page, c, cells in candidates if (rows := match_names(samples, cells))
         ]:
             return max(found, key=rank)
+    return None
+
+
+def _match_patients(sheet: SampleSheet, entries: list[SampleEntry]) -> _Match | None:
+    """Return the match for a sheet that has a row for each patient."""
+    owners = [spelling_key(entry.patient or patient_of(entry.name)) for entry in entries]
+    for page in sheet.pages:
+        for column in range(page.shape[1]):
+            rows: dict[str, list[int]] = {}
+            for row, cell in enumerate(page.iloc[:, column]):
+                rows.setdefault(spelling_key(cell), []).append(row)
+            matches = {n: rows[owner] for n, owner in enumerate(owners) if owner in rows}
+            if matches and (not column or heading(page.columns[column]) in headings.ANY_ID):
+                return page, column, matches
+    return None
+
+
+def _refuse(sheet: SampleSheet, samples: list[str]) -> _Match:
     page = sheet.pages[0]
     listed = page.iloc[:, find_column(list(page.columns), _NAMING) or 0].tolist()
     raise InputError(
@@ -147,18 +213,23 @@ def _with_first_row(page: pd.DataFrame, samples: Sequence[str]) -> pd.DataFrame:
     )
 
 
-def _group_column(name: str, page: pd.DataFrame, key: int, chosen: str | None) -> int:
-    names = list(page.columns)
+def _group_column(
+    name: str, page: pd.DataFrame, key: int, options: DataOptions, optional: bool
+) -> int | None:
+    """Return the column of groups. If it is `optional`, the sheet may be one of clinical variables alone."""
+    names, chosen = list(page.columns), options.group_column
     others = [
         c for c, text in enumerate(names) if c != key and heading(text) not in (*_NAMING, *headings.PATIENT)
     ]
     if (asked := find_column(names, [heading(chosen)] if chosen else ["group"])) is not None:
         return asked
-    if not others:
-        raise InputError(f"{name} has no column of groups; add one called 'group', holding normal or tumour.")
     worded = [c for c in others if any(usual_group(x) for x in set(page.iloc[:, c]) if x[1:])]
     pool = worded or others
     named = [c for c in pool if heading(names[c]) in headings.GROUP]
+    if optional and not (worded or named or chosen or options.labels()):
+        return None
+    if not others:
+        raise InputError(f"{name} has no column of groups; add one called 'group', holding normal or tumour.")
     readings = {tuple(usual_group(x) or x for x in page.iloc[:, c]) for c in named or pool}
     if len(readings) == 1 and not chosen:
         return (named or pool)[0]

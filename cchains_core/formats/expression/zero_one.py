@@ -12,14 +12,14 @@ from cchains_core.formats.grids.limits import check_shape
 from cchains_core.formats.grids.sources import File, InputFile, open_one
 from cchains_core.wording import counted, quoted
 
-_FIRST_ROW = re.compile(rb"(\s*\n)? *[01]([ \t,;]+[01])+[ \t,;]*([\r\n]|$)")
+_FIRST_ROW = re.compile(r"(\s*\n)? *[01]([ \t,;]+[01])+[ \t,;]*([\r\n]|$)")
 _REGULAR_ROW = re.compile(rb"([01][ \t,;])*[01][ \t]*\r?\n")
 _MARK = re.compile(rb"[,;]")
 
 
 def is_zero_one(source: InputFile) -> bool:
     """Whether a file starts with a row of nothing but 0s and 1s."""
-    return bool(_FIRST_ROW.match(source.start(2**12).removeprefix(codecs.BOM_UTF8)))
+    return bool(_FIRST_ROW.match(source.first_text(2**12)))
 
 
 def read_zero_one(file: File | InputFile) -> NDArray[np.bool_]:
@@ -31,6 +31,8 @@ def read_zero_one(file: File | InputFile) -> NDArray[np.bool_]:
     most = 2 * MAX_GENES * (2 + max(map(len, file.start(2**17).splitlines()), default=0))
     if len(content := file.bytes(most).removeprefix(codecs.BOM_UTF8)) >= most:
         raise InputError(f"{file.name} has too many rows; CChains takes up to {MAX_GENES:,} genes.")
+    if file.encoding == "UTF-16":
+        content = content.decode("utf-16", "replace").encode()
     matrix = _read_regular(file.name, content)
     return _read_by_line(file.name, content) if matrix is None else matrix
 

@@ -50,10 +50,9 @@ def grid_cells(grid: Grid, headings: Collection[str] = ()) -> pd.DataFrame:
     """Return the cells under the header: the first row with one of `headings`, or else the first full one."""
     rows = [row for row in grid.head if not row.comment] or grid.head
     full = usual([row.filled for row in rows])
-    wide = [row for row in grid.head if row.filled >= min(2, full)]
-    named = (
-        row for row in wide[:10] if row.span >= full - 1 and any(heading(c) in headings for c in row.cells)
-    )
+    wide = [row for row in grid.head[:-1] if row.filled >= min(2, full)][:10]
+    wide.sort(key=lambda row: row.comment)  # cBioPortal describes its columns in comments above the header
+    named = (row for row in wide if row.span >= full - 1 and any(heading(c) in headings for c in row.cells))
     header = next(named, None) or next(row for row in rows if row.filled >= max(full - 1, min(2, full)))
     if grid.frame is not None:
         header = grid.head[0]

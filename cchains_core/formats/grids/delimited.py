@@ -4,41 +4,59 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, suppress
 from functools import partial
-from itertools import islice
+from itertools import filterfalse, islice
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from cchains_core.cohort.cohort import MAX_GENES
 from cchains_core.errors import InputError
 from cchains_core.formats.grids.grid import COMMENT_MARKS, Block, Grid, take_head
+from cchains_core.formats.grids.limits import check_shape
 from cchains_core.formats.grids.sources import InputFile
 
 _GLANCE = 2**12
+_MAX_COMMENTS = 2**27  # about the bytes that they take as cells; GEO describes thousands of samples in less
 
 
 def text_grid(source: InputFile) -> Grid:
     """Open a text table."""
-    if b"\0" in (start := source.start()) and not start.startswith((b"\xff\xfe", b"\xfe\xff")):
-        raise InputError(f"{source.name} is a binary file; give a table as UTF-8 text, xlsx or Parquet.")
-    with closing(source.blocks(_GLANCE)) as texts:
-        lines = (line for _, text, _ in texts for line in text.split("\n") if line.strip())
-        delimiter = _delimiter(
-            list(islice((x for x in lines if not x.lstrip('"').startswith(COMMENT_MARKS)), 20))
-        )
+    if not source.encoding:
+        raise InputError(f"{source.name} is a binary file; give a table as text, xlsx, Parquet or h5ad.")
+    with closing(_glance(source)) as texts:
+        lines = (line for _, text in texts for line in text.split("\n") if line.strip())
+        delimiter = _delimiter(list(islice(filterfalse(_is_comment, lines), 20)))
 
     def blocks() -> Iterator[tuple[Callable[[], Block], float]]:
         for line, text, done in source.blocks():
             yield partial(_split, source.name, line, text, delimiter), done
 
-    with closing(source.blocks(_GLANCE)) as texts:
-        head = take_head(
-            row for n, text, _ in texts for row in _split(source.name, n, text, delimiter).rows()
-        )
+    with closing(_glance(source)) as texts:
+        head = take_head(row for n, text in texts for row in _split(source.name, n, text, delimiter).rows())
     return Grid(source.name, head, blocks, delimiter)
+
+
+def _glance(source: InputFile) -> Generator[tuple[int, str], None, None]:
+    """Yield the text in short runs of lines, and refuse lines whose cells alone would fill the memory."""
+    comments = 0
+    with closing(source.blocks(_GLANCE)) as blocks:
+        for first, text, _ in blocks:
+            if len(text) > MAX_GENES and (cells := max(map(text.count, "\t;, "))) > 5 * MAX_GENES:
+                check_shape(source.name, 1, cells)
+            if "#" in text or "!" in text or "`" in text:
+                lines = filter(_is_comment, text.split("\n"))
+                comments += sum(len(line) + 20 * max(map(line.count, "\t;, ")) for line in lines)
+            if comments > _MAX_COMMENTS:
+                raise InputError(f"{source.name} starts with more comments than any table has; remove them.")
+            yield first, text
+
+
+def _is_comment(line: str) -> bool:
+    return line.lstrip('" ').startswith(COMMENT_MARKS)
 
 
 def _delimiter(lines: list[str]) -> str:

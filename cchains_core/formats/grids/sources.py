@@ -12,11 +12,14 @@ import zlib
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import IO, cast
 
+import chardet
+
 from cchains_core.errors import InputError
+from cchains_core.formats.grids.limits import check_memory
 
 File = str | os.PathLike[str] | IO[bytes]
 """A path, or a binary file object such as an upload."""
@@ -25,22 +28,36 @@ MAX_BYTES = 4 * 10**9
 MAX_FILES = 100_000
 MAX_LINES = 1_000_000
 MAX_LINE_LENGTH = 2**24
+MAX_NESTING = 3
 
 _GZIP = b"\x1f\x8b"
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 _BLOCK = 2**22
-_CLUTTER = re.compile(r"(^|/)(\.[^/.]|__MACOSX/|logs/|~\$)")
+_CLUTTER = re.compile(
+    r"(^|/)(\.[^/.]|__MACOSX/|logs/|~\$)|\.(cchains|[bs]am|bai|cram|bigWig|bw|f(ast)?q(\.gz)?)$"
+)
 _DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, tarfile.TarError, NotImplementedError)
 
 
 @dataclass(frozen=True)
 class InputFile:
-    """One file, which may be gzipped. It is `found` if it came from a folder or an archive."""
+    """One file, which may be gzipped. It is `found` if it came from a folder or an archive.
+
+    Its `path` goes on through any archives that it is in.
+    """
 
     name: str
     size: int
     raw: Callable[[], IO[bytes]]
+    path: PurePosixPath
     found: bool = False
+
+    @cached_property
+    def encoding(self) -> str | None:
+        """The text's encoding, or None for a binary file. A file among many is judged by less of it."""
+        start = self.start(2**16 if self.found else min(max(self.size, 2**20), 2**25))
+        return chardet.detect(start, max_bytes=2**25, include_encodings=_ENCODINGS)["encoding"]
 
     @contextmanager
     def open(self) -> Iterator[tuple[IO[bytes], Callable[[], float]]]:
@@ -54,12 +71,18 @@ class InputFile:
         except _DAMAGE as error:
             raise InputError(f"{self.name} is cut short or damaged; download or copy it again.") from error
         except UnicodeDecodeError as error:
-            raise InputError(f"{self.name} is not UTF-8 text; save it as 'CSV UTF-8' or as xlsx.") from error
+            raise InputError(
+                f"{self.name} has characters that cannot be read; save it as 'CSV UTF-8' or as xlsx."
+            ) from error
 
     def start(self, size: int = 512) -> bytes:
         """Return the first bytes."""
         with self.open() as (stream, _):
             return stream.read(size)
+
+    def first_text(self, size: int = 512) -> str:
+        """Return the first bytes as text, by which to tell the format."""
+        return self.start(size).decode(self.encoding or "ascii", "replace")
 
     def bytes(self, most: int = MAX_BYTES) -> bytes:
         """Return all the bytes, or stop soon after `most` of them."""
@@ -73,7 +96,7 @@ class InputFile:
     def blocks(self, size: int = _BLOCK) -> Generator[tuple[int, str, float], None, None]:
         """Yield the text in runs of whole lines, each with its first line's number and the share read."""
         line = 1
-        with self.open() as (stream, done), io.TextIOWrapper(stream, encoding="utf-8-sig") as text:
+        with self.open() as (stream, done), io.TextIOWrapper(stream, self.encoding) as text:
             while block := text.read(size):
                 block += (rest := text.readline(MAX_LINE_LENGTH))
                 if len(rest) == MAX_LINE_LENGTH:
@@ -120,11 +143,10 @@ def open_all(files: Iterable[File]) -> Iterator[list[InputFile]]:
                 inside = _walk(Path(file).expanduser())
             else:
                 inside = [_source(file)]
-            unpacked = [member for source in inside for member in _unpack(source, stack)]
-            if not unpacked:
+            room = _Room(file_name(file))
+            if not (unpacked := [member for source in inside for member in _unpack(source, stack, room)]):
                 raise InputError(f"{file_name(file)} holds no files.")
             sources += unpacked
-            check_size(file_name(file), sum(source.size for source in sources))
         yield sources
 
 
@@ -144,7 +166,9 @@ def _source(file: File) -> InputFile:
         if not path.exists():
             raise InputError(f"There is no file or folder called {path}.")
         if path.is_file():
-            return InputFile(name, path.stat().st_size, lambda: path.open("rb"))
+            return InputFile(
+                name, path.stat().st_size, lambda: path.open("rb"), PurePosixPath(path.absolute().as_posix())
+            )
         with path.open("rb") as pipe:
             content = pipe.read()
     else:
@@ -153,7 +177,7 @@ def _source(file: File) -> InputFile:
         content = file.getvalue() if isinstance(file, io.BytesIO) else file.read()
         if isinstance(content, str):
             content = content.encode()
-    return InputFile(name, len(content), partial(io.BytesIO, content))
+    return InputFile(name, len(content), partial(io.BytesIO, content), PurePosixPath(name))
 
 
 def _walk(folder: Path) -> list[InputFile]:
@@ -165,45 +189,76 @@ def _walk(folder: Path) -> list[InputFile]:
     return [replace(_source(path), found=True) for path in sorted(paths)]
 
 
-def _unpack(source: InputFile, stack: ExitStack) -> list[InputFile]:
+@dataclass
+class _Room:
+    """How much the archives in one input hold between them, so far."""
+
+    name: str
+    files: int = 0
+    size: int = 0
+
+    def take(self, size: int) -> None:
+        self.files, self.size = self.files + 1, self.size + size
+        _check_count(self.name, self.files)
+        check_size(self.name, self.size)
+
+
+def _unpack(source: InputFile, stack: ExitStack, room: _Room, depth: int = 0) -> list[InputFile]:
+    """Return the file itself, or the files in it and in the archives that it holds."""
     check_size(source.name, source.size)
     start = source.start()
-    if start[257:262] == b"ustar":
-        return _untar(source, Path(stack.enter_context(tempfile.TemporaryDirectory())))
-    if not start.startswith(_ZIP):
+    if start[257:262] != b"ustar" and not start.startswith(_ZIP):
         return [source]
-    archive = stack.enter_context(zipfile.ZipFile(stack.enter_context(source.open())[0]))
+    if depth > MAX_NESTING:
+        raise InputError(
+            f"{room.name} has archives within archives over {MAX_NESTING} deep; unpack it first."
+        )
+    members = (_unzip if start.startswith(_ZIP) else _untar)(source, stack, room)
+    if members is None:
+        return [source]
+    return [file for member in members for file in _unpack(member, stack, room, depth + 1)]
+
+
+def _member(archive: InputFile, name: str, size: int, raw: Callable[[], IO[bytes]]) -> InputFile:
+    path = archive.path.with_name(archive.name.split(".")[0] or "archive") / name.lstrip("/")
+    return InputFile(path.name, size, raw, path, found=True)
+
+
+def _unzip(source: InputFile, stack: ExitStack, room: _Room) -> list[InputFile] | None:
+    """Return the members of a zip archive, or None if it is a workbook."""
+    stream = stack.enter_context(source.open())[0]
+    if isinstance(stream, zipfile.ZipExtFile):  # each step back in it would unpack it again from its start
+        check_memory(source.name, source.size / 8)
+        stream = io.BytesIO(stream.read())
+    archive = stack.enter_context(zipfile.ZipFile(stream))
     members = sorted(archive.infolist(), key=lambda member: member.filename)
     if any(member.header_offset < 0 for member in members):
         raise zipfile.BadZipFile
-    _check_count(source.name, len(members))
-    check_size(source.name, sum(member.file_size for member in members))
-    if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):  # a workbook
-        return [source]
+    for member in members:
+        room.take(member.file_size)
+    if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
+        return None
     if any(
         m.flag_bits & 1 or m.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for m in members
     ):
         raise InputError(f"{source.name} has a password or an unusual compression; unpack it first.")
     return [
-        InputFile(PurePosixPath(member.filename).name, member.file_size, partial(archive.open, member), True)
+        _member(source, member.filename, member.file_size, partial(archive.open, member))
         for member in members
         if not member.is_dir() and not _CLUTTER.search(member.filename)
     ]
 
 
-def _untar(source: InputFile, scratch: Path) -> list[InputFile]:
-    """Copy the members to `scratch`, since a gzipped tar can only be read from start to end."""
-    members, size = {}, 0
+def _untar(source: InputFile, stack: ExitStack, room: _Room) -> list[InputFile]:
+    """Copy the members to a scratch folder, since a gzipped tar can only be read from start to end."""
+    members, scratch = {}, Path(stack.enter_context(tempfile.TemporaryDirectory()))
     with source.open() as (stream, _), tarfile.open(fileobj=stream, mode="r:") as archive:
         for count, member in enumerate(archive):
-            _check_count(source.name, count)
-            check_size(source.name, size := size + member.size)
+            room.take(member.size)
             if member.isfile() and not _CLUTTER.search(member.name):
                 with (copy := scratch / str(count)).open("wb") as out:
                     shutil.copyfileobj(cast(IO[bytes], archive.extractfile(member)), out, _BLOCK)
-                members[member.name] = replace(
-                    _source(copy), name=PurePosixPath(member.name).name, found=True
-                )
+                members[member.name] = _member(source, member.name, member.size, _source(copy).raw)
         # tarfile stops without complaint at a cut between two members; a whole archive ends in zeros.
         if not stream.read(_BLOCK):
             raise EOFError

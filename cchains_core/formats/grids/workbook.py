@@ -13,6 +13,8 @@ from cchains_core.formats.grids.sources import InputFile
 
 MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
+_FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)>(?!</c>)')
+
 
 def workbook_grids(source: InputFile) -> dict[str, Grid]:
     """Open each worksheet that is not empty, by its name."""
@@ -38,13 +40,24 @@ def workbook_grids(source: InputFile) -> dict[str, Grid]:
 
 
 def _largest_sheet(content: bytes) -> int:
-    """Return the most cells that a worksheet says it spans. All are held in memory, even the empty ones."""
-    cells = [0]
+    """Return the most cells that a worksheet spans. All are held in memory, even the empty ones."""
+    spans = [0]
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        for member in filter(re.compile(r"xl/worksheets/[^/]+").fullmatch, archive.namelist()):
-            with archive.open(member) as sheet:
-                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(4096))
-            if corner:
-                columns = sum((letter - 64) * 26**n for n, letter in enumerate(corner[1][::-1]))
-                cells.append(columns * int(corner[2]))
-    return max(cells)
+        for member in archive.infolist():
+            if re.fullmatch(r"xl/worksheets/[^/]+", member.filename):
+                with archive.open(member) as sheet:
+                    start = sheet.read(4096)
+                    span = _span(re.findall(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', start))
+                    # Formatting and deleted cells leave a stated size that the file is too small to fill.
+                    if not 0 < span < member.file_size / 10:
+                        check_memory(member.filename, member.file_size / 5)
+                        span = _span(_FILLED_CELL.findall(start + sheet.read()))
+                spans.append(span)
+    return max(spans)
+
+
+def _span(cells: list[tuple[bytes, bytes]]) -> int:
+    """Return the size of the rectangle from A1 that holds these cells, given by their letters and digits."""
+    letters = max((letters for letters, _ in cells), key=lambda x: (len(x), x), default=b"")
+    columns = sum((letter - 64) * 26**n for n, letter in enumerate(letters[::-1]))
+    return columns * max((int(digits) for _, digits in cells), default=0)
