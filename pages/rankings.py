@@ -1,10 +1,11 @@
-"""The three PageRank rankings, plain counts of effects, and the comparison with principal components."""
+"""The gene list, the three PageRank rankings, counts of effects, and principal components."""
 
 import streamlit as st
 
 from cchains_core.analysis.rankings.pagerank import Ranking
 from pages.parts import ask
 from pages.parts.network import current_network
+from pages.parts.rankings.genes import show_genes
 from pages.parts.rankings.pca import show_pca
 from pages.parts.rankings.ranking import show_influence, show_pagerank
 from pages.parts.state import page_path
@@ -16,10 +17,12 @@ PAGERANKS: dict[str, Ranking] = {
     "Indicators": "indicator",
 }
 
-header("Rankings", "Which alterations start the most chains, and which end them.")
+header("Rankings", "Which genes best mark the tumours, which start the most chains, and which end them.")
 network = current_network()
-with ask.tabs([*PAGERANKS, "Reach", "Against PCA"], key="rankings") as tab:
-    if tab in PAGERANKS:
+with ask.tabs(["Genes", *PAGERANKS, "Reach", "Against PCA"], key="rankings") as tab:
+    if tab == "Genes":
+        show_genes(network)
+    elif tab in PAGERANKS:
         show_pagerank(network, PAGERANKS[tab])
     elif tab == "Reach":
         show_influence(network)

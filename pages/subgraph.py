@@ -28,8 +28,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
 
 picked = show_drawing(drawing, key="subgraph.picture")
 st.caption(plain(drawing.caption))
-if len(found) == 1:
+if len(found) == 1 and not asked.draw:
     explain_empty(found)
-show_tables(found, drawing)
+show_tables(network, found, drawing)
 if picked:
-    show_picked(network, picked)
+    show_picked(found.network, picked)

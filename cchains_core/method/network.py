@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 GraphName = Stage | Literal["final"]
 MoreColumns = Callable[[Any, Any], Mapping[str, NDArray[Any]]]
 """Gives more columns for arcs, by cause and effect. Arcs with equal counts must get equal values."""
+NAME_COLUMNS = ["vertex", "symbol", "label", "direction"]
 LABELS = ["cause_label", "effect_label"]
 
 
@@ -89,14 +90,13 @@ class Network:
         return graph
 
     def named_after(self, *genes: str | int | None) -> "Network":
-        """Return this network with each of these genes labelling its vertex. Its tables stay as they are."""
-        vertices = self.vertex_set.named_after(genes)
+        """Return this network with each of these genes labelling its vertex. Modules keep their names."""
+        vertices = self.vertex_set.named_after(() if self.settings.modules else genes)
         if vertices is self.vertex_set:
             return self
         renamed = Network(self.settings, {stage: copy(graph) for stage, graph in self.graphs.items()})
         for graph in renamed.graphs.values():  # a copy keeps the degrees that are already counted
             vars(graph)["vertices"] = vertices
-        vars(renamed)["_vertices"] = self._vertices
         return renamed
 
     def stages_passed(self, cause: ArrayLike, effect: ArrayLike) -> Any:
@@ -122,8 +122,9 @@ class Network:
 
         ``genes`` is the number of rows merged and ``members`` their ids. ``altered`` counts samples; ``up``
         and ``down`` split it for the gene that names the vertex. An undirected edge adds to both degrees.
+        The thesis's method, with no test of sureness, leaves out ``label`` and ``direction``.
         """
-        return self._vertices.copy(deep=False)
+        return self.labelled_vertices.drop(columns=[] if self.rule.confidence else ["label", "direction"])
 
     @property
     def arcs(self) -> pd.DataFrame:
@@ -211,11 +212,14 @@ class Network:
         return pd.Categorical(self.vertex_set.labels)
 
     @cached_property
-    def _vertices(self) -> pd.DataFrame:
+    def labelled_vertices(self) -> pd.DataFrame:
+        """`vertices`, always with ``label`` and ``direction``. Treat it as read-only."""
         vertices, alterations = self.vertex_set, self.alterations
         columns = {
             "vertex": vertices.names,
             "symbol": np.array(alterations.symbols, object)[vertices.naming_rows],
+            "label": vertices.labels,
+            "direction": usual_directions(alterations)[vertices.naming_rows],
             "genes": vertices.sizes,
             "members": [";".join(alterations.ids[row] for row in rows) for rows in vertices.members],
             "altered": vertices.counts,
@@ -226,6 +230,13 @@ class Network:
             "cancer": np.arange(len(vertices)) == vertices.cancer,
         }
         return pd.DataFrame(columns)
+
+
+def usual_directions(alterations: Alterations) -> Any:
+    """Return each row's direction. One that counts both has the far commoner, or else ``either``."""
+    up, down = alterations.up, alterations.down
+    usual = np.select([up > 2 * down, down > 2 * up, up > 0], ["up", "down", "either"], "")
+    return np.where(alterations.directions == "", usual, alterations.directions)
 
 
 def require_network(given: object) -> Network:

@@ -26,16 +26,19 @@ def count_column(label: str, help: str | None = None) -> Any:
 
 def vertex_columns(network: Network) -> dict[str, Any]:
     """Return the headings of the columns of `Network.vertices`. Any that this data leaves empty is hidden."""
-    cohort = network.alterations.cohort
+    signed = not network.alterations.cohort.binary
+    mixed = signed and network.settings.direction == "either"
     return {
-        "vertex": TextColumn("Vertex", help="A vertex is named after the smallest id among its genes."),
-        "symbol": TextColumn("Symbol", width=115) if any(cohort.symbols) else None,
+        "vertex": TextColumn("Id"),
+        "symbol": None,
+        "label": TextColumn("Module" if network.settings.modules else "Gene"),
+        "direction": "Direction" if signed else None,
         "genes": count_column(
             "Genes", "Genes altered in exactly the same samples are merged into one vertex."
         ),
         "altered": count_column("Samples altered"),
-        "up": None if cohort.binary else count_column("Up", "Samples in which it is over-expressed."),
-        "down": None if cohort.binary else count_column("Down", "Samples in which it is under-expressed."),
+        "up": count_column("Up", "Samples in which it is over-expressed.") if mixed else None,
+        "down": count_column("Down", "Samples in which it is under-expressed.") if mixed else None,
         "out_degree": count_column("Out-degree", "The number of its direct effects."),
         "in_degree": count_column("In-degree", "The number of its direct causes."),
         "members": TextColumn("Members", width="medium"),

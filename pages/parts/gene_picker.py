@@ -6,10 +6,14 @@ from typing import Any
 
 import streamlit as st
 
+from cchains_core.analysis.tracing.subgraph import default_centre
+from cchains_core.cohort.alterations import CANCER
+from cchains_core.cohort.gene_ids import search_key
+from cchains_core.method.network import Network
 from cchains_core.method.vertices import VertexSet
 from pages.parts import ask
 from pages.parts.background import cached
-from pages.parts.widgets import component
+from pages.parts.widgets import component, plain
 
 MOST_LISTED = 3000  # beyond this, Streamlit's own list takes the browser seconds to draw and to filter
 PLACEHOLDER = "Type an id or a symbol"
@@ -35,13 +39,18 @@ def gene_picker(
     value = None if optional and wanted is None else next((g for g in (wanted, default) if g in names), None)
     ids, keep = list(names), store or partial(ask.choose, key)
 
+    # Streamlit's own list cannot find an Ensembl id of another version.
+    searched = len(ids) > MOST_LISTED or any(search_key(gene) != gene.strip().casefold() for gene in ids)
+
     def pick_place() -> None:
         if choice := ask.reported(f"{key}.search").get("choice"):
             keep(None if choice["place"] is None else ids[choice["place"]])
 
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xxsmall", wrap=False):
-        if len(ids) > MOST_LISTED:
+        if searched:
+            none = "No such gene in the network. The Inspector says why a gene was left out."
             data = {"label": label, "placeholder": PLACEHOLDER, "shown": names.get(value or "", "")}
+            data["none"] = none if in_network else "No such gene in the data"
             component(Path(__file__).with_name("gene_search"))(
                 key=f"{key}.search",
                 data=data | {"names": "\n".join(names.values())},
@@ -58,17 +67,32 @@ def gene_picker(
                 placeholder=PLACEHOLDER,
                 filter_mode="contains",
             )
-        if optional and len(ids) > MOST_LISTED:
+        if optional and searched:
             st.button(
                 "Clear", f"{key}.clear", type="tertiary", disabled=not value, on_click=keep, args=(None,)
             )
     return value
 
 
+def usual_centre(network: Network) -> str:
+    """Return the id of the `default_centre`."""
+    vertices = network.vertex_set
+    return CANCER if vertices.cancer is not None else vertices.names[default_centre(network)]
+
+
+def say_if_merged(vertices: VertexSet, *genes: str | None) -> None:
+    """Tell the user which of the genes that they chose share a vertex with others."""
+    if notes := [note for gene in dict.fromkeys(genes) if gene and (note := vertices.merged_with(gene))]:
+        more = f" And so on, for {len(notes) - 3:,} more." if len(notes) > 3 else ""
+        st.info(plain(" ".join(notes[:3]) + more), icon=":material/join:")
+
+
 def _names(vertices: VertexSet, in_network: bool) -> dict[str, str]:
-    """Return one line to show for each id, in the order of the list: genes with a symbol come first."""
-    alterations, cohort = vertices.alterations, vertices.alterations.cohort
-    symbols = dict(zip(alterations.ids, alterations.symbols, strict=True))
+    """Return one line to show for each id, in the order of the list: modules, then genes with a symbol."""
+    alterations = vertices.alterations if in_network else vertices.all_alterations
+    cohort = alterations.cohort
+    rows = zip(alterations.ids, alterations.symbols, alterations.labels, strict=True)
+    symbols = {gene: label if symbol else "" for gene, symbol, label in rows}
     if not in_network:
         used = set(alterations.gene_rows.tolist())
         symbols = {g: cohort.symbols[row] for row, g in enumerate(cohort.genes) if row not in used} | symbols
@@ -76,6 +100,11 @@ def _names(vertices: VertexSet, in_network: bool) -> dict[str, str]:
         gene: (f"{symbol} · {gene}" if symbol and symbol != gene else gene).replace("\n", " ")
         for gene, symbol in symbols.items()
     }
+    modules = (
+        {vertices.names[vertex]: vertices.labels[vertex] for vertex in vertices.module_names.index}
+        if vertices.is_module.any()
+        else {}
+    )
     if cohort.numbered:
-        return dict(sorted(names.items(), key=lambda item: (len(item[0]), item[0])))
-    return dict(sorted(names.items(), key=lambda item: (not symbols[item[0]], item[1])))
+        return modules | dict(sorted(names.items(), key=lambda item: (len(item[0]), item[0])))
+    return modules | dict(sorted(names.items(), key=lambda item: (not symbols[item[0]], item[1])))

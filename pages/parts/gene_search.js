@@ -1,12 +1,15 @@
 // A search box over many names that draws only the best few matches.
 const MOST = 8;
 
+/** Return what two spellings share: no case, no Ensembl version, and "ERG:up" as "erg up". */
+const fold = (text) => text.toLowerCase().replace(/\b(ens[a-z]*\d+)\.\d*/g, "$1").replace(/:(?=up|down|mut)/g, " ");
+
 /** Return the places of the names that hold the query: whole ids and symbols first, then those that start so. */
 function search(names, query) {
   const ranks = [[], [], []];
   names.forEach((name, place) => {
     if (!name.includes(query)) return;
-    const parts = name.split(" · ");
+    const parts = name.split(" · ").flatMap((part) => [part, part.replace(/ (up|down|mut)$/, "")]);
     ranks[parts.includes(query) ? 0 : parts.some((part) => part.startsWith(query)) ? 1 : 2].push(place);
   });
   return ranks.flat();
@@ -24,9 +27,8 @@ export default function ({ parentElement, data, setTriggerValue }) {
   };
   const draw = () => {
     names ??= data.names.split("\n");
-    folded ??= names.map((name) => name.toLowerCase());
-    // An Ensembl id is found whatever its version.
-    const found = search(folded, input.value.trim().toLowerCase().replace(/^(ens[a-z]*\d+)\.\d+$/, "$1"));
+    folded ??= names.map(fold);
+    const found = search(folded, fold(input.value.trim()));
     places = found.slice(0, MOST);
     const rows = places.map((place, row) =>
       Object.assign(document.createElement("div"), {
@@ -36,7 +38,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
         onclick: () => choose(place),
       }),
     );
-    const count = found.length ? `${places.length} of ${found.length.toLocaleString("en")} shown` : "No such gene";
+    const count = found.length ? `${places.length} of ${found.length.toLocaleString("en")} shown` : data.none;
     list.replaceChildren(...rows, Object.assign(document.createElement("small"), { textContent: count }));
     const box = input.getBoundingClientRect();
     list.togglePopover(true);

@@ -37,7 +37,7 @@ def test_each_column_is_what_the_values_give(cohort):
     assert table["difference"].round(12).is_monotonic_decreasing
     assert table["fdr"].to_numpy() == pytest.approx(false_discovery_control(table["p"]))
     drivers = cc.ranking_table(network).set_index("vertex")["rank"]
-    for row in table.query("tumour_share > 0").iloc[::7].itertuples():
+    for row in table.iloc[::7].itertuples():
         altered = changes[row.gene] * {"up": 1, "down": -1}[row.direction] > 1
         cells = [[(altered & group).sum(), (~altered & group).sum()] for group in (tumour, ~tumour)]
         assert (row.tumour_share, row.normal_share) == (altered[tumour].mean(), altered[~tumour].mean())

@@ -17,7 +17,7 @@ from pages.parts.state import page_path
 TABS = {
     "inspector": ["Any two genes", "Arcs by stage", "Triangles", "Non-transitive paths"],
     "subgraph": ["All its vertices", "Arcs in the picture"],
-    "rankings": ["Drivers", "Drivers of cancer", "Indicators", "Reach", "Against PCA"],
+    "rankings": ["Genes", "Drivers", "Drivers of cancer", "Indicators", "Reach", "Against PCA"],
 }
 
 
@@ -45,9 +45,10 @@ def one_of_each_fate():
     raise AssertionError(f"only {list(found)}")
 
 
+@pytest.mark.parametrize("preset", ["replicable", "modules"])
 @pytest.mark.parametrize("page", TABS)
-def test_every_tab_has_a_table_on_the_example(page):
-    at = open_page(page)
+def test_every_tab_has_a_table_on_the_example(page, preset):
+    at = open_page(page, settings=Settings(preset=preset))
     for tab in TABS[page]:
         assert len(open_tab(at, page, tab).dataframe[0].value), tab
         assert not at.error
@@ -129,7 +130,10 @@ def test_the_subgraph_follows_its_controls(example):
 
 
 def test_rankings_hide_rare_vertices_and_find_merged_genes(example):
-    at, drivers = open_page("rankings", settings=THESIS), ranking_table(example)
+    at, drivers = (
+        open_page("rankings", settings=THESIS, choices={"rankings": "Drivers"}),
+        ranking_table(example),
+    )
     assert at.dataframe[0].value.vertex.tolist() == drivers.vertex.head(500).tolist()
     assert "altered in **one sample**" in shown_text(at)
     shown = (
@@ -138,7 +142,7 @@ def test_rankings_hide_rare_vertices_and_find_merged_genes(example):
     assert shown["rank"].tolist() == drivers["rank"][drivers.altered >= 3].head(500).tolist()
     merged = drivers.query("genes > 1 and altered >= 3").iloc[0]
     found = labelled(at.text_input, "Search").set_value(merged.members.split(";")[-1].upper()).run()
-    assert found.dataframe[0].value.vertex.tolist() == [merged.vertex]
+    assert found.dataframe[0].value.vertex.tolist() == [merged.members.split(";")[-1]]
 
 
 def test_paths_are_searched_at_a_gene_or_in_the_whole_network(example):

@@ -65,6 +65,11 @@ class Chains:
         rows = [(rank, *self._describe(path), self.proved) for rank, path in enumerate(self.paths, 1)]
         return pd.DataFrame(rows, columns=columns.split())
 
+    @property
+    def labels(self) -> list[str]:
+        """Each chain in words, with probes of one gene told apart."""
+        return [" → ".join(self.network.vertex_set.labels[vertex] for vertex in path) for path in self.paths]
+
     def to_frame(self) -> pd.DataFrame:
         """Return `table`."""
         return self.table.copy(deep=False)

@@ -12,7 +12,7 @@ from cchains_core.cohort.fold_change import fold_changes
 from cchains_core.method.fates import fates
 from cchains_core.method.hypergeometric import Floats, false_discovery_rates, fisher
 from cchains_core.method.metrics import metric_values
-from cchains_core.method.network import Network, require_network
+from cchains_core.method.network import Network, require_network, usual_directions
 from cchains_core.parallel import slices
 
 _known: WeakKeyDictionary[Network, pd.DataFrame] = WeakKeyDictionary()
@@ -98,17 +98,12 @@ def _rank_genes(network: Network) -> pd.DataFrame:
     return table
 
 
-def usual_directions(alterations: Alterations) -> Any:
-    """Return each row's direction. One that counts both has the far commoner, or else ``either``."""
-    up, down = alterations.up, alterations.down
-    usual = np.select([up > 2 * down, down > 2 * up, up > 0], ["up", "down", "either"], "")
-    return np.where(alterations.directions == "", usual, alterations.directions)
-
-
 def _mean_fold_change(alterations: Alterations) -> Floats:
     """Return each row's mean log2 fold change in the tumours, or NaN if it is not one of expression."""
     cohort, change = alterations.cohort, np.full(len(alterations.ids), np.nan)
-    measured = np.flatnonzero(alterations.up + alterations.down)
+    measured = np.flatnonzero(
+        (alterations.gene_rows >= 0) & (alterations.directions != "mut") & (not cohort.binary)
+    )
     genes, place = np.unique(alterations.gene_rows[measured], return_inverse=True)
     weights = np.bincount(alterations.columns[alterations.tumour], minlength=len(cohort.samples))
     blocks = (genes[slice(*span)] for span in slices(len(genes), 1 + 400_000 // len(cohort.samples)))

@@ -12,7 +12,7 @@ from cchains_core.analysis.tracing.reach import distances
 from cchains_core.bits import ONE, Words, lowest, ones, words_for
 from cchains_core.method.adjacency import transpose
 from cchains_core.method.graph import Graph
-from cchains_core.method.network import Network, require_network
+from cchains_core.method.network import NAME_COLUMNS, Network, require_network
 from cchains_core.method.vertices import Numbers
 from cchains_core.parallel import kernel
 from cchains_core.settings import require_choice
@@ -68,11 +68,11 @@ def influence_table(network: Network, by: Influence = "reach") -> pd.DataFrame:
         with ThreadPoolExecutor(1) as aside:
             reached = aside.submit(reach, network.graph)  # as long as the rest together
             drivers = ranks(pagerank(network.graph, "driver")).astype(int)
-            table = network.vertices.assign(cuts_off=cuts_off(network.graph), driver_rank=drivers)
+            table = network.labelled_vertices.assign(cuts_off=cuts_off(network.graph), driver_rank=drivers)
         _known[network] = table.assign(reach=reached.result())
     table = _known[network]
     table = table.assign(rank=ranks(table[by].to_numpy()).astype(int))
-    columns = ["rank", "vertex", "symbol", "genes", "altered", *INFLUENCES, "driver_rank", "members"]
+    columns = ["rank", *NAME_COLUMNS, "genes", "altered", *INFLUENCES, "driver_rank", "members"]
     return table[columns].sort_values("rank", kind="stable")
 
 

@@ -16,7 +16,7 @@ from cchains_core.analysis.tracing.reach import distances
 from cchains_core.bits import ONE, Words, lowest
 from cchains_core.method.adjacency import within
 from cchains_core.method.graph import Graph
-from cchains_core.method.network import Network, require_network
+from cchains_core.method.network import NAME_COLUMNS, Network, require_network
 from cchains_core.method.vertices import Numbers
 from cchains_core.parallel import kernel, spread
 from cchains_core.settings import require_choice
@@ -118,8 +118,9 @@ def ranking_table(network: Network, ranking: Ranking = "driver") -> pd.DataFrame
     """
     require_choice("ranking", ranking, RANKINGS)
     scores = pageranks(network)[ranking]
-    table = network.vertices.assign(score=scores, rank=ranks(scores.to_numpy()))[scores.notna()]
-    columns = ["rank", "vertex", "symbol", "genes", "altered", "out_degree", "in_degree", "score", "members"]
+    table = network.labelled_vertices.assign(score=scores, rank=ranks(scores.to_numpy()))[scores.notna()]
+    facts = "genes", "altered", "up", "down", "out_degree", "in_degree", "score", "members"
+    columns = ["rank", *NAME_COLUMNS, *facts]
     return table[columns].astype({"rank": int}).sort_values("rank", kind="stable")
 
 

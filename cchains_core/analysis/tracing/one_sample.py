@@ -7,7 +7,7 @@ import pandas as pd
 
 from cchains_core.analysis.tracing.reach import links_with
 from cchains_core.errors import InputError
-from cchains_core.method.network import Network, require_network
+from cchains_core.method.network import NAME_COLUMNS, Network, require_network
 
 State = Literal["arose alone", "altered parent", "not altered"]
 STATES: tuple[State, ...] = get_args(State)
@@ -39,7 +39,7 @@ def trace_sample(network: Network, sample: str) -> pd.DataFrame:
     altered = network.vertex_set.matrix()[:, alterations.samples.index(sample)]
     parents = links_with(network.graph, altered, "effects")
     state = pd.Categorical.from_codes(np.where(altered, parents > 0, 2), pd.Index(STATES))
-    table = network.vertices.assign(state=state, altered_parents=parents).rename(
+    table = network.labelled_vertices.assign(state=state, altered_parents=parents).rename(
         columns={"in_degree": "parents"}
     )
-    return table[["vertex", "symbol", "state", "altered_parents", "parents", "altered", "genes", "members"]]
+    return table[[*NAME_COLUMNS, "state", "altered_parents", "parents", "altered", "genes", "members"]]

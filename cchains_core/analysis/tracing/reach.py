@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from cchains_core.bits import Words, ones, pack
 from cchains_core.method.adjacency import Ends
 from cchains_core.method.graph import Graph
-from cchains_core.method.network import Network, require_network
+from cchains_core.method.network import NAME_COLUMNS, Network, require_network
 from cchains_core.method.vertices import Numbers
 from cchains_core.parallel import kernel
 from cchains_core.settings import require_choice, require_count
@@ -70,8 +70,8 @@ def distances(
     """
     if not isinstance(network, Graph):
         steps = distances(require_network(network).graph, genes, side, limit, without)
-        table = network.vertices.assign(steps=steps)[steps >= 0].sort_values("steps", kind="stable")
-        return table[["vertex", "symbol", "steps", "altered", "genes", "members"]]
+        table = network.labelled_vertices.assign(steps=steps)[steps >= 0].sort_values("steps", kind="stable")
+        return table[[*NAME_COLUMNS, "steps", "altered", "genes", "members"]]
     require_choice("side", side, get_args(Side))
     if limit is not None:
         require_count("limit", limit, 0)

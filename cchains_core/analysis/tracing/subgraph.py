@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from cchains_core.analysis.rankings.pagerank import pageranks
 from cchains_core.analysis.tracing.reach import Side, distances, links_with
 from cchains_core.errors import InputError
-from cchains_core.method.network import Network, require_network
+from cchains_core.method.network import NAME_COLUMNS, Network, require_network
 from cchains_core.method.vertices import Numbers, VertexSet
 from cchains_core.settings import require_choice, require_count
 
@@ -141,11 +141,11 @@ class Subgraph:
     def to_frame(self) -> pd.DataFrame:
         """Return one row for each of `vertices`, indexed by its number."""
         contrast = np.where(self.ring > 0, self.contrast, np.nan)
-        table = self.network.vertices.assign(
+        table = self.network.labelled_vertices.assign(
             ring=self.ring, contrast=contrast, inward=self.inward, strength=self.strength
         )
-        columns = "vertex symbol ring contrast inward out_degree in_degree altered up down genes members"
-        return table.loc[self.vertices, [*columns.split(), "strength"]]
+        columns = "ring contrast inward out_degree in_degree altered up down genes members strength"
+        return table.loc[self.vertices, [*NAME_COLUMNS, *columns.split()]]
 
     def capped(self, limit: int | None = None) -> Numbers:
         """Return the centre and at most `limit` others: the best first, each with its path there."""

@@ -8,7 +8,7 @@ import pandas as pd
 
 from cchains_core.analysis.tracing.reach import distances
 from cchains_core.errors import InputError
-from cchains_core.method.network import Network, require_network
+from cchains_core.method.network import NAME_COLUMNS, Network, require_network
 from cchains_core.method.vertices import Numbers
 
 
@@ -45,7 +45,7 @@ class Targets:
 
     def to_frame(self) -> pd.DataFrame:
         """Return a row for each vertex cut off and each downstream, with its steps from the targets."""
-        table = self.network.vertices
+        table = self.network.labelled_vertices
         parts = [
             table.assign(role=role, steps=steps).iloc[vertices]
             for role, vertices, steps in (
@@ -53,7 +53,7 @@ class Targets:
                 ("downstream", self.downstream, self.after),
             )
         ]
-        return pd.concat(parts)[["vertex", "symbol", "role", "steps", "altered", "genes", "members"]]
+        return pd.concat(parts)[[*NAME_COLUMNS, "role", "steps", "altered", "genes", "members"]]
 
 
 def read_targets(network: Network, genes: str | Sequence[str]) -> Targets:
@@ -73,7 +73,8 @@ def read_targets(network: Network, genes: str | Sequence[str]) -> Targets:
     <Targets: 2 vertices downstream, 1 of 2 ancestors of cancer cut off>
     """
     graph, vertices = require_network(network).graph, network.vertex_set
-    chosen = np.unique(vertices.numbers([genes] if isinstance(genes, str) else list(genes)))
+    listed = [genes] if isinstance(genes, str) else list(genes)
+    chosen = np.unique(vertices.numbers(listed))
     if not len(chosen):
         raise InputError("There is no target; name at least one gene.")
     if vertices.cancer in chosen.tolist():
@@ -89,4 +90,6 @@ def read_targets(network: Network, genes: str | Sequence[str]) -> Targets:
         return found[np.argsort(steps[found], kind="stable")]
 
     downstream, cut_off = nearest_first(after > 0, after), nearest_first(linked & ~still_linked, before)
-    return Targets(network, chosen, downstream, cut_off, after, before, int(linked.sum()))
+    return Targets(
+        network.named_after(*listed), chosen, downstream, cut_off, after, before, int(linked.sum())
+    )

@@ -1,4 +1,4 @@
-"""Charts of the PageRank rankings, and of their comparison with principal components."""
+"""Charts of the gene list, of the PageRank rankings, and of their comparison with principal components."""
 
 import numpy as np
 import pandas as pd
@@ -8,6 +8,28 @@ from cchains_core.analysis.rankings.pca import Components
 from cchains_core.figures.graphs.network import vertex_label
 from cchains_core.figures.theme import ACCENT, CANCER, GROUP_COLOURS, NEUTRAL, escape, faded, styled
 from cchains_core.method.network import Network
+from cchains_core.wording import counted
+
+
+def gene_chart(top: pd.DataFrame) -> go.Figure:
+    """Chart how often some rows of `gene_table` are altered, in tumours and in normal samples."""
+    figure, places = go.Figure(), np.arange(len(top))
+    labels = [escape(f"{row.rank}. {row.symbol or row.gene} {row.direction}") for row in top.itertuples()]
+    for group, name, width in (("tumour", "tumours", 0.75), ("normal", "normal samples", 0.35)):
+        if top[f"{group}_share"].notna().any():
+            figure.add_bar(
+                x=top[f"{group}_share"],
+                y=places,
+                orientation="h",
+                width=width,
+                name=name,
+                marker_color=GROUP_COLOURS[group],
+                customdata=labels,
+                hovertemplate=f"%{{customdata}}<br>%{{x:.0%}} of {name}<extra></extra>",
+            )
+    figure.update_yaxes(tickvals=places, ticktext=labels, range=[len(top) - 0.5, -0.5], showgrid=False)
+    figure.update_layout(barmode="overlay").update_xaxes(range=[0, 1.02], tickformat=".0%")
+    return styled(figure, height=90 + 22 * len(top), x="Share of samples in which it is altered")
 
 
 def ranking_chart(network: Network, top: pd.DataFrame, rare: int, by: str, meaning: str) -> go.Figure:
@@ -29,7 +51,7 @@ def ranking_chart(network: Network, top: pd.DataFrame, rare: int, by: str, meani
                 width=0.75,
                 name=name,
                 marker_color=colour,
-                text=[f"{count:,} sample{'s' * (count != 1)}" for count in top.altered[chosen]],
+                text=[counted(count, "sample") for count in top.altered[chosen]],
                 textposition="outside",
                 cliponaxis=False,
                 customdata=labels[chosen],

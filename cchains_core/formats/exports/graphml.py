@@ -97,7 +97,7 @@ def _node_table(network: Network) -> pd.DataFrame:
     named = named.astype({"rank": "Int64"}).rename(columns={"rank": "gene_rank"})
     of_gene = ["gene_rank", *named.loc[:, "tumour_share":"fdr"]]  # type: ignore[misc]
     named.loc[vertices.is_module, of_gene] = np.nan
-    return vertex_table(network).join(named)
+    return vertex_table(network).drop(columns="direction", errors="ignore").join(named)
 
 
 def graphml_of_tables(nodes: pd.DataFrame, edges: pd.DataFrame) -> bytes:

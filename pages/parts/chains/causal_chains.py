@@ -4,15 +4,15 @@ from typing import Any
 
 import streamlit as st
 
-from cchains_core.analysis.chains.finding import JOIN, MAX_CHAINS, MAX_LENGTH, Chains, find_chains
+from cchains_core.analysis.chains.finding import MAX_CHAINS, MAX_LENGTH, Chains, find_chains
 from cchains_core.analysis.chains.steps import CHAIN_KINDS
-from cchains_core.analysis.rankings.pagerank import pageranks
-from cchains_core.cohort.alterations import CANCER
 from cchains_core.figures.chains import draw_chains, staircase
 from cchains_core.method.network import Network
+from cchains_core.wording import counted
 from pages.parts import ask
 from pages.parts.background import background
-from pages.parts.gene_picker import gene_picker
+from pages.parts.columns import ORDER_HELP
+from pages.parts.gene_picker import gene_picker, say_if_merged, usual_centre
 from pages.parts.graph_view import drawing_downloads, show_drawing
 from pages.parts.network import current_network
 from pages.parts.tables import table
@@ -22,6 +22,7 @@ _KINDS = (
     "**Transitive**: every earlier vertex holds with every later one. "
     "**Error-free**: H = 1 throughout, so every sample with a gene has the next."
 )
+_FEW_TUMOURS = 100
 
 
 def show() -> None:
@@ -39,13 +40,17 @@ def show() -> None:
         st.warning(f"{chains.verdict} Ask for fewer or shorter chains, or raise the effort under More.")
     elif not chains:
         st.info(chains.verdict)
+        if network.rule.confidence and (tumours := network.alterations.n_tumours) < _FEW_TUMOURS:
+            st.caption(
+                f"With {counted(tumours, 'tumour')} few links are sure, so chains are scarce. The simulated "
+                "example has five, and the thesis preset also lists chains that may not come back."
+            )
     if chains:
         _show_chains(chains)
 
 
 def _ask(network: Network) -> dict[str, Any]:
     vertices = network.vertex_set
-    usual = CANCER if vertices.cancer is not None else vertices.names[pageranks(network).indicator.argmax()]
     columns = st.columns([2.6, 2.6, 1.8, 1.7, 1.7, 1.4], vertical_alignment="bottom")
     question: dict[str, Any] = {}
     with columns[0]:
@@ -53,7 +58,9 @@ def _ask(network: Network) -> dict[str, Any]:
             "From (empty: any gene)", vertices, key="chains.from", in_network=True, optional=True
         )
     with columns[1]:
-        question["end"] = gene_picker("To", vertices, key="chains.to", default=usual, in_network=True)
+        question["end"] = gene_picker(
+            "To", vertices, key="chains.to", default=usual_centre(network), in_network=True
+        )
     with columns[2]:
         question["kind"] = ask.select(
             "Chains", CHAIN_KINDS, key="chains.kind", format_func=str.capitalize, help=_KINDS
@@ -63,6 +70,12 @@ def _ask(network: Network) -> dict[str, Any]:
     with columns[4]:
         question["min_carriers"] = ask.number("Min. carriers", 1, key="chains.carriers", default=10)
     with columns[5].popover("More", width="stretch"):
+        question["sure_order"] = ask.toggle(
+            "Only links whose order is sure",
+            key="chains.sure",
+            default=bool(network.rule.confidence),
+            help=ORDER_HELP,
+        )
         question["top"] = ask.number("Chains to list", 1, MAX_CHAINS, 10, key="chains.top", default=100)
         question["effort"] = ask.steps(
             "Effort",
@@ -71,12 +84,13 @@ def _ask(network: Network) -> dict[str, Any]:
             default=1,
             help="How long to search for better chains.",
         )
+    say_if_merged(vertices, question["start"], question["end"])
     return question
 
 
 def _show_chains(chains: Chains) -> None:
-    frame, metric = chains.table, chains.network.settings.metric
-    names = [f"{rank}.  {labels.replace(JOIN, ' → ')}" for rank, labels in enumerate(frame["labels"], 1)]
+    frame, metric = chains.table.assign(labels=chains.labels), chains.network.settings.metric
+    names = [f"{rank}.  {labels}" for rank, labels in enumerate(frame["labels"], 1)]
     picked = names.index(ask.select("Chain to draw", names, key="chains.drawn"))
     row = frame.iloc[picked]
     kind = "error-free" if row["error_free"] else "transitive" if row["transitive"] else "not transitive"

@@ -42,13 +42,13 @@ def show() -> None:
         "for it. Bear in mind that the sample helped to build the graph."
     )
     columns = {
-        "vertex": "Vertex",
-        "symbol": "Symbol",
+        "label": "Gene",
         "state": "State",
         "altered_parents": "Parents altered here",
         "parents": "Parents",
         "altered": "Samples altered",
         "genes": "Genes merged",
+        "vertex": "Id",
     }
     table(
         altered.sort_values(["state", "altered"], ascending=[True, False]),

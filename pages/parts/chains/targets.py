@@ -1,4 +1,4 @@
-"""What hangs on a gene or a few, and the genes on which most hangs."""
+"""What lies downstream of a few genes, and the genes that have the most downstream."""
 
 from functools import partial
 from typing import Any
@@ -12,7 +12,7 @@ from cchains_core.figures.chains import draw_targets
 from cchains_core.method.network import Network
 from pages.parts import ask
 from pages.parts.background import background, cached
-from pages.parts.gene_picker import gene_picker
+from pages.parts.gene_picker import gene_picker, say_if_merged
 from pages.parts.graph_view import drawing_downloads, show_drawing
 from pages.parts.network import current_network
 from pages.parts.tables import table
@@ -23,7 +23,7 @@ _RANKINGS: dict[Any, str] = {
     "reach": "Reach",
     "out_degree": "Out-degree",
 }
-_COLUMNS = {"vertex": "Vertex", "symbol": "Symbol", "altered": "Samples altered", "genes": "Genes merged"}
+_COLUMNS = {"label": "Gene", "altered": "Samples altered", "genes": "Genes merged", "vertex": "Id"}
 
 
 def show() -> None:
@@ -35,7 +35,7 @@ def show() -> None:
     network = current_network()
     genes = _ask(network, cached("usual target", network, lambda: _usual(network)))
     if not genes:
-        st.caption("Add a gene to see what hangs on it.")
+        st.caption("Add a gene to see what lies downstream of it.")
     elif targets := background(
         "targets", (network, *genes), lambda job: read_targets(network, genes), label="Following the arcs"
     ).result:
@@ -63,11 +63,18 @@ def _ask(network: Network, usual: list[str]) -> list[str]:
 
     with right:
         gene_picker("Add a gene", vertices, key="chains.add", store=add, in_network=True)
-    symbols = dict(zip(vertices.alterations.ids, vertices.alterations.symbols, strict=True))
+    labels = dict(zip(vertices.alterations.ids, vertices.alterations.labels, strict=True))
     with left:
-        names = {gene: f"{symbols[gene]} · {gene}" if symbols.get(gene) else gene for gene in genes}
+        names = {
+            gene: _name(gene, labels.get(gene) or vertices.labels[vertices.of_id[gene]]) for gene in genes
+        }
         ask.several("Targets", names, key="chains.chosen", default=genes, store=keep, placeholder="None yet")
+    say_if_merged(vertices, *genes)
     return genes
+
+
+def _name(gene: str, label: str) -> str:
+    return label if label.startswith(gene.replace(":", " ")) else f"{label} · {gene}"
 
 
 def _show_targets(targets: Targets) -> None:
@@ -102,7 +109,7 @@ def _show_targets(targets: Targets) -> None:
 
 
 def _show_rankings(network: Network) -> None:
-    st.subheader("Genes on which most hangs", anchor=False)
+    st.subheader("Genes with the most downstream", anchor=False)
     by = ask.buttons("Rank by", _RANKINGS, key="chains.by")
     st.caption(
         "Out-degree counts a vertex's children, and reach all that it has a path to. Like PageRank, both "

@@ -21,30 +21,33 @@ def show_gene(network: Network, gene: str) -> None:
     if (vertex := found.cause) is None:
         show_verdict(found)
         return
-    vertices, scores = network.vertex_set, pageranks(network)
+    vertices, scores = found.network.vertex_set, pageranks(network)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.subheader(plain(vertices.labels[vertex]), anchor=False)
         if st.button("Centre the subgraph on it", icon=":material/hub:"):
-            session().centre = vertices.names[vertex]
+            session().centre = gene
             st.switch_page(page_path("subgraph"))
     with st.container(horizontal=True):
         st.metric("Samples altered", f"{vertices.counts[vertex]:,} of {vertices.n_samples:,}", border=True)
         for ranking in ("driver", "indicator"):
             place = ranks(scores[ranking].to_numpy())[vertex]
             st.metric(f"Rank as {ranking}", f"{place:,.0f} of {len(vertices):,}", border=True)
-    show_strips(network, [vertex], key="gene.strips")
+    show_strips(found.network, [vertex], key="gene.strips")
     show_members(network, vertex)
     shuffled = current_significance(network)
-    _arcs(network, "causes", network.graph.parents(vertex), vertex, shuffled)
-    _arcs(network, "effects", vertex, network.graph.children(vertex), shuffled)
+    _arcs(found.network, "causes", network.graph.parents(vertex), vertex, shuffled)
+    _arcs(found.network, "effects", vertex, network.graph.children(vertex), shuffled)
 
 
 def show_members(network: Network, vertex: int) -> None:
     """List the genes of a merged vertex."""
     alterations, rows = network.alterations, network.vertex_set.members[vertex]
     if len(rows) > 1:
-        with st.expander(f"The {len(rows):,} genes that are merged into this vertex"):
-            members = pd.DataFrame({"Gene": alterations.ids, "Symbol": alterations.symbols}).iloc[rows]
+        where = (
+            "in this module" if network.vertex_set.is_module[vertex] else "that are merged into this vertex"
+        )
+        with st.expander(f"The {len(rows):,} genes {where}"):
+            members = pd.DataFrame({"Gene": alterations.labels, "Id": alterations.ids}).iloc[rows]
             table(members, "members", limit=1000, rule="by id", alt="The genes of this vertex")
 
 
@@ -55,7 +58,6 @@ def _arcs(
     effect: np.ndarray | int,
     shuffled: Significance | None,
 ) -> None:
-    cause, effect = np.broadcast_arrays(cause, effect)
     arcs = arc_table(network, cause, effect, shuffled)
     st.markdown(f"**Direct {what}** ({len(arcs):,})")
     if len(arcs):

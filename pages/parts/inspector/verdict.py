@@ -8,12 +8,14 @@ import streamlit as st
 from cchains_core.analysis.arcs.fates import telling_pair
 from cchains_core.method.explanation import explain
 from cchains_core.method.network import Network
+from cchains_core.wording import counted
 from pages.parts.columns import P_HELP, Q_HELP, STABILITY_HELP, arc_table, current_significance
-from pages.parts.gene_picker import gene_picker
+from pages.parts.gene_picker import gene_picker, say_if_merged
 from pages.parts.inspector.evidence import show_evidence, show_verdict
 from pages.parts.inspector.gene import show_gene, show_members
 from pages.parts.sensitivity.results import finished_bootstrap
 from pages.parts.state import session
+from pages.parts.widgets import plain
 
 
 def show_pair(network: Network) -> None:
@@ -28,6 +30,7 @@ def show_pair(network: Network) -> None:
         effect = gene_picker(
             "Effect", vertices, key="effect", default=state.pair[1], store=partial(_put, 1), optional=True
         )
+    say_if_merged(vertices, cause, effect)
     if cause is None or effect is None or cause == effect:
         if gene := cause or effect:
             show_gene(network, gene)
@@ -36,14 +39,29 @@ def show_pair(network: Network) -> None:
     explanation = explain(network, cause, effect)
     show_verdict(explanation)
     i, j = explanation.cause, explanation.effect
+    _say_which_way(network, cause, effect)
     if i is not None and i == j:
         show_members(network, i)
     elif i is not None and j is not None:
         # The evidence is drawn first, so that it does not wait for the shuffles.
         chance = st.container()
-        show_evidence(network, explanation, key="inspector")
+        show_evidence(explanation.network, explanation, key="inspector")
         with chance:
             _against_chance(network, i, j)
+
+
+def _say_which_way(network: Network, *genes: str) -> None:
+    """Say how often each gene is up and down, where one row counts both."""
+    alterations = network.alterations
+    rows = [row for gene in genes for row in alterations.search(gene) if not alterations.directions[row]]
+    ways = [
+        f"{alterations.labels[row]} is up in {counted(alterations.up[row], 'sample')} "
+        f"and down in {alterations.down[row]:,}."
+        for row in rows
+        if alterations.up[row] + alterations.down[row]
+    ]
+    if ways:
+        st.caption(plain(" ".join(ways)))
 
 
 def _put(end: int, gene: str | None) -> None:

@@ -9,7 +9,7 @@ from cchains_core.method.network import Network
 from pages.parts import ask
 from pages.parts.background import background, cached
 from pages.parts.columns import count_column, vertex_columns
-from pages.parts.rankings.ranking import matching_rows
+from pages.parts.rankings.search import ask_for_query, explain_no_match, matching_rows
 from pages.parts.tables import table
 from pages.parts.widgets import chart
 
@@ -36,9 +36,7 @@ def show_pca(network: Network) -> None:
     left, right = st.columns(2, gap="medium")
     columns = st.columns(2, gap="medium", vertical_alignment="bottom")
     with columns[0]:
-        query = ask.text(
-            "Search the table", key="pca.search", icon=":material/search:", placeholder="An id or a symbol"
-        ).strip()
+        query = ask_for_query("pca.search")
     with columns[1]:
         count = ask.slider("Top PCA genes to compare", 5, 200, key="pca.count", default=33)
     top = genes.head(count)
@@ -56,15 +54,19 @@ def show_pca(network: Network) -> None:
         f"(all in the top {top.indicator_rank.max():,}), "
         f"and of **{top.driver_rank.median():,.0f}** as drivers."
     )
+    if query and (genes := genes[genes.index.isin(matching_rows(network.alterations, query))]).empty:
+        explain_no_match(vertices, query, "has no expression values")
+        return
     table(
-        genes[matching_rows(network, query)[genes.index]] if query else genes,
+        genes,
         "pca-ranking",
         rule="largest loading first",
         opens=("gene",),
         columns=vertex_columns(network)
         | {
             "pca_rank": count_column("PCA rank"),
-            "gene": "Gene",
+            "gene": "Id",
+            "symbol": "Symbol",
             "loading": NumberColumn("Loading", format="%.4f"),
             "driver_rank": count_column("Driver rank"),
             "driver": NumberColumn("Driver score", format="%.3g"),

@@ -9,10 +9,12 @@ import streamlit as st
 from cchains_core.analysis.rankings.influence import Influence, influence_table
 from cchains_core.analysis.rankings.pagerank import Ranking, ranking_table
 from cchains_core.figures.charts.rankings import ranking_chart
-from cchains_core.method.network import Network
+from cchains_core.method.network import NAME_COLUMNS, Network
 from pages.parts import ask
 from pages.parts.background import background, cached
 from pages.parts.columns import count_column, vertex_columns
+from pages.parts.gene_picker import say_if_merged
+from pages.parts.rankings.search import ask_for_query, explain_no_match, matching_rows
 from pages.parts.tables import LongTable, table
 from pages.parts.widgets import chart, plain
 
@@ -53,48 +55,36 @@ def show_influence(network: Network) -> None:
         _show(network, run.result, by, _INFLUENCES[by], by.replace("_", "-"))
 
 
-def matching_rows(network: Network, query: str) -> np.ndarray:
-    """Return which rows of the matrix have the query in their id or symbol, in any case."""
-    names = pd.DataFrame({"id": network.alterations.ids, "symbol": network.alterations.symbols})
-    return (
-        names.apply(lambda column: column.str.contains(query, case=False, regex=False)).any(axis=1).to_numpy()
-    )
-
-
 def _show(network: Network, ranked: pd.DataFrame, by: str, meaning: str, name: str) -> None:
-    vertices, rows = network.vertex_set, ranked
+    vertices, alterations, rows = network.vertex_set, network.alterations, ranked
     rare = max(2, math.ceil(0.05 * vertices.n_samples))
     with st.container(horizontal=True, vertical_alignment="center"):
-        query = ask.text(
-            "Search",
-            placeholder="Search ids and symbols, of merged genes too",
-            icon=":material/search:",
-            label_visibility="collapsed",
-            key="rankings.search",
-        ).strip()
-        if ask.toggle(
+        query = ask_for_query()
+        hide = ask.toggle(
             f"Hide vertices altered in fewer than {rare:,} samples",
             key="rankings.hide",
             help="That is 5% of the samples, and at least 2. The others keep their scores and ranks.",
-        ):
-            rows = rows[rows.altered >= rare]
+        )
     if query:
-        rows = rows[rows.index.isin(vertices.of_row[matching_rows(network, query)])]
+        network, rows = _searched(network, ranked, query)
     if rows.empty:
+        explain_no_match(vertices, query, "has no path to cancer, so it is not in this ranking")
+        return
+    if hide and (rows := rows[rows.altered >= rare]).empty:
+        what = f"Every match for {plain(query)}" if query else "Every vertex"
         st.info(
-            f"These filters leave none of the {len(ranked):,} ranked vertices.", icon=":material/search_off:"
+            f"{what} is altered in fewer than {rare:,} samples, and so hidden.", icon=":material/search_off:"
         )
         return
+    if query:
+        say_if_merged(vertices, *(alterations.ids[row] for row in alterations.search(query)))
     top, hidden = rows.head(_CHARTED), len(ranked) - len(rows)
     chart(ranking_chart(network, top, rare, by, meaning), key=f"{name}-chart", alt="The top of the ranking")
     if not hidden:
         _warn_of_single_samples(network, top)
-    symbols = network.alterations.symbols
 
     def first(count: int) -> pd.DataFrame:
-        return rows.head(count).assign(
-            members=[_members(network, symbols, vertex) for vertex in rows.index[:count]]
-        )
+        return rows.head(count).assign(members=[_members(network, vertex) for vertex in rows.index[:count]])
 
     table(
         LongTable(first, len(rows), (network, name, query, hidden)),
@@ -106,10 +96,26 @@ def _show(network: Network, ranked: pd.DataFrame, by: str, meaning: str, name: s
     )
 
 
-def _members(network: Network, symbols: list[str], vertex: int) -> str:
+def _searched(network: Network, ranked: pd.DataFrame, query: str) -> tuple[Network, pd.DataFrame]:
+    """Return the network and the rows that match, with each vertex named after the gene that matched."""
+    vertices, ids = network.vertex_set, network.alterations.ids
+    matches = matching_rows(network.alterations, query)
+    if network.settings.modules:
+        by_name = ranked["label"].str.contains(query, case=False, regex=False)
+        return network, ranked[ranked.index.isin(vertices.of_row[matches]) | by_name]
+    found, first = np.unique(vertices.of_row[matches], return_index=True)
+    genes = pd.Series([ids[row] for row in matches[first]], found, dtype=str)
+    named = cached("named", (network, query), lambda: network.named_after(*genes[vertices.sizes[found] > 1]))
+    own = named.labelled_vertices.assign(vertex=genes).filter(items=[*NAME_COLUMNS, "up", "down"])
+    rows = ranked[ranked.index.isin(found)]
+    return named, rows.assign(**{name: own[name][rows.index] for name in own if name in rows})
+
+
+def _members(network: Network, vertex: int) -> str:
     """Name the genes of a merged vertex, those with symbols first."""
-    rows = sorted(network.vertex_set.members[vertex], key=lambda row: not symbols[row])
-    return ", ".join(symbols[row] or network.alterations.ids[row] for row in rows) if len(rows) > 1 else ""
+    alterations = network.alterations
+    rows = sorted(network.vertex_set.members[vertex], key=lambda row: not alterations.symbols[row])
+    return ", ".join(alterations.labels[row] for row in rows) if len(rows) > 1 else ""
 
 
 def _warn_of_single_samples(network: Network, top: pd.DataFrame) -> None:
@@ -119,8 +125,8 @@ def _warn_of_single_samples(network: Network, top: pd.DataFrame) -> None:
         names = ", ".join(samples[column] for column in network.vertex_set.matrix(single[:3]).argmax(axis=1))
         st.warning(
             f"{len(single)} of the top {len(top)} {'is' if len(single) == 1 else 'are each'} altered in "
-            f"**one sample** ({plain(names)}{', …' * (len(single) > 3)}). Such a vertex points at much "
-            "of what else is altered there, so its rank tells more of that sample than of the disease. "
+            f"**one sample** ({plain(names)}{', …' if len(single) > 3 else ''}). Such a vertex points at "
+            "much of what else is altered there, so its rank tells more of that sample than of the disease. "
             "Hide rare vertices above, or exclude outliers under **Samples** on the Data page.",
             icon=":material/warning:",
         )

@@ -1,12 +1,12 @@
 """What the user asks of the subgraph and of its picture."""
 
+import re
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from cchains_core.analysis.tracing.subgraph import SubgraphOptions, default_centre, usual_limit
-from cchains_core.cohort.alterations import CANCER
+from cchains_core.analysis.tracing.subgraph import MOST_LISTED, SubgraphOptions, usual_limit
 from cchains_core.figures.graphs.drawing import Drawing
 from cchains_core.figures.graphs.network import edge_ends, weighted
 from cchains_core.figures.theme import STAGE_NAMES
@@ -14,7 +14,7 @@ from cchains_core.method.network import Network
 from cchains_core.settings import STAGES, Stage
 from pages.parts import ask
 from pages.parts.columns import STABILITY_HELP
-from pages.parts.gene_picker import gene_picker
+from pages.parts.gene_picker import gene_picker, say_if_merged, usual_centre
 from pages.parts.sensitivity.results import finished_bootstrap
 from pages.parts.state import session
 
@@ -30,18 +30,30 @@ def subgraph_choices(network: Network) -> SubgraphOptions:
         name: ask.chosen(f"subgraph.{name}", getattr(_USUAL, name))
         for name in ("radius", "reading", "side", "limit")
     }
-    return SubgraphOptions(centre, ask.chosen("subgraph.contrast", _CONTRAST) / 100, **fields)
+    return SubgraphOptions(
+        centre, ask.chosen("subgraph.contrast", _CONTRAST) / 100, draw=_listed()[:MOST_LISTED], **fields
+    )
 
 
 def ask_for_subgraph(network: Network) -> tuple[SubgraphOptions, dict[str, Any]]:
     """Draw the controls. Return the subgraph that is asked for, and the keywords for `draw_subgraph`."""
-    columns = st.columns([3.2, 2, 1.5, 2, 1.4], vertical_alignment="bottom", gap="medium")
+    columns, own = (
+        st.columns([3.2, 2, 1.5, 2, 1.7, 1.4], vertical_alignment="bottom", gap="small"),
+        bool(_listed()),
+    )
     with columns[0]:
         _ask_for_centre(network)
     with columns[1]:
         meaning = "The share of a gene's direct effects that lie towards the centre."
         ask.slider(
-            "Contrast above", 0, 99, key="subgraph.contrast", default=_CONTRAST, format="%d%%", help=meaning
+            "Contrast above",
+            0,
+            99,
+            key="subgraph.contrast",
+            default=_CONTRAST,
+            format="%d%%",
+            help=meaning,
+            disabled=own,
         )
     with columns[2]:
         ask.slider(
@@ -51,10 +63,20 @@ def ask_for_subgraph(network: Network) -> tuple[SubgraphOptions, dict[str, Any]]
             key="subgraph.radius",
             default=_USUAL.radius,
             help="The most arcs from the centre.",
+            disabled=own,
         )
     with columns[3]:
-        ask.slider("Vertices to draw", 2, 120, 2, key="subgraph.limit", default=usual_limit(network))
-    with columns[4].popover("More", width="stretch"):
+        ask.slider(
+            "Vertices to draw", 2, 120, 2, key="subgraph.limit", default=usual_limit(network), disabled=own
+        )
+    with columns[4].popover("Your genes", width="stretch", type="primary" if own else "secondary"):
+        ask.text(
+            "Ids or symbols to draw; empty for the usual picture",
+            key="subgraph.draw",
+            lines=True,
+            placeholder="GSTP1, AMACR, ERG:up",
+        )
+    with columns[5].popover("More", width="stretch"):
         ask.radio("Show the centre's", ["causes", "effects"], key="subgraph.side", horizontal=True)
         ask.radio(
             "Effects that count towards contrast",
@@ -68,7 +90,11 @@ def ask_for_subgraph(network: Network) -> tuple[SubgraphOptions, dict[str, Any]]
         most_removed = ask.slider(
             "Removed arcs to overlay, for each stage", 1, 30, key="subgraph.most_removed", default=4
         )
-    return subgraph_choices(network), {"side_arcs": side_arcs, "most_removed": most_removed}
+    asked = subgraph_choices(network)
+    if len(_listed()) > MOST_LISTED:
+        st.warning(f"Only the first {MOST_LISTED} of your {len(_listed()):,} genes are drawn.")
+    say_if_merged(network.vertex_set, session().centre, *asked.draw)
+    return asked, {"side_arcs": side_arcs, "most_removed": most_removed}
 
 
 def ask_for_overlay() -> list[Stage]:
@@ -93,9 +119,14 @@ def offer_stability(network: Network, drawing: Drawing) -> Drawing:
     return weighted(drawing, "stability", bootstrap.kept_support(*edge_ends(network, drawing)).tolist())
 
 
+def _listed() -> list[str]:
+    """Return the user's own genes, however they were parted. "ERG up" is one of them."""
+    text = re.sub(r" +(up|down|mut)\b", r":\1", ask.chosen("subgraph.draw", ""))
+    return list(dict.fromkeys(re.findall(r"[^\s,;\"']+", text)))
+
+
 def _ask_for_centre(network: Network) -> None:
     state, vertices = session(), network.vertex_set
-    usual = CANCER if vertices.cancer is not None else vertices.names[default_centre(network)]
-    centre = state.centre if state.centre in vertices.of_id else usual
+    centre = state.centre if state.centre in vertices.of_id else usual_centre(network)
     store = partial(setattr, state, "centre")
     gene_picker("Centre", vertices, key="centre", default=centre, store=store, in_network=True)

@@ -7,7 +7,7 @@ from cchains_core.figures.graphs.drawing import Drawing
 from cchains_core.figures.graphs.elements import Edge, Node
 from cchains_core.figures.graphs.network import edge_ends
 from cchains_core.method.explanation import explain
-from cchains_core.method.fates import FATE_NAMES
+from cchains_core.method.fates import FATE_NAMES, fates
 from cchains_core.method.network import Network
 from pages.parts import ask
 from pages.parts.columns import (
@@ -23,6 +23,7 @@ from pages.parts.state import inspect, session
 from pages.parts.tables import table
 from pages.parts.widgets import plain
 
+_STRENGTH = "Its share of the samples that have the centre, less its share of the other samples."
 _SLIM_BAR = """<style>
 [data-testid=stBottomBlockContainer] { padding: 0.5rem 2.7rem; border-top: 1px solid #8884; }
 </style>"""
@@ -60,9 +61,8 @@ def explain_empty(subgraph: Subgraph) -> None:
         st.info(f"The centre has no {side}. Show its {other}, under More, or lower the threshold.")
 
 
-def show_tables(subgraph: Subgraph, drawing: Drawing) -> None:
+def show_tables(network: Network, subgraph: Subgraph, drawing: Drawing) -> None:
     """List every vertex of the subgraph, or the arcs in the picture."""
-    network = subgraph.network
     with ask.tabs(["All its vertices", "Arcs in the picture"], key="subgraph") as tab:
         if tab == "All its vertices":
             relatives = "children" if subgraph.options.side == "causes" else "parents"
@@ -71,24 +71,28 @@ def show_tables(subgraph: Subgraph, drawing: Drawing) -> None:
                 "contrast": st.column_config.ProgressColumn(
                     "Contrast", width=110, format="percent", min_value=0, max_value=1
                 ),
+                "strength": st.column_config.NumberColumn("Strength", format="%.2f", help=_STRENGTH),
                 "inward": count_column("Inward", f"Its {relatives} that count towards the contrast."),
             }
+            found, first = subgraph.to_frame(), "highest contrast"
+            if subgraph.by_strength:
+                found, first = found.sort_values("strength", ascending=False, kind="stable"), "strongest"
             table(
-                subgraph.to_frame(),
+                found,
                 "subgraph-vertices",
-                rule="the centre and then the highest contrast first",
+                rule=f"the centre and then the {first} first",
                 opens=("vertex",),
                 columns=vertex_columns(network) | headings,
                 alt="The vertices of the subgraph",
             )
             return
         cause, effect = edge_ends(network, drawing)
-        arcs = arc_table(network, cause, effect, current_significance(network))
+        arcs = arc_table(subgraph.network, cause, effect, current_significance(network))
         if bootstrap := finished_bootstrap(network):
             arcs["stability"] = bootstrap.kept_support(cause, effect)
         stability = st.column_config.NumberColumn("Stability", help=STABILITY_HELP, format="percent")
         table(
-            arcs.assign(fate=[edge.data.get("removed_by", "kept") for edge in drawing.edges]),
+            arcs.assign(fate=[FATE_NAMES[fate] for fate in fates(network, cause, effect)]),
             "subgraph-arcs",
             opens=("cause", "effect"),
             columns=arc_columns(network, arcs) | {"fate": "Fate", "stability": stability},
