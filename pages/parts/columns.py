@@ -7,8 +7,7 @@ import streamlit as st
 from numpy.typing import ArrayLike
 from streamlit.column_config import NumberColumn, TextColumn
 
-from cchains_core.analysis.arcs.fates import labelled_arcs
-from cchains_core.method.network import GraphName, Network
+from cchains_core.method.network import GraphName, MoreColumns, Network
 from cchains_core.sensitivity.null_models.significance import Significance, p_values, significance
 from pages.parts.background import background
 
@@ -50,12 +49,10 @@ def arc_columns(network: Network, arcs: pd.DataFrame | None = None) -> dict[str,
     mixed = network.graph.n_undirected if arcs is None else not arcs.directed.all()
     metric, named = network.settings.metric, any(network.alterations.cohort.symbols)
     return {
-        "from": "Cause",
-        "to": "Effect",
         "cause": "Cause id" if named else None,
         "effect": "Effect id" if named else None,
-        "cause_label": None,
-        "effect_label": None,
+        "cause_label": "Cause",
+        "effect_label": "Effect",
         "order_p": NumberColumn("Order p", help=ORDER_HELP, format="%.1e"),
         "order_sure": st.column_config.CheckboxColumn("Order sure", help=ORDER_HELP),
         "directed": "Directed" if mixed else None,
@@ -76,10 +73,18 @@ def arc_table(
     stage: GraphName = "final",
 ) -> pd.DataFrame:
     """Describe pairs of vertex numbers, with p-values, and q-values once the matrix has been `shuffled`."""
-    tests = (
-        shuffled.columns(cause, effect) if shuffled else {"p": p_values(network.vertex_set, cause, effect)}
+    return ids_last(
+        network.describe(cause, effect, stage, full=True, columns=chance_columns(network, shuffled))
     )
-    arcs = labelled_arcs(network, cause, effect, stage).assign(**tests)
+
+
+def chance_columns(network: Network, shuffled: Significance | None) -> MoreColumns:
+    """Return what adds p to an arc table, and q once the matrix has been `shuffled`."""
+    return shuffled.columns if shuffled else lambda i, j: {"p": p_values(network.vertex_set, i, j)}
+
+
+def ids_last(arcs: pd.DataFrame) -> pd.DataFrame:
+    """Return an arc table that starts with its labels."""
     return arcs[[*arcs.columns.drop(["cause", "effect"]), "cause", "effect"]]
 
 

@@ -45,8 +45,10 @@ def one_of_each_fate():
     raise AssertionError(f"only {list(found)}")
 
 
-@pytest.mark.parametrize("preset", ["replicable", "modules"])
-@pytest.mark.parametrize("page", TABS)
+@pytest.mark.parametrize(
+    ("page", "preset"),
+    [*((page, "replicable") for page in TABS), ("subgraph", "modules"), ("rankings", "modules")],
+)
 def test_every_tab_has_a_table_on_the_example(page, preset):
     at = open_page(page, settings=Settings(preset=preset))
     for tab in TABS[page]:

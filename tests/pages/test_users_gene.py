@@ -61,8 +61,8 @@ def test_an_empty_search_says_why():
 
 
 def test_a_pasted_list_is_drawn():
-    at = open_page("subgraph", choices={"subgraph.draw": "SH3GL3 down, ptgs1;\nNOSUCH"})
-    assert shown(at, "label") == ["Cancer", "SH3GL3 down", "PTGS1 down"]
+    at = open_page("subgraph", choices={"subgraph.draw": "SH3GL3 down, 205127_AT;\nNOSUCH"})
+    assert shown(at, "label") == ["Cancer", "SH3GL3 down", "PTGS1 down (205127_at)"]
     assert "The data has no NOSUCH" in shown_text(at)
 
 

@@ -13,11 +13,8 @@ from cchains_core.method.network import GraphName, Network
 def labelled_arcs(
     network: Network, cause: ArrayLike, effect: ArrayLike, stage: GraphName = "final"
 ) -> pd.DataFrame:
-    """Return `Network.describe`, with the label of each end before it, as ``from`` and ``to``."""
-    table, labels = network.describe(cause, effect, stage), network.vertex_set.labels
-    for place, (column, ends) in enumerate({"from": cause, "to": effect}.items()):
-        table.insert(place, column, pd.Series([labels[end] for end in np.asarray(ends).tolist()], dtype=str))
-    return table
+    """Return `Network.describe` in full."""
+    return network.describe(cause, effect, stage, full=True)
 
 
 def blamed(network: Network, cause: Sequence[int], effect: Sequence[int]) -> list[str]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from cchains_core.analysis.arcs.fates import labelled_arcs
 from cchains_core.analysis.rankings.pagerank import RANKINGS, Ranking
 from cchains_core.analysis.tracing.reach import arc_pieces
 from cchains_core.method.adjacency import Ends
@@ -40,7 +39,7 @@ class Comparison:
         for change, network, ends in (("lost", self.first, self.lost), ("gained", self.second, self.gained)):
             rarity = -network.vertex_set.joint(*ends).astype(np.int16)
             order = np.argsort(rarity, kind="stable")[:limit]
-            table = labelled_arcs(network, ends[0][order], ends[1][order])
+            table = network.describe(ends[0][order], ends[1][order], full=True)
             table.insert(0, "change", change)
             parts.append(table.rename(columns={network.settings.metric: "value"}))
         return pd.concat(parts, ignore_index=True)
