@@ -19,6 +19,7 @@ from .cohort.alterations import discretize as discretize
 from .cohort.cohort import Cohort as Cohort
 from .cohort.questions import Question as Question
 from .constraint.design import split_design as split_design
+from .constraint.effects import effect_size as effect_size
 from .constraint.oracle import Oracle as Oracle
 from .constraint.samples import Samples as Samples
 from .constraint.sampling import sample_experiments as sample_experiments

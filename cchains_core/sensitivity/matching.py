@@ -15,11 +15,11 @@ from numpy.typing import NDArray
 from cchains_core.analysis.rankings.pagerank import RANKINGS, Ranking, pageranks, ranks
 from cchains_core.cohort.alterations import CANCER
 from cchains_core.cohort.gene_ids import search_key
-from cchains_core.errors import InputError
 from cchains_core.method.graph import Graph
 from cchains_core.method.hypergeometric import Floats
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import Numbers, VertexSet
+from cchains_core.settings import require_count
 
 Anchor = str | tuple[str, ...]
 """What a vertex is followed by: the id of one row, or those of all a module's members."""
@@ -113,8 +113,7 @@ def rank_array(network: Network, threads: int | None = None) -> Floats:
 
 def top_vertices(network: Network, top: int, rankings: Sequence[Ranking] = RANKINGS) -> pd.DataFrame:
     """Return the first `top` vertices of each ranking, indexed by vertex number."""
-    if top < 1:
-        raise InputError(f"Follow at least 1 top gene, not {top}.")
+    require_count("number of top genes", top, 1)
     vertices, parts, every = network.vertex_set, [], rank_array(network)
     for ranking in rankings:
         rank = every[RANKINGS.index(ranking)]

@@ -1,4 +1,4 @@
-"""Charts that set a network beside chance: its q-values, permuted labels, and the bootstrap."""
+"""Charts that set a network beside chance: its replication, q-values, permuted labels, and the bootstrap."""
 
 from typing import Literal
 
@@ -9,6 +9,26 @@ import plotly.graph_objects as go
 from cchains_core.figures.theme import ACCENT, CANCER, CHANCE, STAGE_COLOURS, escape, faded, styled
 from cchains_core.sensitivity.null_models.permutation import LabelBaseline
 from cchains_core.sensitivity.resampling.stability import Bootstrap
+
+
+def replication_chart(shares: pd.DataFrame) -> go.Figure:
+    """Draw the ``value`` of each ``measure``, a share, beside its ``chance``."""
+    figure = go.Figure()
+    for column, name, colour in (("value", "Data", ACCENT), ("chance", "Chance", CHANCE)):
+        figure.add_bar(
+            x=shares[column],
+            y=shares["measure"],
+            name=name,
+            orientation="h",
+            marker_color=colour,
+            texttemplate="%{x:.0%}",
+            textposition="outside",
+            textfont_size=12,
+            constraintext="none",
+            hoverinfo="skip",
+        )
+    figure.update_xaxes(range=[0, 1.13], visible=False).update_yaxes(autorange="reversed", showgrid=False)
+    return styled(figure, height=60 + 44 * len(shares))
 
 
 def strength_chart(curve: pd.DataFrame, max_q: float) -> go.Figure:

@@ -19,7 +19,7 @@ from cchains_core.sensitivity.null_models.pair_counts import STRENGTHS
 from cchains_core.sensitivity.null_models.shuffles import by_name
 from cchains_core.sensitivity.null_models.significance import pair_tests, q_values
 from cchains_core.sensitivity.running.tasks import run_tasks
-from cchains_core.settings import Settings
+from cchains_core.settings import Settings, require_count
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -93,8 +93,7 @@ def permute_labels(
     vertices, alterations = require_network(network).vertex_set, network.alterations
     if vertices.cancer is None:
         raise InputError("There is no cancer vertex; permuting labels needs normal and tumour samples.")
-    if not 1 <= permutations <= 10_000:
-        raise InputError(f"The number of permutations must be from 1 to 10,000, not {permutations:,}.")
+    require_count("number of permutations", permutations, 1, 10_000)
     built = _into_cancer(vertices, network.rule)
     result = LabelBaseline(network, vertices.cancer, built, np.zeros_like(built), ())
 

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from cchains_core.bits import ONE, Words, lowest, ones, pack
-from cchains_core.errors import InputError
 from cchains_core.method.vertices import Numbers, VertexSet
 from cchains_core.parallel import Progress, kernel, silent, spread
 from cchains_core.seeds import generator
+from cchains_core.settings import require_count
 
 ROUNDS = 20
 """How many times each row trades. On the prostate cohort the arc counts stop falling after about 16."""
@@ -36,8 +36,7 @@ def shuffled_rows(
 
     That order keeps the result from depending on the order of the columns in a file.
     """
-    if not 1 <= shuffles <= 1000:
-        raise InputError(f"The number of shuffles must be from 1 to 1,000, not {shuffles:,}.")
+    require_count("number of shuffles", shuffles, 1, 1000)
     ordered = pack(vertices.matrix().take(by_name(vertices), axis=1))
     genes = np.flatnonzero(np.arange(len(vertices)) != vertices.cancer)
 

@@ -10,20 +10,23 @@ from numpy.typing import ArrayLike
 
 from cchains_core.analysis.chains.finding import find_chains
 from cchains_core.analysis.rankings.genes import gene_table
+from cchains_core.analysis.rankings.influence import reach
 from cchains_core.analysis.rankings.pagerank import RANKINGS
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.cohort.fold_change import Indices, usable_samples
 from cchains_core.errors import InputError
 from cchains_core.method.discovery import Data, memory_needed, vertices_and_settings
 from cchains_core.method.exclusion import find_exclusions, reports_exclusions
+from cchains_core.method.hypergeometric import Floats
 from cchains_core.method.network import Network
+from cchains_core.method.vertices import Numbers
 from cchains_core.parallel import Progress, silent
 from cchains_core.seeds import generator
-from cchains_core.sensitivity.matching import anchors, follow, top_vertices
+from cchains_core.sensitivity.matching import anchors, follow, rank_array
 from cchains_core.sensitivity.replication.retest import Retest, by_group, noise
 from cchains_core.sensitivity.resampling.patients import Strata, halves, network_among, strata
 from cchains_core.sensitivity.running.tasks import run_tasks
-from cchains_core.settings import Settings
+from cchains_core.settings import Settings, require_count
 from cchains_core.wording import counted
 
 MAX_SPLITS = 100
@@ -47,6 +50,8 @@ MEASURES = {
     "driver": "Top drivers that both halves share",
     "cancer_driver": "Top drivers of cancer that both halves share",
     "indicator": "Top indicators that both halves share",
+    "reach": "Top by reach that both halves share",
+    "out_degree": "Top by direct effects that both halves share",
     "chains": "Best chains whose links all hold",
     "chains_found": "Best chains found in a half",
 }
@@ -165,12 +170,12 @@ def replicate(
     0        arcs    1.0     0.0
     1  arcs_found    1.0     0.0
     """
-    if not 1 <= splits <= MAX_SPLITS:
-        raise InputError(f"The number of splits must be from 1 to {MAX_SPLITS}, not {splits:,}.")
+    require_count("number of splits", splits, 1, MAX_SPLITS)
     whole, settings = vertices_and_settings(data, settings)
     cohort = whole.alterations.cohort
     if top is None:
         top = 10 if settings.modules or len(cohort.genes) < 500 else 50
+    require_count("number of top genes", top, 1)
     columns, patients = usable_samples(cohort, settings), strata(cohort, settings)
     _require_two_halves(cohort, columns)
     dealt = noise(cohort, by_group(cohort, columns), generator(seed, "noise"))
@@ -246,22 +251,35 @@ def _split(study: _Study, item: tuple[int, int], progress: Progress) -> _Figures
         figures |= _share_and_count(
             "exclusions", retest.excluding(pairs["first"].cat.codes, pairs["second"].cat.codes)
         )
-    tops, ids = top_vertices(network, study.top), anchors(vertices)
+    tops, ids = _tops(network, study.top), anchors(vertices)
     # Noise keeps each gene's difference between the groups, so the gene list's chance is a random list.
     genes = None if on_noise else _top_genes(network, study.top)
     figures["genes"] = min(1, study.top / len(vertices.all_alterations.ids)) if on_noise else 0
+    figures |= {ranking: 0 if len(own) else np.nan for ranking, own in tops.items()}
     del network, retest, cause, effect, held  # two networks at once would double the memory
-    other = network_among(cohort, study.settings, second, progress)
-    for ranking in RANKINGS if vertices.cancer is not None else ("driver", "indicator"):
-        own = tops.index[(tops["ranking"] == ranking) & (tops.index != vertices.cancer)]
-        figures[ranking] = 0 if len(own) else np.nan
-        if other and len(own):
-            places = follow([ids[vertex] for vertex in own], other.vertex_set.of_id)
-            theirs = top_vertices(other, study.top, [ranking]).index
-            figures[ranking] = len(np.intersect1d(places, theirs)) / len(own)
-    if other and genes:
-        figures["genes"] = len(genes & _top_genes(other, study.top)) / len(genes)
+    needed = genes or any(map(len, tops.values()))
+    if needed and (other := network_among(cohort, study.settings, second, progress)):
+        places = follow(ids, other.vertex_set.of_id)
+        for ranking, theirs in _tops(other, study.top).items():
+            if len(own := tops[ranking]):
+                figures[ranking] = len(np.intersect1d(places[own], theirs)) / len(own)
+        if genes:
+            figures["genes"] = len(genes & _top_genes(other, study.top)) / len(genes)
     return figures
+
+
+def _tops(network: Network, top: int) -> dict[str, Numbers]:
+    """Return the first vertices of each ranking, but for the cancer vertex and those with no arc to count."""
+    graph, cancer = network.graph, network.vertex_set.cancer
+    orders: dict[str, Floats] = dict(zip(RANKINGS, rank_array(network, threads=1), strict=True))
+    for name, counts in (("reach", reach(graph)), ("out_degree", graph.out_degree)):
+        orders[name] = np.where(counts > 0, -counts, np.nan)
+    if cancer is None:
+        del orders["cancer_driver"]
+    firsts = {
+        name: np.argsort(order, kind="stable")[: np.isfinite(order).sum()] for name, order in orders.items()
+    }
+    return {name: vertices[vertices != cancer][:top] for name, vertices in firsts.items()}
 
 
 def _top_genes(network: Network, top: int) -> set[str]:

@@ -27,10 +27,12 @@ from cchains_core.seeds import generator
 from cchains_core.sensitivity.null_models.permutation import with_labels_dealt
 from cchains_core.sensitivity.null_models.significance import fisher_tests
 from cchains_core.sensitivity.replication.retest import Marks, Retest
+from cchains_core.settings import require_count
 from cchains_core.wording import counted, quoted
 
 SHUFFLES = 20
 LEVEL = 0.05
+_STATUSES = ["holds", "fails", "never altered", "too few genes", "not measured"]
 
 MEASURES = {
     "genes_matched": "Genes that both cohorts have",
@@ -122,8 +124,7 @@ def replicate_in(
       cause effect status
     0     A      B  holds
     """
-    if top < 1:
-        raise InputError(f"Follow at least 1 top gene, not {top}.")
+    require_count("number of top genes", top, 1)
     other = _with_ids_of(require_network(network).alterations.cohort, other)
     columns = usable_samples(other, network.settings.replace(excluded=()))
     columns = np.array(sorted(columns, key=other.samples.__getitem__))
@@ -165,7 +166,9 @@ def replicate_in(
         )
 
     rows = [(measure, *figures[measure]) for measure in MEASURES if measure in figures]
-    arcs = pd.concat([tables["cancer_arcs"], tables["arcs"]], ignore_index=True)
+    arcs = pd.concat([tables["cancer_arcs"], tables["arcs"]]).sort_values(
+        "status", kind="stable", ignore_index=True
+    )
     summary = pd.DataFrame(rows, columns=["measure", "value", "chance"])
     return SecondCohort(network, summary, arcs, tables["modules"], tables["genes"], panel, why_no_panel)
 
@@ -279,7 +282,9 @@ def _settle(
         status, chance = table["status"].to_numpy(object), np.full(len(table), np.nan)
         tested = status == ""
         status[tested], chance[tested] = np.where(judge(there), "holds", "fails"), times[measure] / SHUFFLES
-        tables[measure] = table.assign(status=pd.Categorical(status), chance=chance).reset_index(drop=True)
+        tables[measure] = table.assign(status=pd.Categorical(status, _STATUSES), chance=chance).reset_index(
+            drop=True
+        )
     return tables
 
 

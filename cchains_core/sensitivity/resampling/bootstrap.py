@@ -23,7 +23,7 @@ from cchains_core.sensitivity.null_models.shuffled_cohort import ShuffledCohort,
 from cchains_core.sensitivity.resampling.patients import Strata, network_among, resample, strata
 from cchains_core.sensitivity.resampling.stability import Bootstrap, Recovered, Stability
 from cchains_core.sensitivity.running.tasks import run_tasks
-from cchains_core.settings import Settings
+from cchains_core.settings import Settings, require_count
 
 MAX_REPLICATES = 10_000
 SHUFFLED_REPLICATES = 20
@@ -87,8 +87,7 @@ def bootstrap(
       cause effect  support_kept
     0     A      B           1.0
     """
-    if not 1 <= replicates <= MAX_REPLICATES:
-        raise InputError(f"A bootstrap takes from 1 to {MAX_REPLICATES:,} replicates, not {replicates:,}.")
+    require_count("number of replicates", replicates, 1, MAX_REPLICATES)
     if len(require_network(network).vertex_set) < 2:
         raise InputError("The network has one vertex, and so no arc to follow; use more genes.")
     cohort, shuffle = network.alterations.cohort, shuffle_cohort(network.vertex_set, seed)

@@ -23,7 +23,7 @@ from cchains_core.sensitivity.replication.retest import Retest
 from cchains_core.sensitivity.resampling.patients import network_among
 from cchains_core.sensitivity.running.tasks import run_tasks
 from cchains_core.sensitivity.sweeps.comparison import compare
-from cchains_core.settings import Settings
+from cchains_core.settings import Settings, require_count
 from cchains_core.wording import counted, quoted
 
 RANDOM_SPLITS = 20
@@ -31,12 +31,7 @@ MAX_RANDOM_SPLITS = 1000
 LEAST_TUMOURS = 5
 MAX_Q = 0.05
 
-MEASURES = {
-    "arcs_first": "Final arcs of the first group",
-    "arcs_second": "Final arcs of the second group",
-    "arcs_differing": "Final arcs that only one group has",
-}
-"""The rows of `GroupComparison.table`, in words."""
+MEASURES = "arcs_first", "arcs_second", "arcs_differing"
 
 _GRADES = 2000
 
@@ -53,8 +48,8 @@ class GroupComparison:
     names, sizes
         Each group in words, and its number of tumours.
     table
-        The ``value`` of each ``measure`` of the two groups' own networks, its mean over the random splits as
-        ``chance``, and the share ``p`` of splits that differ as much.
+        The final arcs of each group's own network, and the share of them that only one group has. Each
+        ``value`` has its mean over the random splits as ``chance``. ``p`` is the share that differ as much.
     vertices, arcs
         The whole cohort's vertices with their share of each group, and each group's own arcs between genes
         with their metric in both. The largest differences come first. ``q`` is how many that large a random
@@ -139,8 +134,7 @@ def compare_groups(
     0      A          0.0           1.0  0.05
     1      B          0.5           0.5  1.00
     """
-    if not 1 <= splits <= MAX_RANDOM_SPLITS:
-        raise InputError(f"The number of splits must be from 1 to {MAX_RANDOM_SPLITS:,}, not {splits:,}.")
+    require_count("number of splits", splits, 1, MAX_RANDOM_SPLITS)
     cohort, settings = require_network(network).alterations.cohort, network.settings
     columns = usable_samples(cohort, settings)
     normal = cohort.in_group("normal")[columns]
@@ -182,6 +176,16 @@ def compare_groups(
     )
 
 
+def levels(values: pd.Series) -> list[str]:
+    """Return a variable's distinct values, in order, as text."""
+    return list(dict.fromkeys(values.dropna().sort_values().map(_text)))
+
+
+def usual_cut(values: pd.Series) -> float:
+    """Return the median of some numbers, or the next value down if none is above it."""
+    return float(min(values.quantile(0.5, "lower"), values[values < values.max()].max()))
+
+
 def _values(cohort: Cohort, by: str | Mapping[str, Any] | pd.Series) -> pd.Series:
     """Return each sample's value, indexed by its column and named after the variable."""
     if isinstance(by, str):
@@ -205,30 +209,29 @@ def _two_groups(
 ) -> tuple[tuple[str, str], Split]:
     values, variable = values.dropna().infer_objects(), values.name
     numeric = pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values)
-    texts = values.map(_text)
-    levels = list(dict.fromkeys(texts[values.sort_values().index]))
+    texts, known = values.map(_text), levels(values)
     chosen = [list(map(_text, [side] if np.isscalar(side) else side)) for side in (first, second)]
-    if len(levels) < 2:
+    if len(known) < 2:
         raise InputError(
-            f"The tumours have {counted(len(levels), 'value')} of {variable}, so it makes no groups."
+            f"The tumours have {counted(len(known), 'value')} of {variable}, so it makes no groups."
         )
     if cut is not None and (any(chosen) or not numeric):
         raise InputError("A cut parts a variable of numbers, and goes without lists of values.")
-    if numeric and not any(chosen) and (cut is not None or len(levels) > 2):
-        cut = min(values.quantile(0.5, "lower"), values[values < values.max()].max()) if cut is None else cut
+    if numeric and not any(chosen) and (cut is not None or len(known) > 2):
+        cut = usual_cut(values) if cut is None else cut
         names, sides = [f"{variable} ≤ {cut:g}", f"{variable} > {cut:g}"], [values <= cut, values > cut]
     else:
-        if not any(chosen) and len(levels) > 2:
+        if not any(chosen) and len(known) > 2:
             raise InputError(
-                f"Say which values of {variable} make the first group: it has {quoted(levels, 10)}."
+                f"Say which values of {variable} make the first group: it has {quoted(known, 10)}."
             )
-        if unknown := [value for side in chosen for value in side if value not in levels]:
-            raise InputError(f"No tumour has {variable} {unknown[0]!r}; the values are {quoted(levels, 10)}.")
+        if unknown := [value for side in chosen for value in side if value not in known]:
+            raise InputError(f"No tumour has {variable} {unknown[0]!r}; the values are {quoted(known, 10)}.")
         if both := set(chosen[0]) & set(chosen[1]):
             raise InputError(f"{min(both)!r} cannot be in both groups.")
-        chosen = chosen if any(chosen) else [levels[:1], []]
+        chosen = chosen if any(chosen) else [known[:1], []]
         chosen = [
-            own or [level for level in levels if level not in rest] for own, rest in (chosen, chosen[::-1])
+            own or [level for level in known if level not in rest] for own, rest in (chosen, chosen[::-1])
         ]
         names, sides = (
             [f"{variable} {'/'.join(side)}" for side in chosen],
@@ -268,7 +271,11 @@ def _compare_split(
         found = compare(first, second)
         differing = 1 - found.shared / (found.shared + len(found.lost[0]) + len(found.gained[0]))
     parts = [_arcs_in_both(each, columns[1 - side], side) for side, each in enumerate(networks) if each]
-    arcs = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame({"grade": np.empty(0, int)})
+    arcs = (
+        pd.concat(parts, ignore_index=True)
+        if parts
+        else pd.DataFrame({"found_in": [], "grade": np.empty(0, int)})
+    )
     return _Outcome((ours, theirs, differing), _by_grade(arcs), arcs.head(0) if number else arcs)
 
 

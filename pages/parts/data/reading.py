@@ -42,7 +42,7 @@ def finish_reading() -> None:
     run = background(
         "reading",
         (reading.data, reading.samples, reading.annotation, reading.options),
-        partial(_read, reading),
+        partial(read_files, reading),
         label="Reading",
         show_error=False,
     )
@@ -53,14 +53,20 @@ def finish_reading() -> None:
             _close_uploads()
         st.rerun()
     elif isinstance(run.error, Question):
-        _ask(run.error, reading)
+        answer = ask_about(run.error, reading)
+        with st.container(horizontal=True):
+            if st.button("Go on", type="primary", disabled=not answer):
+                state.pending = replace(reading, options=replace(reading.options, **answer))
+                st.rerun()
+            st.button("Give up", on_click=_give_up)
     elif run.error:
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
             st.error(f"{plain(str(run.error))} The data in use has not changed.", icon=":material/error:")
             st.button("Dismiss", on_click=_give_up)
 
 
-def _read(reading: PendingFiles, job: Job) -> tuple[Cohort, Settings | None]:
+def read_files(reading: PendingFiles, job: Job) -> tuple[Cohort, Settings | None]:
+    """Return the cohort in some uploads, and its settings if they are a saved analysis."""
     settings = None
     if len(reading.data) == 1 and is_saved(reading.data[0].name):
         cohort, settings = open_analysis(reading.data[0].open())
@@ -81,7 +87,8 @@ def _close_uploads() -> None:
         session().choices.pop(key, None)
 
 
-def _ask(question: Question, reading: PendingFiles) -> None:
+def ask_about(question: Question, reading: PendingFiles) -> dict[str, Any]:
+    """Put a question to the user, and return the reading options that answer it, or none so far."""
     st.info(plain(question.cause), icon=":material/help:")
     answer: dict[str, Any]
     key = f"question.{reading.data[0].id}.{question.keyword}"
@@ -107,11 +114,7 @@ def _ask(question: Question, reading: PendingFiles) -> None:
                 "Raise lower values to", 0.0, key=key, default=None, optional=True, format="%g", width=220
             )
         answer, answered = {question.keyword: value}, value is not None
-    with st.container(horizontal=True):
-        if st.button("Go on", type="primary", disabled=not answered):
-            session().pending = replace(reading, options=replace(reading.options, **answer))
-            st.rerun()
-        st.button("Give up", on_click=_give_up)
+    return answer if answered else {}
 
 
 def _give_up() -> None:

@@ -36,8 +36,8 @@ def show_bootstrap(network: Network) -> None:
         )
         seed = seed_input("bootstrap")
         st.markdown(
-            "Each replicate draws the patients again and redoes everything. Support is **stability**, not "
-            "confidence: chance arcs come back too, so read it beside its value on shuffled data.",
+            "Each replicate draws the patients again and redoes everything. This shows **stability**, not "
+            "truth: chance arcs come back too, so read each figure beside its value on shuffled data.",
             width="stretch",
         )
     run = background(
@@ -56,7 +56,7 @@ def show_bootstrap(network: Network) -> None:
             chart(support_chart(result, kind), key=f"support-{kind}", alt=f"Stability of the arcs, {kind}")
     st.caption(
         f"{result.data.replicates:,} of {replicates:,} replicates, and {result.shuffled.replicates} more of "
-        "one burden-aware shuffle. An arc is *built* by the first stage, and *kept* by the last."
+        "shuffled data. An arc is *built* by the first stage, and *kept* by the last."
     )
     _show_ranks(network, result)
     _show_arcs(network, result)
@@ -64,10 +64,11 @@ def show_bootstrap(network: Network) -> None:
 
 def _show_headlines(result: Bootstrap) -> None:
     shuffled = result.shuffled.summary if result.shuffled.replicates else {}
+    none = "shuffled data has none" if shuffled else None
     with st.container(horizontal=True):
         for measure, (label, form) in HEADLINES.items():
             if measure in result.data.summary:
-                beside = f"shuffled: {form.format(shuffled[measure])}" if measure in shuffled else None
+                beside = f"shuffled: {form.format(shuffled[measure])}" if measure in shuffled else none
                 value = form.format(result.data.summary[measure])
                 st.metric(label, value, beside, "off", delta_arrow="off", border=True)
 
@@ -75,6 +76,9 @@ def _show_headlines(result: Bootstrap) -> None:
 def _show_ranks(network: Network, result: Bootstrap) -> None:
     st.subheader("Ranks of the top genes", anchor=False)
     ranks = result.ranks[result.ranks["ranking"] == ranking_choice(network, "bootstrap")]
+    if ranks.empty:
+        st.info("No gene has an arc that this ranking counts, so there is no top to follow.")
+        return
     chart(rank_interval_chart(ranks), key="rank-intervals", alt="Interval of each top gene's rank")
     st.caption("A gene that is altered in one patient alone has no rank in about a third of the replicates.")
     with st.expander("The ranks"):

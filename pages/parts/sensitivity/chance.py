@@ -8,6 +8,7 @@ from cchains_core.figures.charts.stability import labels_chart, strength_chart
 from cchains_core.method.network import Network
 from cchains_core.sensitivity.null_models.permutation import LabelBaseline, permute_labels
 from cchains_core.sensitivity.null_models.significance import Significance
+from cchains_core.wording import counted
 from pages.parts import ask
 from pages.parts.background import background, cached
 from pages.parts.columns import arc_columns, arc_table, current_significance
@@ -19,40 +20,39 @@ PERMUTATIONS = 100
 
 
 def show_chance(network: Network) -> None:
-    st.markdown(
-        "A shuffle keeps each gene's and each sample's number of alterations, and nothing else. An arc's "
-        "**q-value** is how many arcs that strong a shuffle builds, as a share of how many the data builds."
-    )
     if tested := current_significance(network):
         _show_arcs(network, tested)
     if network.vertex_set.cancer is not None:
-        _show_labels(network)
+        _show_labels(network, tested)
 
 
 def _show_arcs(network: Network, tested: Significance) -> None:
-    limits = [0.001, 0.01, 0.05, 0.1, 0.2, 1.0]
-    max_q = ask.steps("Highest q", limits, key="chance.q", default=0.05, width=300)
+    max_q = ask.chosen("chance.q", 0.05)
     cause, effect = cached("links", network, network.links)
     tests = cached("tests of links", network, lambda: tested.columns(cause, effect))
     passing, curve = np.flatnonzero(tests["q"] <= max_q), tested.curve
+    built, shuffled = tested.built.sum(), tested.shuffled.sum() / tested.shuffles
+    st.markdown(
+        f"#### {len(passing):,} of the {counted(len(cause), 'final arc')} "
+        f"{'is' if len(passing) == 1 else 'are'} stronger than chance (q ≤ {max_q:g}): the data builds "
+        f"{counted(built, 'arc')}, and shuffled data {shuffled:,.{1 if 0 < shuffled < 10 else 0}f}.",
+        anchors=False,
+    )
     left, right = st.columns([3, 1], gap="large", vertical_alignment="center")
     with left:
         chart(
             strength_chart(curve, max_q), key="strength", alt="Arcs by strength, in the data and in shuffles"
         )
     with right:
-        built = curve["built"][curve["q"] <= max_q].to_numpy().max(initial=0)
-        for label, count, total in (
-            ("Built", built, tested.built.sum()),
-            ("Final", len(passing), len(cause)),
-        ):
-            st.metric(
-                f"{label} arcs with q ≤ {max_q:g}", f"{count:,}", f"of {total:,}", "off", delta_arrow="off"
-            )
+        ask.steps("Highest q", [0.001, 0.01, 0.05, 0.1, 0.2, 1.0], key="chance.q", default=0.05)
+        st.caption(
+            f"Each of {tested.shuffles} shuffles keeps every gene's and every sample's number of "
+            "alterations. An arc's **q** is how many arcs that strong a shuffle builds, as a share of "
+            "those that the data builds."
+        )
     st.caption(
-        f"From {tested.shuffles} shuffles, with one chance arc added so that q is never 0. A low q says that "
-        "two genes go together beyond the samples' burden. It does not say that one causes the other: a "
-        "shared subtype or cell mixture is enough. An undirected edge counts as one arc here."
+        "A low q says that two alterations go together. It does not say that one causes the other: a shared "
+        "subtype or cell mixture is enough."
     )
     order = cached(
         "links by p", (network, max_q), lambda: passing[np.argsort(tests["p"][passing], kind="stable")]
@@ -70,11 +70,13 @@ def _show_arcs(network: Network, tested: Significance) -> None:
     )
 
 
-def _show_labels(network: Network) -> None:
+def _show_labels(network: Network, tested: Significance | None) -> None:
     st.subheader("Arcs into cancer, against permuted labels", anchor=False)
     st.markdown(
-        "The normal samples make the reference, so they look unaltered whichever samples they are. "
-        "Here the labels are dealt out at random, and the alterations are found again each time."
+        "An arc into cancer can be asked two questions. **q (labels)** asks whether the alteration marks "
+        "tumours at all: the labels are dealt out at random, and the alterations are found again each "
+        "time. **q**, as above and in the Inspector, asks more: whether it marks them better than any "
+        "alteration that common would, given that tumours have more alterations."
     )
     run = background(
         "labels",
@@ -99,7 +101,7 @@ def _show_labels(network: Network) -> None:
         help="The share of arcs into cancer this strong that permuted labels give.",
     )
     parents = baseline.parents
-    arcs = arc_table(network, parents.index, np.full(len(parents), baseline.cancer), None)
+    arcs = arc_table(network, parents.index, np.full(len(parents), baseline.cancer), tested)
     table(
         arcs.assign(q_labels=parents["q_labels"].to_numpy()),
         "parents-of-cancer",

@@ -6,14 +6,13 @@ import pandas as pd
 import streamlit as st
 from streamlit.column_config import NumberColumn
 
-from cchains_core.cohort.alterations import discretize
 from cchains_core.figures.graphs.difference import draw_difference
 from cchains_core.figures.graphs.elements import Edge
 from cchains_core.figures.theme import STAGE_NAMES
 from cchains_core.method.discovery import discover
 from cchains_core.method.network import Network
 from cchains_core.sensitivity.sweeps.comparison import Comparison, compare
-from cchains_core.settings import DIRECTIONS, METRICS, STAGES, Settings
+from cchains_core.settings import DIRECTIONS, METRICS, PRESETS, STAGES, Settings
 from pages.parts import ask
 from pages.parts.background import background
 from pages.parts.cache import Job
@@ -24,7 +23,7 @@ from pages.parts.state import inspect, session
 from pages.parts.tables import LongTable, table
 
 
-def show_comparison(network: Network) -> None:
+def show_other_settings(network: Network) -> None:
     st.markdown("What changes from the settings in force to these:")
     other = _other_settings(network)
     if other == network.settings:
@@ -33,7 +32,7 @@ def show_comparison(network: Network) -> None:
 
     def work(job: Job) -> Comparison:
         same_matrix = other.discretization == network.settings.discretization
-        data = network.vertex_set if same_matrix else discretize(network.alterations.cohort, other)
+        data = network.vertex_set if same_matrix else network.alterations.cohort
         return compare(network, discover(data, other, progress=job.progress))
 
     result = background("compare", (network, other), work, label="Building the other network").result
@@ -74,24 +73,26 @@ def show_comparison(network: Network) -> None:
 
 
 def _other_settings(network: Network) -> Settings:
-    now = network.settings
+    now, binary = network.settings, network.alterations.cohort.binary
     changes: dict[str, Any] = {}
 
     with st.container(horizontal=True):
         nearby = round(now.threshold + (0.2 if now.threshold < 0.7 else -0.2), 2)
+        presets = {preset: preset.capitalize() for preset in PRESETS}
+        preset = ask.select("Preset", presets, key="compare.preset", default=now.preset, width=140)
+        if preset != now.preset:
+            now, nearby = now.replace(preset=preset).for_data(binary=binary), now.threshold
         changes["threshold"] = ask.slider(
             "Threshold", 0.0, 0.99, 0.01, key="compare.threshold", default=nearby
         )
         changes["metric"] = ask.select("Metric", METRICS, key="compare.metric", default=now.metric, width=100)
-        if not network.alterations.cohort.binary:
+        if not binary:
             changes["cutoff"] = ask.number(
                 "Cut-off", 0.0, None, 0.25, key="compare.cutoff", default=now.cutoff, width=130
             )
-            if now.direction != "separate":  # its rows have other ids, so no arc could be followed
-                ways = [way for way in DIRECTIONS if way != "separate"]
-                changes["direction"] = ask.select(
-                    "Direction", ways, key="compare.direction", default=now.direction, width=120
-                )
+            changes["direction"] = ask.select(
+                "Direction", DIRECTIONS, key="compare.direction", default=now.direction, width=120
+            )
         stages = {stage: STAGE_NAMES[stage] for stage in STAGES[1:]}
         changes["skip"] = ask.several(
             "Stages off", stages, key="compare.skip", default=now.skip, placeholder="None"

@@ -1,5 +1,7 @@
 """The Sweep tab: the method at many thresholds, cut-offs or shares of tumours."""
 
+from dataclasses import replace
+
 import pandas as pd
 import streamlit as st
 
@@ -12,7 +14,7 @@ from cchains_core.figures.charts.sweep import (
     overlap_chart,
 )
 from cchains_core.method.network import Network
-from cchains_core.sensitivity.null_models.chance import EVERY_HUNDREDTH, arc_curve
+from cchains_core.sensitivity.null_models.chance import arc_curve
 from cchains_core.sensitivity.sweeps.results import Axis, Sweep
 from cchains_core.sensitivity.sweeps.sweep import USUAL_VALUES, default_values, sweep
 from cchains_core.settings import DEFAULTS
@@ -63,7 +65,9 @@ def show_sweep(network: Network) -> None:
         figure = arc_curve_chart(curve, now[over], stages=stages, height=380)
         chart(figure, key="sweep-arcs", alt="Arcs after each stage, and arcs built by chance")
         st.caption(
-            "The nearer the built arcs lie to the burden-aware line, the more of them chance explains."
+            "The nearer the built arcs lie to the burden-aware line, the more of them chance explains. "
+            "That line is from shuffles that keep each sample's number of alterations. It ends where "
+            "chance builds none."
         )
     if result:
         _show_arc(network, result, now[over])
@@ -78,9 +82,11 @@ def _values(over: Axis, low: float) -> tuple[float, ...]:
 
 
 def _curve(network: Network) -> pd.DataFrame | None:
-    inputs = network.vertex_set, network.settings.metric, frozenset(EVERY_HUNDREDTH)
     return background(
-        "curve", inputs, lambda job: arc_curve(*inputs, progress=job.progress), label="Counting chance arcs"
+        "sweep-curve",
+        (network.vertex_set, replace(network.rule, threshold=0)),
+        lambda job: arc_curve(network, progress=job.progress),
+        label="Counting chance arcs",
     ).result
 
 
@@ -114,4 +120,4 @@ def _show_arc(network: Network, result: Sweep, now: float) -> None:
     cause, effect = ends
     fates = {"Cause → effect": result.fates(cause, effect), "Effect → cause": result.fates(effect, cause)}
     chart(fate_chart(fates, now), key="sweep-fate", alt="What the stages do with this arc at each value")
-    st.caption("This is not monotone: an arc can come back when the parent or witness that removed it goes.")
+    st.caption("An arc can come back at a higher threshold, when the arcs that explained it away are gone.")

@@ -1,5 +1,6 @@
 """Whether the top genes keep their ranks along a sweep."""
 
+import numpy as np
 import streamlit as st
 
 from cchains_core.figures.charts.sweep import rank_chart
@@ -19,18 +20,24 @@ def show_top_genes(network: Network, result: Sweep, now: float) -> None:
     vertices, ranks = network.vertex_set, result.ranks(network, TOP)
     ranks = ranks[ranks["ranking"] == ranking_choice(network, "sweep")]
     if ranks.empty:
-        st.info("This network has no ranked genes.")
+        st.info("No gene has an arc that this ranking counts, so there is no top to follow.")
         return
     ranks = ranks.assign(altered=vertices.counts[[vertices.of_id[gene] for gene in ranks["vertex"]]])
-    steady = ranks["rank"].le(TOP).groupby(ranks["vertex"]).all()
-    values = ranks[result.over]
+    values = np.unique(ranks[result.over])
+    place = abs(values - now).argmin()
+    near = values[max(place - 2, 0) : place + 3]
+    stay_near, stay = (
+        ranks["rank"][ranks[result.over].isin(span)].le(TOP).groupby(ranks["vertex"]).all()
+        for span in (near, values)
+    )
+    whole = f", and {stay.sum()} from {values[0]:g} to {values[-1]:g}" if len(near) < len(values) else ""
     st.markdown(
-        f"**{steady.sum()} of the top {len(steady)}** {'stays' if steady.sum() == 1 else 'stay'} in the "
-        f"top {TOP} from {values.min():g} to {values.max():g}."
+        f"**{stay_near.sum()} of the top {len(stay)}** {'stays' if stay_near.sum() == 1 else 'stay'} in the "
+        f"top {TOP} from {near[0]:g} to {near[-1]:g}{whole}."
     )
     if rare := ranks.loc[ranks["altered"] <= FEW, "vertex"].nunique():
         st.warning(
-            f"{rare} of the {len(steady)} {'is' if rare == 1 else 'are'} altered in {FEW} samples or fewer. "
+            f"{rare} of the {len(stay)} {'is' if rare == 1 else 'are'} altered in {FEW} samples or fewer. "
             "Such a rank can be steady here and still hang on one patient: see **Bootstrap**.",
             icon=":material/warning:",
         )
