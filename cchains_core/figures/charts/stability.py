@@ -28,7 +28,7 @@ def replication_chart(shares: pd.DataFrame) -> go.Figure:
             hoverinfo="skip",
         )
     figure.update_xaxes(range=[0, 1.13], visible=False).update_yaxes(autorange="reversed", showgrid=False)
-    return styled(figure, height=60 + 44 * len(shares))
+    return styled(figure, height=60 + 40 * len(shares))
 
 
 def strength_chart(curve: pd.DataFrame, max_q: float) -> go.Figure:

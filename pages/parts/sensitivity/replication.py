@@ -50,10 +50,7 @@ def show_answer(sentence: str, measures: pd.DataFrame, words: Mapping[str, str],
     st.markdown(f"#### {plain(sentence)}", anchors=False)
     named = measures.assign(measure=measures["measure"].map(words))
     counts = measures["measure"].str.endswith(("_found", "_tested", "_matched"))
-    left, right = st.columns([5, 4], gap="medium")
-    with left:
-        chart(replication_chart(named[~counts].dropna()), key=f"{key}-chart", alt="Shares that come back")
-    with right:
-        figure = {name: NumberColumn(format="localized", width=85) for name in ("value", "chance")}
-        shown = named.round(2).where(~counts, named.round(0))
-        table(shown, key, columns=figure, height="content")
+    chart(replication_chart(named[~counts].dropna()), key=f"{key}-chart", alt="Shares that come back")
+    with st.expander("All the figures"):
+        figure = {name: NumberColumn(format="localized") for name in ("value", "chance")}
+        table(named.round(2), key, columns=figure, height="content")
