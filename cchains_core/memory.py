@@ -18,6 +18,10 @@ _GROUP_FILES = {
 }
 
 
+class NoRoom(InputError):
+    """Too little memory is free. The same work may fit later."""
+
+
 def free_memory() -> int:
     """Return the bytes that are still to be had, within the limits of the machine, container and job."""
     return max(0, min([psutil.virtual_memory().available, *(limit - used for limit, used in _limits())]))
@@ -33,7 +37,7 @@ def require_memory(
 ) -> None:
     """Raise `InputError` unless `needed` bytes are free."""
     if needed > (free := free_memory()):
-        raise InputError(
+        raise NoRoom(
             f"{what} needs {needed / 1e9:.1f} GB of memory and {free / 1e9:.1f} GB is free; {remedy}."
         )
 

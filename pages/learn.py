@@ -1,4 +1,4 @@
-"""The method in twelve short lessons."""
+"""The method in short lessons."""
 
 import streamlit as st
 
@@ -24,7 +24,7 @@ def start_again() -> None:
 header(
     "Lessons",
     "The method in twenty minutes: read, predict, then change something. The cases are made up, and are run "
-    "at H > 0.5 whatever the sidebar says.",
+    "by the thesis's method, whatever the sidebar says.",
 )
 with st.container(horizontal=True, vertical_alignment="center"):
     numbered = {title: f"{place}. {title}" for place, title in enumerate(TITLES, 1)}

@@ -14,7 +14,8 @@ from pages.parts.widgets import header
 
 header(
     "Playground",
-    "Click or drag across the cells, and the graph follows. The threshold is the one in the sidebar.",
+    "Click or drag across the cells, and the graph follows. It uses the thesis's method, at the "
+    "sidebar's threshold.",
 )
 board = board_controls()
 network = run_matrix(board.matrix, board.genes, session().teaching_settings)

@@ -10,6 +10,7 @@ from pages.parts.network import current_vertices
 from pages.parts.state import session
 from pages.parts.tables import table
 from pages.parts.threshold.controls import method_controls
+from pages.parts.threshold.funnel import CHANCES
 from pages.parts.threshold.live import live_counts
 from pages.parts.threshold.structure import show_structure
 from pages.parts.widgets import chart, header
@@ -20,9 +21,9 @@ header(
 )
 vertices = current_vertices()
 
-slider, controls = st.container(border=True).columns([1.45, 1], gap="large", vertical_alignment="center")
+slider, controls = st.container(border=True).columns([1, 1.1], gap="large", vertical_alignment="center")
 with controls:
-    method_controls()
+    method_controls(vertices)
 network, curve = live_counts(vertices, slider.container())
 
 with (
@@ -37,11 +38,21 @@ with (
         )
         st.caption(
             "Built arcs stand out from chance where their line is well above the others. Some samples have "
-            "far more alterations than the rest, which alone links genes, so judge by the burden-aware line."
+            "far more alterations than the rest (a higher burden), which alone links genes. So judge by the "
+            "burden-aware line, whose shuffles keep each sample's number of alterations."
         )
-        whole = dict.fromkeys(curve.columns[1:], st.column_config.NumberColumn(format="%,.0f"))
-        table(curve, "arcs-by-threshold", height=220, columns=whole)
+        titles = {"arcs": "Arcs built", "undirected": "Undirected edges"} | {
+            kind: name for kind, (name, _) in CHANCES.items()
+        }
+        headings = {
+            name: st.column_config.NumberColumn(title, format="%,.0f") for name, title in titles.items()
+        }
+        table(curve, "arcs-by-threshold", height=220, columns=headings)
     elif name == "Table" and network:
-        table(pd.DataFrame(stage_counts(network)), "stages")
+        table(
+            pd.DataFrame(stage_counts(network)),
+            "stages",
+            columns={"arcs": "Arcs left", "undirected": "Undirected edges left"},
+        )
     elif name == "Shape of the network" and network:
         show_structure(network)

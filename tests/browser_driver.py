@@ -10,11 +10,12 @@ import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 from unittest import SkipTest
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 import psutil
 from playwright.sync_api import Browser, Locator, Page, Request, sync_playwright
@@ -29,10 +30,10 @@ _IDLE = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScri
     && document.querySelector('[data-testid=stMain] h1, [data-testid=stException]')
     && !document.querySelector('[class*=st-key-working-], [data-testid=stSkeleton]')
     && !document.querySelector('[data-stale=true], .threshold-moving')"""
-_STAYS_IDLE = f"""() => {{
+_STAYS_IDLE = f"""quiet => {{
     const now = performance.now();
     if (!({_IDLE})()) window.idleSince = now;
-    return now - window.idleSince > 400;
+    return now - window.idleSince > quiet;
 }}"""
 # Timed inside the page, from letting go of the slider to the frame that shows so many stages.
 _RELEASE = """async (slider, [threshold, stages]) => {
@@ -144,7 +145,7 @@ class Tab:
         self.page = self.context.new_page()
         self._crashes: list[str] = []
         self.page.on("pageerror", lambda error: self._crashes.append(error.message))
-        self.page.goto(f"{url}/{'' if page == 'data' else page}")
+        self.page.goto(f"{url}/{page}")
 
     @property
     def main(self) -> Locator:
@@ -168,9 +169,8 @@ class Tab:
     @property
     def stage_arcs(self) -> list[int]:
         """The arcs after each stage, as the Threshold page shows them."""
-        return [
-            int(text.replace(",", "")) for text in self.main.locator(".funnel .figure").all_inner_texts()[:4]
-        ]
+        figures = self.main.locator(".funnel .stage:not([data-row=unsure]) .figure").all_inner_texts()
+        return [int(text.replace(",", "")) for text in figures[:4]]
 
     def drag(self, thresholds: Sequence[float], *, pause: float = 0, release: bool = True) -> None:
         """Drag that slider with the mouse through about these thresholds."""
@@ -188,11 +188,27 @@ class Tab:
         """Let go of that slider at a threshold, and return the seconds until so many stages are counted."""
         return self.slider.evaluate(_RELEASE, [threshold, stages])
 
-    def settle(self) -> "Tab":
-        """Wait until the page and its jobs are done."""
+    def settle(self, quiet: int = 400) -> "Tab":
+        """Wait until the page and its jobs have been done for `quiet` milliseconds."""
         self.page.evaluate("window.idleSince = performance.now()")
-        self.page.wait_for_function(_STAYS_IDLE, polling=25)
+        self.page.wait_for_function(_STAYS_IDLE, arg=quiet, polling=25)
         return self
+
+    def reload(self) -> "Tab":
+        self.page.reload()
+        return self.settle()
+
+    def open_tab(self, name: str) -> "Tab":
+        """Open one of the page's own tabs."""
+        self.main.get_by_role("tab", name=name, exact=True).click()
+        return self.settle()
+
+    def another(self, page: str = "") -> "Tab":
+        """Open a second tab of the same visitor."""
+        other = copy(self)
+        other.page = self.context.new_page()
+        other.page.goto(urljoin(self.page.url, f"./{page}"))
+        return other.settle()
 
     def go(self, title: str) -> "Tab":
         """Open a page from the menu."""

@@ -65,6 +65,6 @@ def shown_text(at):
         "error",
     )
     lines = [element.value for kind in (*kinds, "html") for element in getattr(at, kind)]
-    lines = [line for line in lines if not line.startswith("<style>")]
+    lines = [re.sub(r"(?s)<style>.*?</style>", "", line) for line in lines]
     lines += [f"{metric.label} {metric.value}" for metric in at.metric]
     return re.sub(r"\\(.)", r"\1", "\n".join(lines)).replace("\u2060", "")

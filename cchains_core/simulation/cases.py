@@ -81,6 +81,15 @@ def unrelated(n_samples: int) -> Network:
     return run_matrix(matrix, list(LETTERS[: len(counts)]))
 
 
+def noise_and_a_link(confidence: float) -> Network:
+    """The ten `unrelated` genes, and two more of which P truly brings on Q, tested at this `confidence`."""
+    noise = unrelated(40).alterations
+    link = np.arange(40) < np.array([[14], [20]])
+    return run_matrix(
+        np.vstack([noise.matrix, link]), [*noise.ids, "P", "Q"], THESIS.replace(confidence=confidence)
+    )
+
+
 def case_control(n_tumours: int) -> Network:
     """A gene G that is altered in 90% of the tumours and in 4 of 20 normals."""
     gene = np.r_[np.arange(n_tumours) < n_tumours * 9 // 10, np.arange(20) < 4]

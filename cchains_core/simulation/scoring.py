@@ -55,7 +55,8 @@ def shortcuts(truth: Matrix) -> Matrix:
 def gene_arcs(graph: Graph) -> Matrix:
     """Return a graph by rows of its matrix. Merged genes share their arcs and have edges between them."""
     vertices = graph.vertices
-    arcs = np.eye(len(vertices), dtype=bool)
+    # Genes that never vary merge too, and nothing in the data links those.
+    arcs = np.diag((vertices.counts > 0) & (vertices.counts < vertices.n_samples))
     arcs[graph.arcs()] = True
     arcs = arcs[vertices.of_row][:, vertices.of_row]
     np.fill_diagonal(arcs, False)

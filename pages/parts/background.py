@@ -9,6 +9,7 @@ import streamlit as st
 
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.errors import InputError
+from cchains_core.memory import NoRoom
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import VertexSet
 from pages.parts.cache import CACHE, Job
@@ -117,12 +118,9 @@ def background(
                     st.error(plain(str(error)), icon=":material/error:")
                 else:
                     st.info(f"{label} was cancelled.", icon=":material/pause_circle:")
-                st.button(
-                    "Try again" if error else "Start again",
-                    f"{kind}.again",
-                    on_click=_restart,
-                    args=(kind, work),
-                )
+                if not error or isinstance(error, NoRoom):  # any other error would only come again
+                    words = "Try again" if error else "Start again"
+                    st.button(words, f"{kind}.again", on_click=_restart, args=(kind, work))
         else:
             _watch(kind, held, label, partial, time.monotonic())
     return Outcome(None, partial, _mark_stale(notice, last), error)

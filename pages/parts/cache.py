@@ -14,7 +14,7 @@ from typing import Any
 from weakref import WeakSet
 
 from cchains_core.errors import Cancelled, InputError
-from cchains_core.memory import total_memory
+from cchains_core.memory import NoRoom, total_memory
 from pages.parts.sizes import size_of
 
 Work = Callable[["Job"], Any]
@@ -152,7 +152,7 @@ class Cache:
             job.error = error.with_traceback(None)  # tracebacks would keep the work's arrays alive
         except MemoryError:
             self.trim(spare=False)
-            job.error = InputError(OUT_OF_MEMORY)
+            job.error = NoRoom(OUT_OF_MEMORY)
         except Exception as error:
             logging.getLogger(__name__).exception("A background job failed")
             job.error = InputError(

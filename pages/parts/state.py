@@ -1,6 +1,7 @@
 """What one browser tab is working on: its data, its settings and every choice made on a page."""
 
 import secrets
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 from io import BytesIO
@@ -72,6 +73,8 @@ class Session:
         The seconds that a page waits for a new job before it shows progress instead.
     pending
         The upload that will replace the data, once it has been read.
+    downloads
+        What makes the file of each download button that has been drawn since the last edit.
     as_read
         The cohort before any group was edited.
     replaced
@@ -88,6 +91,7 @@ class Session:
     pending: PendingFiles | None = None
     id: str = field(default_factory=secrets.token_urlsafe, init=False)
     jobs: dict[str, HeldJob] = field(default_factory=dict, init=False)
+    downloads: dict[str, Callable[[], str | bytes]] = field(default_factory=dict, init=False)
     as_read: Cohort = field(init=False)
     replaced: "Session | None" = field(default=None, init=False)
 
@@ -113,6 +117,7 @@ class Session:
     def change(self, **changes: Any) -> None:
         """Change some of the settings."""
         self.settings = self.settings.replace(**changes).for_data(binary=self.cohort.binary)
+        self.downloads.clear()
         # A result may point at its network, so each page visited could hold on to another large one.
         for kind, held in list(self.jobs.items()):
             if held.on_network and held.ticket.job.ended.is_set() and held.previous is None:
@@ -155,6 +160,7 @@ class Session:
         for name in _UNDONE:
             setattr(self, name, getattr(other, name))
         self.pending = None
+        self.downloads.clear()
         self.release(*self.jobs)
 
 

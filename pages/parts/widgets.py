@@ -1,7 +1,9 @@
 """What every page shows in the same way. The controls are in `ask`."""
 
 import re
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,9 +11,13 @@ import streamlit as st
 from streamlit.components.v2.types import ComponentRenderer
 from streamlit.delta_generator import DeltaGenerator
 
+from pages.parts import internals
+from pages.parts.state import session
+
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
+_DOWNLOAD_SECONDS = 120
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit finds links, icons, emoji and arrows after undoing the escapes. An unseen joiner breaks them.
 _STILL_MARKUP = re.compile(r":(?=//|[\w+/-]+:)|www(?=\.)|@|(?<!\S)[-<>~](?=[->=]+(?!\S))", re.IGNORECASE)
@@ -52,7 +58,22 @@ def chart(figure: "Figure", *, key: str, **options: Any) -> Any:
 def download(label: str, make: Callable[[], str | bytes], file_name: str, **options: Any) -> None:
     """Offer a file that is made only when it is asked for."""
     options = {"key": f"download.{file_name}", "icon": ":material/download:"} | options
-    st.download_button(label, make, file_name, on_click="ignore", **options)
+    state, key = session(), options["key"]
+    latest = partial(_latest_file, state.downloads, key, internals.connection())
+    st.download_button(label, latest, file_name, on_click="ignore", **options)
+    if not options.get("disabled"):
+        state.downloads[key] = make
+
+
+def _latest_file(
+    downloads: Mapping[str, Callable[[], str | bytes]], key: str, connection: str
+) -> str | bytes:
+    """Make a file once the page has caught up. The click on its button may also have ended an edit."""
+    for _ in range(_DOWNLOAD_SECONDS * 20):
+        time.sleep(0.05)
+        if not internals.is_drawing(connection) and (make := downloads.get(key)):
+            return make()
+    raise TimeoutError("The page has changed, and no longer offers this file.")
 
 
 def component(path: Path) -> ComponentRenderer:

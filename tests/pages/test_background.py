@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from driving import labelled, open_page, shown_text, state
 
-from cchains_core import Cohort
+from cchains_core import Cohort, Settings
 from cchains_core.method import discovery
 from pages.parts import ask, network
 from pages.parts.background import fingerprint
@@ -94,6 +94,11 @@ def test_a_run_too_large_for_memory_is_a_message(at, monkeypatch):
     assert not at.exception
 
 
+def test_an_error_that_would_come_again_offers_no_retry(cohort):
+    at = open_page("threshold", cohort, Settings(subset="list", genes=["no such gene"]))
+    assert at.error and "Try again" not in [button.label for button in at.button]
+
+
 def test_the_stale_mark_does_not_share_a_box_with_the_progress(at, gate):
     move(at, 0.3)
     box = next(block for block in at.main if at.warning[0] in getattr(block, "children", {}).values())
@@ -103,6 +108,7 @@ def test_the_stale_mark_does_not_share_a_box_with_the_progress(at, gate):
 def test_a_late_message_from_a_replaced_widget_does_not_bring_its_value_back(monkeypatch):
     values, changes = {}, []
     monkeypatch.setattr(ask, "st", SimpleNamespace(session_state=values))
+    monkeypatch.setattr(ask, "session", lambda: SimpleNamespace(downloads={}))
     old = ask._tie("threshold", 0.5, changes.append)
     values[old["key"]] = 0.5
     new = ask._tie("threshold", 0.3, changes.append)

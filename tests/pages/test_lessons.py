@@ -37,7 +37,7 @@ def test_direction():
 
 def test_spurious():
     lesson = pruning.spurious()
-    assert answer(lesson) == "No, it is removed"
+    assert answer(lesson) == "No, it is removed" and "0/0, which **counts as 0**" in lesson.idea
     assert [explain(lesson.case(n), "A", "B").fate for n in range(4)] == ["spurious"] * 2 + ["kept"] * 2
     split = explain(lesson.case(0), "A", "B").parents[0]
     assert split.without_parent.ab == 0 and split.with_parent.b == split.with_parent.n
@@ -102,6 +102,15 @@ def test_hidden_cause():
     assert links(lesson) == {answer(lesson)} == {"A → B"}
     assert links(lesson, "Measured") == {"K → A", "K → B"}
     assert table_of(lesson.case("Measured")) == table_of(lesson.case("Not measured"))
+
+
+def test_sureness():
+    lesson = limits.sureness()
+    assert links(lesson) == links(lesson, "95%") == {answer(lesson).removesuffix(" alone")} == {"P → Q"}
+    assert {"A → F", "P → Q"} < links(lesson, "No test") and "draws 13 arcs" in lesson.question
+    assert [table_of(lesson.case("No test"), *pair).value for pair in ("AF", "PQ")] == [1, 1]
+    assert len(links(lesson, "80%")) > 1 and not links(lesson, "99%")
+    assert f"at least {1 - (1 - 0.1 ** (1 / 14)) / 0.5:.2f}" in lesson.answer  # the lesson's own formula
 
 
 def test_tumour_share():

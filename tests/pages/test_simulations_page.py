@@ -54,3 +54,10 @@ def test_a_crowded_result_is_cut_and_says_so():
     simulated = simulate(Scenario("guttman", 30))
     _, result = draw_truth_and_result(simulated, np.triu(np.ones((30, 30), bool), 1))
     assert len(result.edges) == 200 and result.caption.startswith("200 of 435 links shown")
+
+
+def test_no_method_wins_on_an_empty_matrix():
+    empty = {f"simulations.{name}": 0.0 for name in ("root", "spontaneous", "noise")}
+    at = open_page("simulations", choices=empty | {"simulations": "Against other methods"})
+    assert shown_text(at).count("no method finds a true one") == 2
+    assert not at.dataframe[0].value["found"].any()

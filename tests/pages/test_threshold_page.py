@@ -5,6 +5,7 @@ from driving import labelled, open_page, open_tab, shown_text, state
 
 from cchains_core import Cohort, discover, discretize
 from cchains_core.analysis.arcs.structure import shape
+from cchains_core.method.build import count_unsure
 from cchains_core.sensitivity.null_models.chance import burden_chance, plain_chance
 from cchains_core.settings import Settings
 from pages.parts.state import example, page_path
@@ -25,7 +26,9 @@ def test_the_example_shows_its_counts_chance_and_shape():
     at = open_page("threshold")
     network = truth(at)
     chance = [round(count(network.vertex_set, network.rule)) for count in (burden_chance, plain_chance)]
-    assert figures(at) == [*network.stages["arcs"], *chance]
+    built = network.graphs["build"]
+    pairs = built.n_arcs + built.n_undirected + count_unsure(built)
+    assert figures(at) == [pairs, *network.stages["arcs"], *chance]
     assert f"{network.stages['undirected'][0]:,} undirected edges" in shown_text(at)
     assert labelled(at.metric, "Orphans").value == f"{shape(network.graph).orphans:,}"
     assert len(at.get("plotly_chart")) == 2

@@ -35,6 +35,42 @@ def alteration_controls() -> None:
             **ask.setting("direction"),
         )
     subset_controls("page")
+    ask.toggle(
+        "Merge into modules",
+        help="Genes that change together become one vertex, a module.",
+        **ask.setting("modules"),
+    )
+    if settings.modules:
+        meaning = "How closely two genes must go together, as a correlation among tumours, to share a module."
+        ask.slider(
+            "Likeness",
+            0.0,
+            max(0.99, settings.likeness),
+            0.01,
+            format="%g",
+            help=meaning,
+            **ask.setting("likeness"),
+        )
+    with st.expander("More"):
+        _filters()
+    if settings.excluded:
+        restore = f"Restore excluded samples ({len(settings.excluded)})"
+        st.button(restore, on_click=session().change, kwargs={"excluded": ()})
+
+
+def _filters() -> None:
+    cohort, settings = session().cohort, session().settings
+    ask.number(
+        "Min. % of tumours altered",
+        0.0,
+        99.9,
+        1.0,
+        format="%g",
+        help="Genes altered in a smaller share of the tumours are dropped.",
+        key="page.min_share",
+        default=round(100 * settings.min_share, 9),
+        store=lambda percent: session().change(min_share=round(percent / 100, 11)),
+    )
     ask.number(
         "Min. samples altered",
         min(1, settings.min_altered),
@@ -43,6 +79,14 @@ def alteration_controls() -> None:
     )
     if not cohort.binary:
         ask.number(
+            "Min. expression",
+            0.0,
+            step=0.5,
+            format="%g",
+            help="Genes that hardly ever reach this level are dropped, since their changes are mostly noise.",
+            **ask.setting("min_expression"),
+        )
+        ask.number(
             "Offset",
             min(1e-9, settings.offset),
             step=0.05,
@@ -50,15 +94,14 @@ def alteration_controls() -> None:
             help="Added to all expression before ratios are taken, so that noise near zero is no alteration.",
             **ask.setting("offset"),
         )
+    ask.toggle(
+        "Use repeat samples",
+        help="Count every sample of a tumour that has several, and not just one.",
+        **ask.setting("repeats"),
+    )
     if any(cohort.groups) or settings.tumours_only:
         ask.toggle(
             "Tumours only",
             help="The normal samples serve only as the reference. There is then no Cancer vertex.",
             **ask.setting("tumours_only"),
-        )
-    if settings.excluded:
-        st.button(
-            f"Restore excluded samples ({len(settings.excluded)})",
-            on_click=session().change,
-            kwargs={"excluded": ()},
         )

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from cchains_core.method.vertices import VertexSet
+from cchains_core.wording import counted
 from pages.parts.network import network_run
 from pages.parts.state import session
 from pages.parts.widgets import stat
@@ -10,24 +11,28 @@ from pages.parts.widgets import stat
 
 def show_counts(vertices: VertexSet) -> None:
     """Show the counts, and start on the network."""
-    alterations, settings = vertices.alterations, session().settings
+    alterations, settings = vertices.all_alterations, session().settings
     rows = len(alterations.ids) - alterations.has_cancer
-    merged = len(alterations.ids) - len(vertices)
+    merged = f"{len(alterations.ids) - len(vertices):,} merged"
+    if settings.modules:
+        merged = counted(int(vertices.is_module.sum()), "module")
     read, altered, distinct, arcs = st.columns(4)
     stat(read, "Genes read", len(alterations.cohort.genes), f"in {len(alterations.cohort.samples):,} samples")
     stat(
         altered,
         "Up and down rows" if settings.direction == "separate" else "Genes altered",
         rows,
-        f"in at least {settings.min_altered:,} of {vertices.n_samples:,} samples",
+        f"in {100 * settings.min_share:g}% of tumours or more"
+        if settings.min_share * alterations.n_tumours > settings.min_altered
+        else f"in at least {settings.min_altered:,} of {vertices.n_samples:,} samples",
         "The genes in force that are altered often enough. The others take no part.",
     )
     stat(
         distinct,
         "Vertices",
         len(vertices),
-        f"{merged:,} merged" + ", Cancer added" * alterations.has_cancer,
-        "Genes altered in exactly the same samples cannot be told apart, so they merge into one vertex. "
+        f"{merged}, Cancer added" if alterations.has_cancer else merged,
+        "A vertex is a point of the network: a gene, a module, or genes altered in exactly the same samples. "
         "The Cancer vertex is 1 in the tumours and 0 in the normal samples.",
     )
     network = network_run(vertices, brief=True).result

@@ -1,5 +1,6 @@
 """The tab that browses what each stage removed, and what was kept."""
 
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -7,8 +8,10 @@ import streamlit as st
 
 from cchains_core.analysis.arcs.browsing import ArcOrder, find_arcs, removed_by
 from cchains_core.analysis.arcs.fates import blamed
+from cchains_core.method.build import build
+from cchains_core.method.evidence import sureness_tests
 from cchains_core.method.graph import Graph
-from cchains_core.method.network import Network
+from cchains_core.method.network import GraphName, Network
 from cchains_core.sensitivity.null_models.significance import Significance
 from cchains_core.settings import STAGES
 from pages.parts import ask
@@ -18,6 +21,7 @@ from pages.parts.gene_picker import gene_picker
 from pages.parts.tables import LongTable, table
 
 _FATES = {"spurious": "Spurious", "redundant": "Redundant", "robustness": "Not robust", "kept": "Kept"}
+_ENTERING: dict[str, GraphName] = dict(zip(STAGES[1:], STAGES, strict=False))  # the graph that each stage met
 _SHOWN, _DOWNLOADED = 50, 10_000
 
 
@@ -30,9 +34,10 @@ def show_arcs(network: Network) -> None:
         "cause": "samples with the cause",
         "effect": "samples with the effect",
     }
-    left, middle, right = st.columns([5.2, 2.2, 1.7], vertical_alignment="bottom")
+    offered = {"unsure": "Not sure", **_FATES} if network.rule.confidence else _FATES
+    left, middle, right = st.columns([6, 2.2, 1.9], vertical_alignment="bottom")
     with left:
-        fate = ask.buttons("Arcs", _FATES, key="arcs.fate")
+        fate = ask.buttons("Arcs", offered, key="arcs.fate", default="spurious")
     with middle:
         order = ask.select("Sort by", orders, key="arcs.order")
     with right:
@@ -66,9 +71,10 @@ def show_arcs(network: Network) -> None:
     def search(limit: int, **more: Any) -> tuple[pd.DataFrame, int]:
         found = find_arcs(network, _graph(network, fate, limit_q), limit=limit, **filters, **more)
         cause, effect = found.rows.T
-        tested = "final" if fate == "kept" else STAGES[list(_FATES).index(fate)]  # the graph that it met
-        arcs = arc_table(network, cause, effect, shuffled, tested)
-        if fate != "kept":
+        arcs = arc_table(network, cause, effect, shuffled, _ENTERING.get(fate, "final"))
+        if fate == "unsure":
+            arcs.insert(2, "why", [_why_unsure(network, i, j) for i, j in found.rows.tolist()])
+        elif fate != "kept":
             arcs.insert(2, "why", blamed(network, cause.tolist(), effect.tolist()))
         return arcs, found.total
 
@@ -92,11 +98,23 @@ def show_arcs(network: Network) -> None:
             f"{fate}-arcs",
             rule=f"by {orders[order]}, {'smallest' if rising else 'largest'} first",
             opens=("cause", "effect"),
-            columns=arc_columns(network) | {"directed": "Directed"},
+            columns=arc_columns(network) | {"directed": None if fate == "unsure" else "Directed"},
             alt="The arcs that were found",
         )
 
 
+def _why_unsure(network: Network, cause: int, effect: int) -> str:
+    test = next(test for test in sureness_tests(network, cause, effect) if not test.passes)
+    if test.table.a > test.table.b:
+        return "the cause is the commoner in tumours"
+    needed = f"{test.needed:,} needed" if test.needed <= test.table.a else "too few to be sure"
+    return f"both in {test.table.ab:,} {test.among}; {needed}"
+
+
 def _graph(network: Network, fate: str, limit_q: tuple[Significance, float] | None) -> Graph:
+    if fate == "unsure":
+        return build(network.vertex_set, replace(network.rule, confidence=0.0)).without(
+            network.graphs["build"]
+        )
     graph = next((removed_by(network, stage) for stage in STAGES[1:] if stage == fate), network.graph)
     return limit_q[0].passing(graph, limit_q[1]) if limit_q else graph

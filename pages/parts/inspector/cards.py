@@ -19,7 +19,7 @@ _STYLE = (_HERE / "evidence.css").read_text("utf-8")
 
 
 def show_pair_tables(explanation: Explanation, test: ParentTest | None = None) -> None:
-    """Show a pair's 2x2 table against the threshold, and the two that a common parent splits it into."""
+    """Show a pair's 2x2 table against the threshold, with its sureness or a common parent's two."""
     network, whole = explanation.network, explanation.table
     assert whole and explanation.cause is not None and explanation.effect is not None
     labels, rule = network.vertex_set.labels, network.rule
@@ -32,7 +32,10 @@ def show_pair_tables(explanation: Explanation, test: ParentTest | None = None) -
             f"With {labels[test.parent]}": test.with_parent,
             f"Without {labels[test.parent]}": test.without_parent,
         }
-    _show([_CARDS.two_by_two(title, counts, *pair, rule) for title, counts in tables.items()])
+    cards = [_CARDS.two_by_two(title, counts, *pair, rule) for title, counts in tables.items()]
+    if not test:
+        cards += [_CARDS.sureness(one, *pair, rule) for one in explanation.sureness]
+    _show(cards)
 
 
 def show_mokken(explanation: Explanation, test: WitnessTest) -> None:
@@ -43,10 +46,17 @@ def show_mokken(explanation: Explanation, test: WitnessTest) -> None:
     _show(
         [
             _CARDS.inequalities(
-                "Samples with both", "must not fall", "≤", ">", pairs, test.both, test.checks[:2]
+                "Samples with both", "must not fall", "≤", ">", pairs, test.both, test.checks[:2], test.slack
             ),
             _CARDS.inequalities(
-                "Samples with neither", "must not rise", "≥", "<", pairs, test.neither, test.checks[2:]
+                "Samples with neither",
+                "must not rise",
+                "≥",
+                "<",
+                pairs,
+                test.neither,
+                test.checks[2:],
+                test.slack,
             ),
         ]
     )

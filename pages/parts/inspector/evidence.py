@@ -26,6 +26,8 @@ _MOST_ROWS = 200
 def show_verdict(explanation: Explanation) -> None:
     """Show an arc's fate, and the reason in a sentence."""
     words, colour = FATE_NAMES[explanation.fate], _COLOURS.get(explanation.fate, "gray")
+    if not all(test.passes for test in explanation.sureness):
+        words += ": not sure"
     with st.container(border=True, gap="xsmall"):
         st.markdown(f"#### :{colour}[{words}]", anchors=False)
         st.markdown(plain(explanation.reason))
@@ -40,7 +42,7 @@ def show_strips(network: Network, vertices: Sequence[int], *, key: str) -> None:
 
 def show_triangle(network: Network, cause: int, effect: int, third: int | None, *, key: str) -> None:
     """Show a pair and a third vertex as a triangle, with their strips beside it."""
-    left, right = st.columns([2, 3], vertical_alignment="center")
+    left, right = st.columns([1.1, 1], vertical_alignment="center")
     with left:
         show_drawing(draw_triangle(network, cause, effect, third), key=f"{key}.triangle", height=200)
     with right:
@@ -53,13 +55,14 @@ def show_evidence(network: Network, explanation: Explanation, *, key: str) -> No
     i, j = explanation.cause, explanation.effect
     if i is None or j is None or i == j:
         return
-    views = {
-        "spurious": f"Common parents ({len(explanation.parents):,})" * bool(explanation.parents),
-        "redundant": f"Witnesses ({len(explanation.witnesses):,})" * bool(explanation.witnesses),
-        "robustness": "Retests" * bool(explanation.retests),
-        "build": "The pair alone",
-    }
-    views = {stage: words for stage, words in views.items() if words}
+    views = {}
+    if explanation.parents:
+        views["spurious"] = f"Common parents ({len(explanation.parents):,})"
+    if explanation.witnesses:
+        views["redundant"] = f"Witnesses ({len(explanation.witnesses):,})"
+    if explanation.retests:
+        views["robustness"] = "Retests"
+    views["build"] = "The pair alone"
     turned = explanation.stage == "redundant" and explanation.fate != "redundant"
     view = (
         explanation.stage
@@ -166,7 +169,7 @@ def _witnesses(explanation: Explanation, key: str, table_key: str) -> None:
         show_mokken(explanation, test)
         st.caption(
             f"{plain(vertices.labels[test.witness])}: {_witness_outcome(test)}. A witness on a two-arc path "
-            "makes the direct arc redundant when all four of Mokken's inequalities are met."
+            "makes the direct arc redundant when it lies between the two, as the four comparisons above test."
         )
 
 

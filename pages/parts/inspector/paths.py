@@ -33,7 +33,8 @@ def show_paths(network: Network, *, closed: bool) -> None:
         "Three genes, all linked. The first may be a common parent of the others, or the middle a witness."
         if closed
         else "The first gene leads to the middle and that to the last, yet first and last were never joined. "
-        "Each arc has a few errors, and along a path they add up (thesis 2.6)."
+        "Each arc has a few exceptions, and along a path they add up, until the ends no longer hold or are "
+        "no longer sure."
     )
     orders: dict[PathOrder, str] = {
         "all three": "samples with all three",

@@ -16,6 +16,7 @@ _MAKERS: dict[str, Callable[[], Lesson]] = {
     "Why the order of removal matters": pruning.order,
     "From expression to a cancer network": building.expression,
     "What it cannot tell: chance arcs": limits.chance,
+    "The test of sureness": limits.sureness,
     "What it cannot tell: hidden causes": limits.hidden_cause,
     "What it cannot tell: the cohort's share of tumours": limits.tumour_share,
     "What it cannot tell: mechanism": limits.mechanism,

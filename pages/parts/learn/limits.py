@@ -1,6 +1,8 @@
 """Lessons on what the method cannot tell."""
 
 from cchains_core.figures.teaching import draw_step
+from cchains_core.method.explanation import explain
+from cchains_core.method.network import Network
 from cchains_core.sensitivity.null_models.chance import plain_chance
 from cchains_core.simulation import cases
 from pages.parts.learn.lesson import Lesson, table_of
@@ -27,8 +29,8 @@ def chance() -> Lesson:
         choices=["None", "One or two", "More than five"],
         right=2,
         answer=f"There are {len(cause)}, and {(counts[cause] == 1).sum()} of them start at a gene that is "
-        "altered in one sample. No stage tests for luck, and no threshold removes an arc with H = 1. "
-        "**Always look at the number of samples behind an arc.**",
+        "altered in one sample. None of the thesis's stages tests for luck, and no threshold removes an arc "
+        "with H = 1. **Always look at the number of samples behind an arc.**",
         case=cases.unrelated,
         knob="Samples",
         values=[20, 40, 100, 200, 400],
@@ -36,6 +38,46 @@ def chance() -> Lesson:
         hint="Add samples, keeping each gene's frequency, and the arcs melt away. A whole genome always has "
         "very rare genes, so the Threshold page counts the chance arcs for your own data.",
         drawing=lambda n_samples: draw_step(cases.unrelated(n_samples), None),
+        remark=remark,
+    )
+
+
+def sureness() -> Lesson:
+    plain, tested = cases.noise_and_a_link(0), cases.noise_and_a_link(0.9)
+    (lucky,), (true,) = (explain(tested, *pair).sureness for pair in ("AF", "PQ"))
+    levels = {"No test": 0, "50%": 0.5, "80%": 0.8, "90%": 0.9, "95%": 0.95, "99%": 0.99}
+
+    def case(level: str) -> Network:
+        return cases.noise_and_a_link(levels[level])
+
+    def remark(level: str) -> str:
+        network = case(level)
+        found = explain(network, "P", "Q").fate == "kept"
+        chance, true_arc = network.graph.n_arcs - found, "found" if found else "lost"
+        return f"Chance arcs: **{chance}**. The true arc P → Q is **{true_arc}**."
+
+    return Lesson(
+        idea="No errors in two samples could well be luck. No errors in twenty could hardly be. So ask how "
+        "often the cause might come without its effect *in other patients*, at worst, given what was seen. "
+        "An arc is **sure** if H is still above the threshold at that worst rate.\n\n"
+        "The Replicable preset, which your own data starts with, builds only sure arcs. With no errors in "
+        "*n* samples, and a confidence of 90%:",
+        formula=r"\text{worst error rate} = 1 - 0.1^{\,1/n}",
+        question=f"Genes A to J are noise, and P truly brings on Q. The thesis's method draws "
+        f"{plain.graph.n_arcs} arcs. If we ask to be 90% sure, which are left?",
+        choices=["All with H = 1", "P → Q alone", "None"],
+        right=1,
+        answer=f"A → F and P → Q both have H = 1. But A is altered in {lucky.table.a} samples, so H could "
+        f"be as low as {lucky.assured:.2f}. P is altered in {true.table.a}, and H is at least "
+        f"{true.assured:.2f}. **Only an arc with enough samples behind it is likely to come back.**",
+        case=case,
+        knob="Confidence",
+        values=list(levels),
+        given="No test",
+        start="90%",
+        hint="Ask for less, and chance arcs return. Ask for 99%, and the true arc goes too: a small cohort "
+        "cannot be very sure of anything. So the usual confidence rises with the number of tumours.",
+        drawing=lambda level: draw_step(case(level), None),
         remark=remark,
     )
 

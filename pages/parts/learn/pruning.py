@@ -27,7 +27,8 @@ def spurious() -> Lesson:
         "though neither causes the other. Such an arc is **spurious**.\n\n"
         "The first pruning stage, Reichenbach's test, exposes it. Split the samples into those with the "
         "common parent K and those without. A real link survives in at least one half. The arc is removed "
-        "if it holds in neither:",
+        "if it holds in neither. Where every sample has B, no errors are expected and none can be seen. "
+        "H is then 0/0, which **counts as 0**: B is there with or without A.",
         formula=r"H_{A \to B \mid K} \le 0.5 \quad\text{and}\quad H_{A \to B \mid \text{not } K} \le 0.5",
         question=f"Over all samples, A → B has H = {pair.value:.2f} and is built. Look at the samples "
         "without K. Does the arc survive?",

@@ -1,5 +1,6 @@
 """CChains beside PC and co-expression."""
 
+import pandas as pd
 import streamlit as st
 
 from cchains_core.figures.simulation import comparison_chart
@@ -8,6 +9,18 @@ from cchains_core.simulation.scenario import Scenario
 from pages.parts.background import background
 from pages.parts.simulations.scores import score_table
 from pages.parts.widgets import chart
+
+
+def _best(scores: pd.Series) -> str:
+    """Say which methods have the highest F1, if any do better than another."""
+    if not scores.max() > 0:
+        return "no method finds a true one"
+    best = scores.nlargest(1, keep="all").index
+    return (
+        "the methods do equally well"
+        if len(best) == len(scores)
+        else f"the highest F1 goes to **{' and '.join(best)}**"
+    )
 
 
 def show(scenario: Scenario) -> None:
@@ -28,6 +41,6 @@ def show(scenario: Scenario) -> None:
         return
     chart(comparison_chart(table), key="comparison", alt="Precision, recall and F1 of the three methods")
     tuned = table[table["setting"] == "tuned"].set_index("method").round(2)
-    best = {kind: " and ".join(tuned[f"{kind}_f1"].nlargest(1, keep="all").index) for kind in ("link", "arc")}
-    st.markdown(f"Highest F1 here: **{best['link']}** for links, **{best['arc']}** for arcs.")
+    links, arcs = _best(tuned["link_f1"]), _best(tuned["arc_f1"])
+    st.markdown(f"For links, {links}. For arcs, which must also point the right way, {arcs}.")
     score_table(table, "simulated-comparison")

@@ -38,7 +38,7 @@ def show(scenario: Scenario) -> None:
             label_visibility="collapsed",
         )
         rule = f"{network.settings.metric} > {network.settings.threshold:g}"
-        st.caption(f"The result after this stage, at {rule}. The threshold is the one in the sidebar.")
+        st.caption(f"After this stage of the thesis's method, at the sidebar's threshold: {rule}.")
 
     found = gene_arcs(network.graphs[stage])
     links = verdicts(found, simulated.truth, simulated.cohort.genes)

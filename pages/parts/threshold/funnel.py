@@ -6,15 +6,15 @@ import pandas as pd
 import streamlit as st
 
 from cchains_core.analysis.arcs.structure import StageCount
-from cchains_core.figures.theme import CHANCE, STAGE_COLOURS, STAGE_NAMES, faded
+from cchains_core.figures.theme import CHANCE, STAGE_COLOURS, faded
 from cchains_core.settings import STAGES, Settings, Stage
 from cchains_core.wording import counted
 
-PURPOSES: dict[Stage, str] = {
-    "build": "links every pair above the threshold",
-    "spurious": "drops arcs that a common cause explains",
-    "redundant": "drops shortcuts that a chain explains",
-    "robustness": "orients or drops undirected edges",
+STEPS: dict[Stage, tuple[str, str]] = {
+    "build": ("Built", "every pair above the threshold"),
+    "spurious": ("Left after Spurious", "without arcs that a common cause explains"),
+    "redundant": ("Left after Redundant", "without shortcuts that a chain explains"),
+    "robustness": ("Left after Robustness", "undirected edges are oriented or dropped"),
 }
 CHANCES = {
     "burden_aware": ("Chance, burden-aware", "samples keep their number of alterations"),
@@ -22,43 +22,59 @@ CHANCES = {
 }
 
 
-def show_funnel(settings: Settings, counts: Sequence[StageCount], chance: pd.Series | None) -> None:
-    """Draw the stages counted so far, and the row of an `arc_curve` at this threshold, if it is known."""
-    built = counts[0].arcs if counts else 0
+def show_funnel(
+    settings: Settings, counts: Sequence[StageCount], unsure: int | None, curve: pd.DataFrame | None
+) -> None:
+    """Draw the stages counted so far and, once known, the `unsure` pairs and the chance of an `arc_curve`."""
+    built, tested = counts[0].arcs if counts else 0, settings.confidence != 0
+    chance = None if curve is None else curve[curve["threshold"] == settings.threshold].iloc[0]
     full = max(1, *(count.arcs for count in counts), *([0] if chance is None else chance[list(CHANCES)]))
-    stages = []
+    stages = [_unsure_row(counts, unsure)] if tested else []
     for place, stage in enumerate(STAGES):
-        name, colour = STAGE_NAMES[stage], STAGE_COLOURS[stage]
+        (name, purpose), colour = STEPS[stage], STAGE_COLOURS[stage]
+        if stage == "build" and tested:
+            purpose = "the pairs that are sure"
         if place >= len(counts):
-            stages.append(_row(stage, name, PURPOSES[stage], colour))
+            stages.append(_row(stage, name, purpose, colour))
             continue
         count = counts[place]
         did = "switched off" if stage in settings.skip else _did(count) if place else ""
         note = " · ".join(filter(None, [counted(count.undirected, "undirected edge"), did]))
         bars = count.arcs / full, count.arcs_removed / full
-        stages.append(_row(stage, name, PURPOSES[stage], colour, f"{count.arcs:,}", note, *bars))
+        stages.append(_row(stage, name, purpose, colour, f"{count.arcs:,}", note, *bars))
     chances = []
     for column, (name, meaning) in CHANCES.items():
         if chance is None or not counts:
             chances.append(_row(column, name, meaning, CHANCE))
             continue
         arcs = chance[column]
-        note = f"{arcs / built:.0%} as many as were built" if built else "none were built"
+        note = f"{arcs / built:.1%} as many as were built" if built else "none were built"
         figure = f"{arcs:,.0f}" if arcs >= 10 else f"{arcs:.2g}"
         chances.append(_row(column, name, meaning, CHANCE, figure, note, arcs / full))
     st.html(
         f'<div class="funnel" data-threshold="{settings.threshold}" data-stages="{len(counts)}">'
-        f"<h6>Arcs left after each stage</h6>{''.join(stages)}"
+        f"<h6>From pairs of genes to the final arcs</h6>{''.join(stages)}"
         f"<h6>Arcs that would be built if the genes were unrelated</h6>{''.join(chances)}</div>"
     )
+
+
+def _unsure_row(counts: Sequence[StageCount], unsure: int | None) -> str:
+    words = "unsure", "Pairs above the threshold", "in these samples", CHANCE
+    if unsure is None or not counts:
+        return _row(*words)
+    sure = counts[0].arcs + counts[0].undirected
+    pairs = sure + unsure
+    note = f"the test of sureness removed {unsure:,} ({unsure / pairs:.1%})" if pairs else ""
+    return _row(*words, f"{pairs:,}", note)
 
 
 def _did(count: StageCount) -> str:
     removed = [
         counted(n, noun) for n, noun in ((count.arcs_removed, "arc"), (count.undirected_removed, "edge")) if n
     ]
-    parts = [f"removed {' and '.join(removed)}"] * bool(removed)
-    parts += [f"oriented {counted(count.oriented, 'edge')}"] * bool(count.oriented)
+    parts = [f"removed {' and '.join(removed)}"] if removed else []
+    if count.oriented:
+        parts.append(f"oriented {counted(count.oriented, 'edge')}")
     return ", ".join(parts) or "no change"
 
 

@@ -4,10 +4,12 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from cchains_core.method.build import count_unsure
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import VertexSet
 from cchains_core.sensitivity.null_models.chance import EVERY_HUNDREDTH, arc_curve
-from pages.parts.background import background
+from cchains_core.settings import Settings
+from pages.parts.background import background, finished
 from pages.parts.network import known_counts, network_run
 from pages.parts.state import session
 from pages.parts.threshold.funnel import show_funnel
@@ -21,32 +23,48 @@ def live_counts(vertices: VertexSet, slider: DeltaGenerator) -> tuple[Network | 
     """Draw the funnel and the slider. Return the network, perhaps stale, and the arc curve."""
     state = session()
     settings = state.settings
-    funnel = st.container()
+    funnel = st.empty()
     counts = known_counts(vertices)
     run = network_run(vertices, stale=True, brief=bool(counts))
     counts = counts or run.partial or ()
-    curve = _curve(vertices) if run.result or "curve" in state.jobs else None
+    unsure, curve = finished("unsure", (vertices, settings)), finished("curve", _curve_inputs(vertices))
+    if curve is None or (unsure is None and settings.confidence != 0):  # the stages must not wait for these
+        with funnel:
+            show_funnel(settings, counts, unsure, curve)
+    if (network := run.result) and settings.confidence != 0:
+        built = network.graphs["build"]
+        unsure = background(
+            "unsure",
+            (vertices, settings),
+            lambda job: count_unsure(built),
+            label="Counting unsure pairs",
+            brief=True,
+        ).result
+    if network or "curve" in state.jobs:
+        curve = _curve(vertices)
     with funnel:
-        show_funnel(
-            settings,
-            counts,
-            None if curve is None else curve[curve["threshold"] == settings.threshold].iloc[0],
-        )
+        show_funnel(settings, counts, unsure, curve)
     with slider:
         threshold_slider(live=len(vertices) ** 2 * max(vertices.n_samples, 600) <= LIVE_WORK)
     return run.result or run.stale, curve
 
 
+def _curve_inputs(vertices: VertexSet) -> tuple[VertexSet, Settings, frozenset[float]]:
+    now = session().settings
+    return (
+        vertices,
+        now.replace(threshold=0, skip=(), tolerant=False),
+        frozenset([*EVERY_HUNDREDTH, now.threshold]),
+    )
+
+
 def _curve(vertices: VertexSet) -> pd.DataFrame | None:
     """Return the built and the chance arcs at every threshold, so that a drag needs no shuffles."""
-    metric, thresholds = (
-        session().settings.metric,
-        frozenset([*EVERY_HUNDREDTH, session().settings.threshold]),
-    )
+    inputs = _, settings, thresholds = _curve_inputs(vertices)
     return background(
         "curve",
-        (vertices, metric, thresholds),
-        lambda job: arc_curve(vertices, metric, thresholds, progress=job.progress),
+        inputs,
+        lambda job: arc_curve(vertices, thresholds=thresholds, settings=settings, progress=job.progress),
         label="Counting chance arcs",
         brief=True,
     ).result
