@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cchains_core.cohort.alterations import Alterations
+from cchains_core.cohort.alterations import Alterations, packed_changes
 from cchains_core.cohort.bounds import Bounds
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.cohort.fold_change import Indices, fold_changes, usable_samples
@@ -52,6 +52,7 @@ def gene_profile(cohort: Cohort, settings: Settings, row: int) -> pd.DataFrame:
 def sample_burden(alterations: Alterations) -> pd.DataFrame:
     """Return each sample's number of ``altered`` genes, highest first, and of genes altered in it ``alone``.
 
+    All the cohort's genes count, whatever the subset and the filters: those would hide a wild sample.
     An ``outlier`` is above its group's upper fence, 1.5 interquartile ranges past the third quartile, on a
     log scale: burdens are skewed, and a linear fence would flag ordinary samples.
 
@@ -61,7 +62,10 @@ def sample_burden(alterations: Alterations) -> pd.DataFrame:
     0      1              2      1    False
     1      0              1      0    False
     """
-    genes = alterations.matrix[: len(alterations.ids) - alterations.has_cancer]
+    cohort, settings = alterations.cohort, alterations.settings
+    columns = np.union1d(usable_samples(cohort, settings), alterations.columns)  # the normals too
+    up, down, _ = packed_changes(cohort, settings, columns)
+    genes = np.unpackbits(up | down, axis=1).view(bool)[:, np.searchsorted(columns, alterations.columns)]
     table = pd.DataFrame(
         {
             "sample": alterations.samples,

@@ -40,8 +40,11 @@ def test_profile_marks_what_the_matrix_does(cohort, direction):
         assert profile["altered"].tolist() == alterations.matrix[row].tolist()
 
 
-def test_the_wild_sample_is_the_outlier(cohort):
-    burden = sample_burden(discretize(cohort))
+@pytest.mark.parametrize(
+    "options", [{}, {"preset": "thesis"}, {"subset": "specific", "subset_size": 3}, {"tumours_only": True}]
+)
+def test_the_wild_sample_is_the_outlier_among_all_genes(cohort, options):
+    burden = sample_burden(discretize(cohort, **options))
     assert burden.loc[burden["outlier"] & (burden["group"] == "tumour"), "sample"].tolist() == ["10"]
     assert burden["altered"][0] == (abs(changes_of(cohort)[:, 10]) > 1).sum()
 

@@ -94,5 +94,5 @@ def test_depmap_symbols_are_found():
 
 
 def test_cell_lines_under_the_heading_sample():
-    cohort = read("binary-headed-sample-flipped", "human.tsv", None, genes_in="rows")
+    cohort = read("binary-headed-sample-flipped", "human.tsv", None)
     assert (cohort.genes[0], cohort.samples[0]) == ("ARID1A", "A549")

@@ -346,6 +346,7 @@ def test_small_tables_are_read_the_right_way_round(text, genes):
 def test_a_heading_that_disagrees_with_the_names_is_asked_about():
     assert asked("gene,a,b,c\nP1,0,1,1\nP2,1,1,0\n").keyword == "genes_in"
     assert asked("sample,a,b,c\nFOXA1,0,1,1\nSPOP,1,1,0\n").keyword == "genes_in"
+    assert asked("sample,A549,HELA,K562\nFOO1,0,1,1\nBAR,1,1,0\n").keyword == "genes_in"
 
 
 def test_numbers_that_fit_the_sheet_both_ways_are_asked_about():

@@ -65,6 +65,7 @@ BROKEN = {
     "repeated sample": (TABLE.replace(",c", ",a"), "Sample 'a' appears more than once"),
     "all missing": ("gene,a,b\nG1,1,\nG2,,2\n", "Every gene"),
     "a sheet": ("sample,group\na,normal\nb,tumour\n", "no columns of numbers"),
+    "test results": (",baseMean,log2FoldChange,padj\nG1,200.5,1.5,0.1\n", "differential expression test"),
     "long format": ("gene,sample,value\nA,s1,1\nA,s2,2\n", "pivot it"),
     "only totals": ("gene,a,b\nTotal,1,2\n", "no genes"),
     "binary": (np.random.default_rng(0).bytes(9000), "binary file"),

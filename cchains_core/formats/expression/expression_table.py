@@ -45,6 +45,12 @@ def read_table(grid: Grid, options: DataOptions, listed: Collection[str], progre
     elif _FEATURE_COUNTS.issubset(layout.names):
         measure, genes_in = "featureCounts", "rows"
 
+    titles = set(map(heading, layout.names))
+    if not (titles.isdisjoint(headings.FOLD_CHANGE) or titles.isdisjoint(headings.P_VALUE)):
+        raise InputError(
+            f"{grid.name} holds the results of a differential expression test; "
+            "give the table that it was run on, with a column for each sample."
+        )
     if (chosen := find_column(layout.names, [heading(options.group_column or "group")])) is not None:
         layout = replace(layout, values=[c for c in layout.values if c != chosen] or layout.values)
     numbers = set(layout.values)

@@ -34,6 +34,8 @@ _ABOUT_GENES = _names(
     " exonlength startposition endposition gccontent"
 )
 _ABOUT_SAMPLES = _names("age sex gender batch stage grade purity")
+FOLD_CHANGE = _names("log2foldchange logfc log2fc logfoldchanges avglog2fc foldchange")
+P_VALUE = _names("pvalue pval pvals padj adjpval fdr qvalue")
 TOTAL = _names("total totals grandtotal sum mean average")
 
 NOT_VALUES = frozenset((*ANY_ID, *ROW_NUMBER, *FILE, *GROUP, *_ABOUT_GENES, *_ABOUT_SAMPLES, *TOTAL))

@@ -9,6 +9,7 @@ from cchains_core.cohort.questions import Question
 from cchains_core.cohort.sample_names import barcode, file_key
 from cchains_core.formats.expression import headings
 from cchains_core.formats.grids.grid import heading
+from cchains_core.genes.catalogue import identify
 from cchains_core.wording import quoted
 
 GenesIn = Literal["rows", "columns"]
@@ -58,6 +59,8 @@ def find_orientation(
     for evidence in (in_sheet, *looks, lean(lambda name: name in listed)):
         if abs(evidence) > 0.25:
             return "rows" if evidence > 0 else "columns"
+    if not named and abs(human := _share_of_genes(rows) - _share_of_genes(columns)) > 0.5:
+        return "rows" if human > 0 else "columns"
     if (named and not (torn and (binary or grouped))) or len(rows) > MAX_SAMPLES:
         return "rows"
     if grouped or len(columns) > MAX_SAMPLES:
@@ -85,6 +88,12 @@ def find_orientation(
         ORIENTATIONS,
         "rows" if rows else "columns",
     )
+
+
+def _share_of_genes(names: Sequence[str]) -> float:
+    """Return the share of names that are human genes' symbols. Short ones, such as C1, name samples too."""
+    some = [name for name in names[:: 1 + len(names) // 200] if len(name) > 2 and name.isupper()]
+    return int((identify(some) >= 0).sum()) / len(names[:: 1 + len(names) // 200]) if len(some) > 2 else 0
 
 
 def _like_symbols(names: Sequence[str]) -> bool:

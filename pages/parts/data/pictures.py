@@ -89,8 +89,8 @@ def show_samples(vertices: VertexSet) -> None:
     burden = cached("burden", vertices, partial(sample_burden, alterations))
     chart(burden_chart(burden), key="burden", alt="The number of genes altered in each sample")
     st.caption(
-        "A sample with far more alterations than the rest makes arcs by itself, and the genes altered in it "
-        "alone merge into one vertex that can top the rankings."
+        "Counted on all genes, whatever the subset and filters. A sample with far more alterations than the "
+        "rest may be a failed library, and can make arcs by itself."
     )
     excluded, outliers = state.settings.excluded, burden.loc[burden["outlier"], "sample"].tolist()
     with st.container(horizontal=True, vertical_alignment="bottom"):
