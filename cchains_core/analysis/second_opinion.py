@@ -1,6 +1,5 @@
 """PC and FCI on a few genes of a network, as a check on its arcs and a guide to the next experiment."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -44,17 +43,18 @@ class SecondOpinion:
     arcs: pd.DataFrame | None
 
 
-def gene_table(network: Network, vertices: Sequence[int]) -> pd.DataFrame:
-    """Return the 0/1 rows of some vertices as columns, named by symbol unless two share one."""
+def vertex_columns(network: Network, vertices: Sequence[int]) -> pd.DataFrame:
+    """Return the 0/1 rows of some vertices as columns, under their labels."""
     vertex_set = network.vertex_set
-    uses = Counter(vertex_set.labels[vertex] for vertex in vertices)
-    names = [
-        vertex_set.labels[v]
-        if uses[vertex_set.labels[v]] == 1 or v == vertex_set.cancer
-        else vertex_set.names[v]
-        for v in vertices
-    ]
-    return pd.DataFrame(vertex_set.matrix(list(vertices)).T.astype(int), columns=names)
+    labels = [vertex_set.labels[vertex] for vertex in vertices]
+    return pd.DataFrame(vertex_set.matrix(list(vertices)).T.astype(int), columns=labels)
+
+
+def perturbed_vertices(network: Network, experiments: Design, shown: Sequence[int]) -> list[int]:
+    """Return a vertex for each perturbed gene that is in the network, but in none of those `shown`."""
+    genes = sorted({target for condition in experiments.conditions for target in condition.targets})
+    found = [network.vertex_set.search(gene) for gene in genes]
+    return [max(vertices) for vertices in found if vertices and set(vertices).isdisjoint(shown)]
 
 
 def review_genes(
@@ -70,7 +70,7 @@ def review_genes(
 
     The columns of `experiments` may be the id or symbol of any gene in those vertices, or a module's name.
     """
-    table = gene_table(network, vertices)
+    table = vertex_columns(network, vertices)
     name_of = dict(zip(map(int, vertices), table.columns, strict=True))
     table, notes = informative(table)
     source = Samples(table, alpha=alpha)

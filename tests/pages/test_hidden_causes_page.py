@@ -3,10 +3,11 @@ import pandas as pd
 import pytest
 from driving import labelled, open_page, open_tab, shown_text, state
 
-from cchains_core.analysis.second_opinion import gene_table, review_genes
+from cchains_core.analysis.second_opinion import review_genes, vertex_columns
 from cchains_core.cohort.alterations import discretize
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.constraint.design import split_design
+from cchains_core.constraint.effects import effect_size
 from cchains_core.constraint.model import CausalModel
 from cchains_core.constraint.oracle import Oracle
 from cchains_core.constraint.sampling import sample, sample_experiments, with_binary_tables
@@ -15,6 +16,8 @@ from cchains_core.figures.graphs.causal import WRONG, draw_findings, draw_marks,
 from cchains_core.formats.causal.causal_models import example_model
 from cchains_core.method.discovery import discover
 from cchains_core.settings import Settings
+from pages.parts.state import Upload
+from tests.constraint.lab_tables import knockdown_table, lab_table
 
 # X causes **Y**, which causes cancer. A hidden cause joins Z to Y.
 GENES = with_binary_tables(CausalModel.from_edges("X->**Y** **Y**->Cancer **Y**<->Z"))
@@ -37,11 +40,20 @@ def choose(at, key, value):
     return shown_text(at)
 
 
+def frame_with(at, column):
+    return next(table.value for table in at.dataframe if column in table.value)
+
+
+def upload(at, key, table):
+    return choose(at, f"{key}.file", Upload("lab.csv", table.to_csv(index=False).encode(), key))
+
+
 def test_stepping_through_a_known_network(cohort):
     at = opened(cohort)
     assert "7 found, 0 unknown, 0 wrong" in shown_text(at)
     labelled(at.slider, "Experiments done").set_value(0).run()
     assert "Before any experiment" in shown_text(at)
+    assert "unknown" in set(frame_with(at, "status").status)
     labelled(at.slider, "Experiments done").set_value(1).run()
     assert "Experiment 1: intervene on tub" in shown_text(at)
     assert "either is downstream of tub" in at.dataframe[0].value.conclusion.tolist()
@@ -50,7 +62,9 @@ def test_stepping_through_a_known_network(cohort):
 def test_choosing_the_experiments(cohort):
     at = opened(cohort)
     labelled(at.toggle, "Choose them myself").set_value(True).run()
+    labelled(at.toggle, "Clamp").set_value(True).run()
     assert "Best next: tub" in shown_text(at)
+    assert "After 0 experiments" in shown_text(at)
     labelled(at.multiselect, "Intervene on").set_value(["bronc", "lung"]).run()
     assert "Experiment 2: intervene on lung" in shown_text(at)
     assert "bronc ↔ lung" in shown_text(at)
@@ -68,6 +82,7 @@ def test_clamping_settles_alarm(cohort):
     labelled(at.selectbox, "Network").set_value("ALARM").run()
     labelled(at.multiselect, "Hidden nodes").set_value(["INTUBATION", "KINKEDTUBE"]).run()
     assert "7 unknown, 0 wrong" in shown_text(at)
+    assert "Only clamping can settle" in shown_text(at)
     labelled(at.toggle, "Clamp").set_value(True).run()
     assert "49 found, 0 unknown, 0 wrong" in shown_text(at)
 
@@ -83,8 +98,8 @@ def test_table_1_is_live(cohort):
 def test_genes_of_the_subgraph(cohort):
     at = opened(cohort, "Your genes")
     assert "may have a hidden cause" in shown_text(at)
-    assert any(r"Perturb **\*\*Y\*\*** next" in message.value for message in at.success)
-    assert set(at.dataframe[2].value.variable) == {"X", "**Y**"}
+    assert any(r"Perturb \*\*Y\*\* next" in message.value for message in at.success)
+    assert set(frame_with(at, "open_questions").variable) == {"X", "**Y**"}
     labelled(at.slider, "Genes from").set_value(1).run()
     assert "1 of the 2 vertices" in shown_text(at)
 
@@ -96,10 +111,60 @@ def test_the_example_table(cohort):
     assert "simulated rows" in shown_text(at)
 
 
+def test_the_effect_of_an_intervention_in_a_known_network(cohort):
+    at = opened(cohort)
+    labelled(at.selectbox, "Change").set_value("tub").run()
+    labelled(at.selectbox, "And watch").set_value("xray").run()
+    assert "Taking tub from no to yes moves the chance that xray is yes by +0.879" in shown_text(at)
+
+
+def test_a_drug_is_asked_about_and_the_answer_outlasts_other_tabs(cohort):
+    at = opened(cohort, "Your table")
+    text = upload(at, "table", knockdown_table(0).replace({"intervention": {"": "DMSO", "MYC": "JQ1"}}))
+    assert "What does each act on?" in text and "--" not in text and not at.dataframe
+    labelled(at.selectbox, "JQ1").set_value("MYC").run()
+    choose(at, "hidden_causes", "Two variables")
+    assert "2 present, 0 unknown" in choose(at, "hidden_causes", "Your table")
+    labelled(at.selectbox, "Change").set_value("MYC").run()
+    labelled(at.selectbox, "And watch").set_value("CCND1").run()
+    (row,) = frame_with(at, "size").itertuples()
+    assert (row.experiment, row.low < 0.65 < row.high) == ("JQ1", True)
+
+
+def test_your_genes_does_not_recommend_an_experiment_that_is_done(cohort):
+    at = opened(cohort, "Your genes")
+    upload(at, "genes", sample_experiments(GENES, 1_000, ["**Y**"], seed=1).drop(columns="Cancer"))
+    choose(at, "hidden_causes", "Your table")
+    text = choose(at, "hidden_causes", "Your genes")
+    assert "Experiment 1: intervene on **Y**" in text
+    assert "Perturb **Y**" not in text
+
+
+def test_experiments_on_genes_reach_vertices_with_a_direction_and_modules():
+    random = np.random.default_rng(0)
+    first = np.arange(400) >= 220
+    second = first | (np.arange(400) >= 130)
+    logs = np.array([*[3 * first] * 5, *[-3 * second] * 5, 3 * first - 3 * (second & ~first)])
+    logs = logs + random.normal(0, 0.1, (11, 400))
+    genes = [*(f"A{n}" for n in range(5)), *(f"B{n}" for n in range(5)), "BOTH"]
+    made = Cohort.from_array(2 ** (logs + 8), genes=genes, groups=["normal"] * 100 + ["tumour"] * 300)
+    table = lab_table({("A0", "B0"): -1, ("A0", "B1"): -1}, {"A0": -3, "BOTH": -3}, 0, noise={"BOTH": 0.5})
+    for preset, table_used in (("replicable", table), ("modules", table.query("intervention != 'BOTH'"))):
+        network = discover(made, preset=preset)
+        vertex_set = network.vertex_set
+        cause, effect = (vertex_set.labels[vertex_set.find(gene)] for gene in ("A0", "B0"))
+        findings = review_genes(
+            network, range(len(vertex_set)), experiments=split_design(table_used)
+        ).findings
+        assert findings.experiments[0].variable == cause
+        assert not any(name == cause or "BOTH" in name for name in findings.prospects)
+        assert effect_size(findings, cause, effect)["size"].iloc[0] > 0  # more of A, and B is further down
+
+
 def test_experiments_settle_the_arcs_among_genes(cohort):
     network = discover(discretize(cohort), threshold=0.2)
     vertices = range(len(network.vertex_set))
-    assert set(gene_table(network, vertices)) == set(GENES.observed)
+    assert set(vertex_columns(network, vertices)) == set(GENES.observed)
 
     def verdicts(**options):
         arcs = review_genes(network, vertices, **options).arcs

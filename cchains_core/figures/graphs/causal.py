@@ -56,13 +56,13 @@ def model_nodes(model: causal.CausalModel) -> list[Node]:
 
 
 def opinion_nodes(opinion: SecondOpinion) -> list[Node]:
-    """Return the variables, placed so that the CChains arcs, or else PC's, run one way."""
-    pc = opinion.pc.to_frame()
-    leading = pc[pc.target_mark == "arrow"] if opinion.arcs is None else opinion.arcs
+    """Return the variables, placed so that the CChains arcs, or else the arcs found, run one way."""
+    found = opinion.findings.marks.to_frame()
+    leading = found[found.target_mark == "arrow"] if opinion.arcs is None else opinion.arcs
     arcs = list(zip(leading.source, leading.target, strict=True))
     names = sorted({*opinion.pc.names, *leading.source, *leading.target})
     nodes = [Node(name, colour=theme.CANCER, solid=True) if name == CANCER else Node(name) for name in names]
-    return _placed(nodes, arcs or list(zip(pc.source, pc.target, strict=True)))
+    return _placed(nodes, arcs or list(zip(found.source, found.target, strict=True)))
 
 
 def draw_model(model: causal.CausalModel, nodes: Sequence[Node]) -> Drawing:

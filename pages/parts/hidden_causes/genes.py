@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from cchains_core.analysis.second_opinion import gene_table, review_genes
+from cchains_core.analysis.second_opinion import perturbed_vertices, review_genes, vertex_columns
 from cchains_core.analysis.tracing.subgraph import default_centre, subgraph
 from cchains_core.formats.exports.tables import table_bytes
 from cchains_core.method.network import Network
@@ -31,29 +31,35 @@ def show() -> None:
     left, right = st.columns([5, 1], vertical_alignment="bottom")
     with left:
         count = ask.slider("Genes from the subgraph", 1, MAX_GENES, key="genes.count", default=8)
+    summary = st.empty()
+    with st.expander(
+        "Add your experiments on these genes", bool(ask.chosen("genes.file")), icon=":material/upload:"
+    ):
+        experiments, identity = uploaded_design("genes")
+    perturbed = perturbed_vertices(network, experiments, offered[:count]) if experiments else []
     with right.popover("More", icon=":material/tune:", width="stretch"):
-        ids = {network.vertex_set.names[vertex]: labels[vertex] for vertex in offered}
+        names = network.vertex_set.names
+        usual = [v for v in dict.fromkeys([*perturbed, *offered[:count]]) if v != centre][:MAX_GENES]
         chosen = ask.several(
             "Genes",
-            ids,
-            key=f"genes.chosen.{labels[centre]}.{count}",
-            default=list(ids)[:count],
+            {names[vertex]: labels[vertex] for vertex in (*usual, *offered)},
+            key=f"genes.chosen.{labels[centre]}.{count}.{[names[vertex] for vertex in perturbed]}",
+            default=[names[vertex] for vertex in usual],
             max_selections=MAX_GENES,
             help=f"The first {OFFERED} of the subgraph are offered.",
         )
-        genes = [network.vertex_set.of_id[gene] for gene in chosen]
+        vertices = (centre, *(network.vertex_set.of_id[gene] for gene in chosen))
         alpha, depth = search_settings("genes")
-        vertices = (centre, *genes)
         download(
-            "The 0/1 table of these genes", lambda: table_bytes(gene_table(network, vertices)), "genes.tsv"
+            "The 0/1 table of these genes",
+            lambda: table_bytes(vertex_columns(network, vertices)),
+            "genes.tsv",
         )
-    st.caption(
-        f"{len(genes)} of the {total:,} vertices in the subgraph around {plain(labels[centre])}, "
-        f"by default those of highest contrast, in {network.vertex_set.n_samples:,} samples. "
+    summary.caption(
+        f"{len(chosen)} of the {total:,} vertices in the subgraph around {plain(labels[centre])}, in "
+        f"{network.vertex_set.n_samples:,} samples: by default its first, and the genes that you perturbed. "
         "Every gene left out is a possible hidden cause."
     )
-    with st.expander("Add your experiments on these genes", icon=":material/upload:"):
-        experiments, identity = uploaded_design("genes")
     review = partial(review_genes, network, vertices, experiments=experiments, alpha=alpha, depth=depth)
     show_opinion("genes", (network, vertices, identity, alpha, depth), review)
 

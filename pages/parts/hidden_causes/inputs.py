@@ -8,18 +8,21 @@ import pandas as pd
 import streamlit as st
 
 from cchains_core.cohort.questions import Question
-from cchains_core.constraint.design import Design, split_design
+from cchains_core.constraint.design import CONTROL, MEASURED, OMIT, Design, UnknownTargets, split_design
 from cchains_core.constraint.source import ALPHA
+from cchains_core.errors import InputError
 from cchains_core.formats.causal.variables import read_variables
 from pages.parts import ask
-from pages.parts.background import background
+from pages.parts.background import background, cached
 from pages.parts.widgets import plain
 
+MAX_QUESTIONS = 60
 ROWS = (200, 500, 1_000, 2_000, 5_000, 10_000, 20_000, 50_000)
 _LAYOUT = (
-    "Samples in rows and variables in columns. A column called *intervention* names the variable that was "
-    "perturbed in each row, and is empty in control rows."
+    "Samples in rows and variables in columns, with a column such as *condition* that says what was done to "
+    "each row: *WT*, *siKRAS*, *APC_KO*."
 )
+_OTHER_ANSWERS = {CONTROL: "Nothing: these rows are controls", OMIT: "Leave these rows out"}
 
 
 def search_settings(key: str) -> tuple[float, int | None]:
@@ -66,28 +69,58 @@ def uploaded_design(key: str) -> tuple[Design | None, Hashable]:
         raise run.error
     if run.result is None:
         st.stop()
-    roles = _roles(run.result, f"{key}.{upload.id}")
-    return split_design(run.result, **roles), (upload.id, *answers.items(), repr(roles))
+    identity = (upload.id, *answers.items())
+    design, roles = _design(run.result, f"{key}.{upload.id}", identity)
+    return design, (identity, roles)
 
 
-def _roles(table: pd.DataFrame, key: str) -> dict[str, Any]:
+def _design(table: pd.DataFrame, key: str, identity: Hashable) -> tuple[Design, str]:
+    """Ask what the table does not say itself. Return its design, and the answers as text."""
     names = list(table.columns)
-    binary = [name for name, is_binary in table.isin([0, 1]).all().items() if is_binary]
-    with st.expander("Columns and experiments"):
-        left, right = st.columns(2)
+    with st.expander("Columns"):
+        left, middle, right = st.columns(3)
         with left:
             ignore = ask.several("Columns to leave out", names, key=f"{key}.ignore")
+        names = [name for name in names if name not in ignore]
+        with middle:
             column = ask.select_or_none(
-                "Column that names each row's target", names, key=f"{key}.column", placeholder="Find it"
+                "Column that names the experiments", names, key=f"{key}.column", placeholder="Find it"
             )
         with right:
-            drop_rows = ask.several("Leave out the rows with a 1 in", binary, key=f"{key}.drop")
-            marks = ask.several("0/1 columns that mark an experiment", binary, key=f"{key}.marks")
-            targets = {
-                mark: ask.select_or_none(f"{plain(str(mark))} acts on", names, key=f"{key}.target.{mark}")
-                for mark in marks
-            }
-    if None in targets.values():
-        st.info("Say which variable each marked column acts on.", icon=":material/info:")
+            binary = cached("0/1 columns", identity, lambda: list(table.columns[table.isin([0, 1]).all()]))
+            offered = [name for name in names if name in binary and name != column]
+            marks = ask.several("0/1 columns that mark an experiment", offered, key=f"{key}.marks")
+    targets: dict[str, str] = {}
+    if marks:
+        variables = [name for name in names if name not in (column, *marks)]
+        targets = _targets(UnknownTargets("These 0/1 columns mark experiments", marks, variables, None), key)
+    while True:
+        roles = repr((ignore, column, targets))
+        split = partial(split_design, table, column=column, targets=targets, ignore=ignore)
+        try:
+            return cached("design", (identity, roles), split), roles
+        except UnknownTargets as question:
+            targets = targets | _targets(question, key)
+
+
+def _targets(question: UnknownTargets, key: str) -> dict[str, str]:
+    """Ask what each label or 0/1 column acts on, and stop the page until all are answered."""
+    with st.container(border=True):
+        st.markdown(f"{plain(question.cause)} **What does each act on?**")
+        options = _OTHER_ANSWERS | {name: name for name in question.variables}
+        if not question.column:
+            options[MEASURED] = "Nothing: it is a measured variable"
+        elif ask.toggle("No, this column is a measured variable", key=f"{key}.measured.{question.column}"):
+            return {question.column: MEASURED}
+        if len(question.guesses) > MAX_QUESTIONS:
+            raise InputError("There are too many labels to ask about; name each after the column it acts on.")
+        answers, places = {}, st.columns(3)
+        for number, (label, guess) in enumerate(question.guesses.items()):
+            with places[number % 3]:
+                if answer := ask.select_or_none(
+                    plain(label), options, key=f"{key}.target.{label}", default=guess
+                ):
+                    answers[label] = answer
+    if len(answers) < len(question.guesses):
         st.stop()
-    return {"ignore": ignore, "drop_rows": drop_rows, "column": column, "targets": targets}
+    return answers

@@ -18,7 +18,13 @@ from cchains_core.wording import counted
 from pages.parts import ask
 from pages.parts.background import background
 from pages.parts.hidden_causes.inputs import ROWS, search_settings
-from pages.parts.hidden_causes.results import show_downloads, show_experiment, show_pictures, show_remarks
+from pages.parts.hidden_causes.results import (
+    show_downloads,
+    show_effect,
+    show_experiment,
+    show_pictures,
+    show_remarks,
+)
 from pages.parts.widgets import plain
 
 MAX_NODES = 80
@@ -71,7 +77,9 @@ def show() -> None:
                 step = ask.slider("Experiments done", 0, step, key=f"known.step.{key}", default=step)
         elif findings.prospects:
             stepper.caption(f"Best next: {plain(next(iter(findings.prospects)))}")
-        _show_study(model, findings, step, "FCI" if procedure == "sound" else "IC", EXAMPLE_MODELS.get(name))
+        _show_study(model, findings, step, procedure == "sound", key)
+        if credit := EXAMPLE_MODELS.get(name):
+            st.caption(f"Network: {credit}.")
 
 
 def _model(name: str) -> tuple[CausalModel, str]:
@@ -87,7 +95,7 @@ def _model(name: str) -> tuple[CausalModel, str]:
         st.stop()
     if len(model.parents) > MAX_NODES:
         raise InputError(
-            f"This page draws up to {MAX_NODES} nodes, not {len(model.parents)}; use cchains intervene."
+            f"This page draws up to {MAX_NODES} nodes, not {len(model.parents)}; the command line takes more."
         )
     return model, upload.id
 
@@ -98,7 +106,9 @@ def _options(model: CausalModel, scope: str, sound: bool, stepper: Any) -> tuple
     by_hand = sound and ask.toggle("Choose them myself", key="known.by_hand")
     if sound:
         options["clamp"] = ask.toggle(
-            "Clamp", help="Finish by holding several variables fixed at once.", key="known.clamp"
+            "Clamp",
+            help="When single experiments can settle no more, hold several variables fixed at once.",
+            key="known.clamp",
         )
     with st.popover("More", icon=":material/tune:"):
         forbid = options["forbid"] = ask.several(
@@ -116,7 +126,7 @@ def _options(model: CausalModel, scope: str, sound: bool, stepper: Any) -> tuple
     return alpha, options
 
 
-def _show_study(model: CausalModel, findings: Findings, step: int, start: str, credit: str | None) -> None:
+def _show_study(model: CausalModel, findings: Findings, step: int, sound: bool, inputs: str) -> None:
     nodes, truth = model_nodes(model), model.projection()
     invented, lost = findings.mistakes(truth, step)
     present, unknown = findings.having("present", step), findings.having("unknown", step)
@@ -125,15 +135,18 @@ def _show_study(model: CausalModel, findings: Findings, step: int, start: str, c
     )
     pictures = [
         (draw_model(model, nodes), f"{counted(len(truth), 'edge')} to find"),
-        (draw_marks(findings.observed, nodes), f"{start}: a circle is an undecided end"),
+        (draw_marks(findings.observed, nodes), f"{'FCI' if sound else 'IC'}: a circle is an undecided end"),
         (
             result,
             f"{len(present - invented)} found, {len(unknown)} unknown, {len(invented) + len(lost)} wrong",
         ),
     ]
     show_pictures(pictures, "known")
+    finished = sound and step == len(findings.experiments)
+    if finished and unknown and not findings.prospects:
+        st.info(plain(findings.advice), icon=":material/science:")
     show_experiment(findings, step, "known")
+    if finished:
+        show_effect(findings, "known", inputs)
     show_remarks(findings)
-    show_downloads(findings, pictures, "known")
-    if credit:
-        st.caption(f"Network: {credit}.")
+    show_downloads(findings, pictures, "known", step)

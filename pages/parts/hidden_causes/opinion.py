@@ -10,7 +10,13 @@ from cchains_core.figures.graphs.causal import draw_findings, draw_marks, draw_r
 from cchains_core.wording import counted
 from pages.parts import ask
 from pages.parts.background import background
-from pages.parts.hidden_causes.results import show_downloads, show_experiment, show_pictures, show_remarks
+from pages.parts.hidden_causes.results import (
+    show_downloads,
+    show_effect,
+    show_experiment,
+    show_pictures,
+    show_remarks,
+)
 from pages.parts.tables import table
 from pages.parts.widgets import plain
 
@@ -19,37 +25,32 @@ def show_opinion(key: str, inputs: tuple[Hashable, ...], review: Callable[..., S
     """Run `review`, which `inputs` stand for, in the background, and show what it finds."""
     run = background(key, inputs, lambda job: review(progress=job.progress), label="Testing independence")
     if run.result:
-        _show(run.result, key)
+        _show(run.result, key, inputs)
 
 
-def _show(opinion: SecondOpinion, key: str) -> None:
+def _show(opinion: SecondOpinion, key: str, inputs: Hashable) -> None:
     findings, arcs, nodes = opinion.findings, opinion.arcs, opinion_nodes(opinion)
-    if findings.prospects:
-        best, questions = next(iter(findings.prospects.items()))
-        st.success(
-            f"Perturb **{plain(best)}** next: it has the most open questions ({questions}).",
-            icon=":material/science:",
-        )
-    else:
-        st.info("No further experiment on one variable would settle anything.", icon=":material/science:")
+    (st.success if findings.prospects else st.info)(plain(findings.advice), icon=":material/science:")
+    show_remarks(findings)
 
-    pictures = [
-        (draw_marks(opinion.pc, nodes, "PC"), "Assumes that nothing is hidden"),
-        (draw_marks(findings.observed, nodes, "FCI"), "Allows hidden causes"),
-    ]
-    if arcs is not None:
-        doubtful = arcs.verdict.isin(["hidden cause", "could be a hidden cause"]).sum()
-        caption = f"{doubtful} of {counted(len(arcs), 'arc')} may have a hidden cause"
-        pictures.insert(0, (draw_review(arcs, nodes), caption))
+    pictures = []
     if findings.experiments:
         counts = f"{len(findings.having('present'))} present, {len(findings.having('unknown'))} unknown"
         pictures.append((draw_findings(findings, nodes), counts))
+    if arcs is not None:
+        doubtful = arcs.verdict.isin(["hidden cause", "could be a hidden cause"]).sum()
+        caption = f"{doubtful} of {counted(len(arcs), 'arc')} may have a hidden cause"
+        pictures.append((draw_review(arcs, nodes), caption))
+    pictures += [
+        (draw_marks(findings.observed, nodes, "Observation alone (FCI)"), "Allows hidden causes"),
+        (draw_marks(opinion.pc, nodes, "Observation alone (PC)"), "Assumes that nothing is hidden"),
+    ]
     show_pictures(pictures, key)
-    show_remarks(findings)
+    show_effect(findings, key, inputs)
 
     if arcs is not None:
         _show_arcs(arcs, key)
-    left, right = st.columns([2, 1])
+    left, right = st.columns([3, 2])
     with left:
         st.markdown("**Edges that remain**")
         table(findings.edge_table(), f"{key}-found")

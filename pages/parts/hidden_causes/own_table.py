@@ -35,7 +35,7 @@ def show() -> None:
     if (width := design.table.shape[1]) > MAX_VARIABLES:
         raise InputError(
             f"This page draws up to {MAX_VARIABLES} variables, not {width:,}; "
-            "leave some out, or use cchains intervene."
+            "leave some out under Columns. The command line takes more."
         )
     settings = session().teaching_settings
     review = partial(review_table, design, settings, clamp=clamp, alpha=alpha, depth=depth)

@@ -1,16 +1,20 @@
 """Showing pictures side by side, one experiment, and the tables of a study."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Hashable, Iterable, Sequence
 
 import streamlit as st
 
+from cchains_core.constraint.effects import effect_size
 from cchains_core.constraint.findings import Findings
 from cchains_core.constraint.model import Edge
+from cchains_core.errors import InputError
 from cchains_core.figures.graphs.drawing import Drawing
 from cchains_core.figures.graphs.layout import PAGE
 from cchains_core.wording import counted
 from pages.parts import ask
-from pages.parts.graph_view import drawing_downloads, show_drawing
+from pages.parts.background import cached
+from pages.parts.graph_view import as_dragged, drawing_downloads, show_drawing
 from pages.parts.tables import table
 from pages.parts.widgets import plain
 
@@ -23,6 +27,12 @@ _TITLES = {
     "conflicts": "Conflicts",
 }
 _P_VALUE = st.column_config.NumberColumn("p", format="%.2g")
+_SIZES = {"size": "Size", "low": "95% from", "high": "95% to", "true_size": "True size"}
+_EFFECT_COLUMNS = (
+    {name: name for name in ("cause", "change", "outcome")}
+    | {name: st.column_config.NumberColumn(title, format="%.3g") for name, title in _SIZES.items()}
+    | {"method": "From", "experiment": "Experiment", "adjusted_for": "Adjusted for"}
+)
 
 
 def show_pictures(pictures: Sequence[tuple[Drawing, str]], key: str) -> None:
@@ -55,12 +65,37 @@ def show_experiment(findings: Findings, step: int, key: str) -> None:
             table(tests, f"{key}-experiment-tests", columns={"p_value": _P_VALUE, "outcome": outcome})
 
 
+def show_effect(findings: Findings, key: str, inputs: Hashable) -> None:
+    """Ask for a cause and an effect, and say what changing the one would do to the other."""
+    names, arcs = findings.source.names, [edge for edge in findings.statuses() if edge.kind == "directed"]
+    usual = min(findings.having("present").intersection(arcs) or arcs or [names])
+    with st.container(border=True):
+        title, left, right = st.columns(3, vertical_alignment="center")
+        title.markdown("**What would an intervention do?**")
+        with left:
+            cause = ask.select("Change", names, key=f"{key}.cause", default=usual[0])
+        with right:
+            others = [name for name in names if name != cause]
+            effect = ask.select("And watch", others, key=f"{key}.effect", default=usual[1])
+        try:
+            sizes = cached(
+                f"{key}.effect", (inputs, cause, effect), lambda: effect_size(findings, cause, effect)
+            )
+        except InputError as error:
+            st.caption(plain(str(error)))
+            return
+        st.markdown(plain(sizes.sentence.iloc[0]))
+        if sizes.method.iloc[0] in ("experiment", "adjustment"):
+            filled = [name for name, cells in sizes.items() if (cells.notna() & (cells != "")).any()]
+            table(sizes[filled], f"{key}-effect", columns=_EFFECT_COLUMNS, only=True)
+
+
 def show_remarks(findings: Findings) -> None:
     """Show conflicts between tests, and the notes on the data."""
     if findings.conflicts:
         first = plain(next(iter(findings.conflicts.values())))
         st.warning(
-            f"The tests conflict on {counted(len(findings.conflicts), 'pair')}; no answer was overwritten. "
+            f"The tests conflict on {counted(len(findings.conflicts), 'pair')}, whose edges are doubtful. "
             f"{first} All are listed under Tables and downloads.",
             icon=":material/warning:",
         )
@@ -68,15 +103,20 @@ def show_remarks(findings: Findings) -> None:
         st.caption(plain(" ".join(findings.notes)))
 
 
-def show_downloads(findings: Findings, pictures: Sequence[tuple[Drawing, str]], key: str) -> None:
-    """Offer the tables of the whole study, and each picture as a file."""
+def show_downloads(
+    findings: Findings, pictures: Sequence[tuple[Drawing, str]], key: str, step: int | None = None
+) -> None:
+    """Offer the tables of the study, as of `step` experiments, and each picture as a file."""
     with st.expander("Tables and downloads"):
         name = ask.select("Table", _TITLES, key=f"{key}.table")
         colliders = name == "triplets" and ask.toggle("Also every two causes of one effect", key=f"{key}.all")
-        table(findings.tables(colliders=colliders)[name], f"{key}-{name}", columns={"p_value": _P_VALUE})
+        table(
+            findings.tables(step, colliders=colliders)[name], f"{key}-{name}", columns={"p_value": _P_VALUE}
+        )
         drawings = {drawing.title: drawing for drawing, _ in pictures}
         title = ask.select("Picture", list(drawings), key=f"{key}.picture")
-        drawing_downloads(drawings[title], f"{key}-{title.lower().replace(' ', '-')}")
+        drawing = as_dragged(drawings[title], f"{key}-picture-{list(drawings).index(title)}")
+        drawing_downloads(drawing, "-".join([key, *re.findall(r"\w+", title.lower())]))
 
 
 def _listed(edges: Iterable[Edge], most: int = 12) -> str:
