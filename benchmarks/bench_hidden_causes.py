@@ -19,6 +19,7 @@ from cchains_core.constraint.study import intervene
 from cchains_core.formats.causal.causal_models import example_model
 from cchains_core.formats.exports.tables import write_table
 from tests.browser_driver import Tab, chromium, serve
+from tests.constraint.lab_tables import lab_table, random_slopes
 
 ALPHA = 0.05
 LEAD = {"causal-learn": 10, "andrey-core": 2}
@@ -42,6 +43,16 @@ def measure() -> Iterator[Figure]:
     wide = _linear_table(200, 2_000)
     yield Figure("PC, Fisher's z, 200 variables, 2,000 rows", "python", seconds(lambda: observe(wide, "pc")))
 
+    lab = lab_table(
+        random_slopes(0, 40),
+        {f"X{node}": -3 for node in range(20)},
+        0,
+        controls=500,
+        treated=100,
+        noise={f"X{node}": 1 for node in range(40)},
+    )
+    yield Figure("a table of 40 variables and 20 knockdowns", "python", seconds(lambda: intervene(lab)))
+
     yield Figure("ALARM, oracle, sound", "command", command("intervene", "alarm")[0], target=1)
     SCRATCH.mkdir(exist_ok=True)
     write_table(sample(alarm, 10_000), SCRATCH / "alarm.tsv")
@@ -60,7 +71,7 @@ def _page() -> Iterator[Figure]:
 
         def open_genes() -> None:
             tab.main.get_by_role("tab", name="Your genes").click()
-            tab.main.get_by_text("Allows hidden causes").wait_for()
+            tab.main.get_by_text("Edges that remain").wait_for()
 
         steps = iter((3, 2, 1))
         yield Figure("one step through the experiments on Asia", "page", seconds(step_back))

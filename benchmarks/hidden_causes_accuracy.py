@@ -42,7 +42,8 @@ from tests.constraint.lab_tables import (
 
 SACHS_TARGETS = {"aktinhib": "akt", "g0076": "pkc", "psitect": "pip2", "u0126": "mek", "ly": "pip3"}
 SEEDS = range(10)
-LAB_SEEDS = range(100)
+LAB_SEEDS = range(10_000, 10_100)
+"""Seeds that no test uses."""
 
 
 def restricted() -> pd.DataFrame:
@@ -145,7 +146,7 @@ def knockdowns() -> pd.DataFrame:
 
 
 def effects() -> pd.DataFrame:
-    """Estimated effects against the true ones, over every ordered pair of variables that has an estimate."""
+    """Estimated effects against the true ones, over every ordered pair of variables with a true effect."""
     tables = []
     for seed in LAB_SEEDS:
         slopes = random_slopes(seed)
@@ -158,11 +159,18 @@ def effects() -> pd.DataFrame:
             total_effect(slopes, *ends) for ends in zip(found.cause, found.effect, strict=True)
         ]
         tables.append(found.assign(network="linear, one node hidden"))
-    for name, seeds in (("Asia", LAB_SEEDS[:30]), ("Sachs", LAB_SEEDS[:10]), ("Child", LAB_SEEDS[:3])):
+    for name, seeds in (("Asia", LAB_SEEDS[:30]), ("Sachs", LAB_SEEDS[:10])):
         for seed in seeds:
-            findings = intervene(Simulation(named_model(name), 10_000, seed=seed))
-            tables.append(_all_effects(findings).assign(network=name))
-    found = pd.concat(tables).dropna(subset="low")
+            model = named_model(name)
+            findings = intervene(Simulation(model, 10_000, seed=seed))
+            found = _all_effects(findings)
+            unsized = found.true_size.isna()  # these are only counted, if there is an effect to know
+            found.loc[unsized, "true_size"] = [
+                np.ptp(model.chances_after(*ends), axis=0).max()
+                for ends in zip(found.cause[unsized], found.effect[unsized], strict=True)
+            ]
+            tables.append(found.assign(network=name))
+    found = pd.concat(tables)
     found = found[found.true_size.abs() > 1e-9].assign(
         covered=lambda t: t.true_size.between(t.low, t.high), error=lambda t: (t["size"] - t.true_size).abs()
     )
@@ -221,7 +229,9 @@ def sachs() -> pd.DataFrame:
 
 
 def _all_effects(findings: Findings) -> pd.DataFrame:
-    return pd.concat(effect_size(findings, *ends) for ends in permutations(findings.source.names, 2))
+    return pd.concat(
+        (effect_size(findings, *ends) for ends in permutations(findings.source.names, 2)), ignore_index=True
+    )
 
 
 def _accuracy(source: Simulation, truth: frozenset[Edge]) -> dict[str, float]:

@@ -18,6 +18,7 @@ from cchains_core.constraint.findings import Findings
 from cchains_core.constraint.oracle import Paths
 from cchains_core.constraint.samples import Samples
 from cchains_core.constraint.sets import members, reach
+from cchains_core.constraint.source import IndependenceSource
 from cchains_core.errors import InputError
 
 COLUMNS = (
@@ -26,6 +27,7 @@ COLUMNS = (
 )  # fmt: skip
 _TEXT_COLUMNS = ("change", "outcome", "experiment", "adjusted_for")
 _RESTING_STATES = frozenset({"0", "no", "false", "off", "absent", "none", "normal", "negative", "wt"})
+_EXACT = 1e-9
 _PER_UNIT = "by 1"
 Row = dict[str, Any]
 
@@ -78,7 +80,7 @@ def effect_size(findings: Findings, cause: str, effect: str) -> pd.DataFrame:
 
 
 def adjustment_set(findings: Findings, x: int, y: int) -> tuple[int | None, bool]:
-    """Return a least set that blocks every possible back-door path, or None, and whether `x` may reach `y`.
+    """Return a small set that blocks every possible back-door path, or None, and whether `x` may reach `y`.
 
     This is the back-door criterion of Maathuis and Colombo (2015): an edge from `x` is a front door only if
     no hidden cause can be behind it. A circle counts as either mark, so the set is valid for both.
@@ -98,9 +100,20 @@ def adjustment_set(findings: Findings, x: int, y: int) -> tuple[int | None, bool
     back_doors = Paths(parents)
     if not back_doors.separated(x, y, fixed):
         return None, bool(downstream >> y & 1)
-    while spare := [z for z in members(fixed) if back_doors.separated(x, y, fixed ^ 1 << z)]:
-        fixed ^= 1 << spare[0]
+    for z in members(fixed):
+        if back_doors.separated(x, y, fixed ^ 1 << z) and not _confounds(
+            findings.source, x, y, z, fixed ^ 1 << z
+        ):
+            fixed ^= 1 << z
     return fixed, bool(downstream >> y & 1)
+
+
+def _confounds(source: IndependenceSource, x: int, y: int, z: int, fixed: int) -> bool:
+    """Return whether the samples link `z` to both ends, as they do when the graph lacks a weak edge."""
+    if not isinstance(source, Samples):
+        return False
+    tests = [z, x, *members(fixed)], [z, y, x, *members(fixed)]
+    return all(source.p_values(np.array([test]))[0] <= source.alpha for test in tests)
 
 
 def _from_observations(findings: Findings, x: int, y: int) -> list[Row]:
@@ -121,13 +134,14 @@ def _from_observations(findings: Findings, x: int, y: int) -> list[Row]:
             rows = [_row(findings, x, change, outcome, estimate, fixed)]
         else:
             rows = list(_from_strata(findings, x, y, fixed))
-        if rows := [row for row in rows if not math.isnan(row["size"])]:
-            return rows
+        rows = [row for row in rows if not math.isnan(row["size"])]
         why = f"{cause} varies too little in the observations"
+        if not reaches and any(row["low"] > _EXACT or row["high"] < -_EXACT for row in rows):
+            why = "they go together, yet the tests found no path between them that would explain it"
+        elif rows:
+            return rows
     elif not reaches:
-        sentence = (
-            f"Changing {cause} would not change {effect}: the tests leave no path from one to the other."
-        )
+        sentence = f"The tests leave no path from {cause} to {effect}, so changing it should have no effect."
         return [{"size": 0.0, "method": "no path", "sentence": sentence}]
     remedy = f"An experiment that perturbs {cause} and measures {effect} would tell."
     if cause in findings.failed:

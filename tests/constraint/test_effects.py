@@ -58,6 +58,14 @@ def test_what_cannot_be_known_names_the_experiment():
     assert effect_size(intervene(knockdown_table(0)), "E2F1", "CCND1").method[0] == "no path"
 
 
+def test_a_link_that_the_graph_has_lost_is_not_taken_for_an_effect():
+    copies = {("L", name): 1 for name in "ABCDEF"}
+    findings = intervene(lab_table(copies, {}, 0, noise={"L": 2}, controls=25))
+    found = pd.concat(effect_size(findings, *ends) for ends in permutations("ABCDEF", 2))
+    assert found.sentence.str.contains("they go together, yet").any()
+    assert not (found.low > 0).any()
+
+
 def test_every_adjustment_set_is_valid_in_the_true_network():
     adjusted = 0
     for model in random_models(each=6, seed=9):

@@ -97,7 +97,7 @@ def test_table_1_is_live(cohort):
 
 def test_genes_of_the_subgraph(cohort):
     at = opened(cohort, "Your genes")
-    assert "may have a hidden cause" in shown_text(at)
+    assert "could be a hidden cause (" in shown_text(at)
     assert any(r"Perturb \*\*Y\*\* next" in message.value for message in at.success)
     assert set(frame_with(at, "open_questions").variable) == {"X", "**Y**"}
     labelled(at.slider, "Genes from").set_value(1).run()

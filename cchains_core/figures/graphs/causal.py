@@ -106,6 +106,8 @@ def draw_findings(
         if edge in invented or edge in lost:
             wrong = _LOST if edge in lost else _FALSE
             key = Key(wrong.text, WRONG, wrong.kind, key.source_mark)
+        elif truth is None and (min(edge[:2]), max(edge[:2])) in findings.conflicts:
+            key = Key(_CONFLICT.text, WRONG, "dashes", key.source_mark)
         lines.append((edge.source, edge.target, key, f"{edge}: {key.text}", edge in fresh))
     for ends, edges in unknown.items():
         near, far = (_common_mark(end, edges) for end in ends)

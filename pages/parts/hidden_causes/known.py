@@ -141,7 +141,7 @@ def _show_study(model: CausalModel, findings: Findings, step: int, sound: bool, 
             f"{len(present - invented)} found, {len(unknown)} unknown, {len(invented) + len(lost)} wrong",
         ),
     ]
-    show_pictures(pictures, "known")
+    show_pictures(pictures, "known", first=-1)
     finished = sound and step == len(findings.experiments)
     if finished and unknown and not findings.prospects:
         st.info(plain(findings.advice), icon=":material/science:")

@@ -38,8 +38,8 @@ def _show(opinion: SecondOpinion, key: str, inputs: Hashable) -> None:
         counts = f"{len(findings.having('present'))} present, {len(findings.having('unknown'))} unknown"
         pictures.append((draw_findings(findings, nodes), counts))
     if arcs is not None:
-        doubtful = arcs.verdict.isin(["hidden cause", "could be a hidden cause"]).sum()
-        caption = f"{doubtful} of {counted(len(arcs), 'arc')} may have a hidden cause"
+        verdicts = ", ".join(f"{verdict} ({count})" for verdict, count in arcs.verdict.value_counts().items())
+        caption = f"{counted(len(arcs), 'arc')}: {verdicts}" if verdicts else "No arcs"
         pictures.append((draw_review(arcs, nodes), caption))
     pictures += [
         (draw_marks(findings.observed, nodes, "Observation alone (FCI)"), "Allows hidden causes"),
@@ -66,8 +66,8 @@ def _show(opinion: SecondOpinion, key: str, inputs: Hashable) -> None:
         "With a few hundred samples, take every verdict as a lead, not a proof."
     )
     if findings.experiments:
-        labels = {step: f"{step}: {done.variable}" for step, done in enumerate(findings.experiments, 1)}
-        show_experiment(findings, ask.select("Experiment", labels, key=f"{key}.experiment"), key)
+        steps = {f"{step}: {done.variable}": step for step, done in enumerate(findings.experiments, 1)}
+        show_experiment(findings, steps[ask.select("Experiment", list(steps), key=f"{key}.experiment")], key)
     show_downloads(findings, pictures, key)
 
 

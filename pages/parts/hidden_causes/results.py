@@ -35,12 +35,18 @@ _EFFECT_COLUMNS = (
 )
 
 
-def show_pictures(pictures: Sequence[tuple[Drawing, str]], key: str) -> None:
-    """Show drawings with their captions: side by side if they fit, or else one under another."""
+def show_pictures(pictures: Sequence[tuple[Drawing, str]], key: str, first: int = 0) -> None:
+    """Show drawings with their captions: side by side if they fit, or else one at a time, from `first`."""
     _, _, width, height = pictures[0][0].scene["bounds"]
-    beside = (width + 40) * len(pictures) <= PAGE
-    places = st.columns(len(pictures), border=True) if beside else [st.container() for _ in pictures]
-    for number, (place, (drawing, caption)) in enumerate(zip(places, pictures, strict=True)):
+    titles = [drawing.title for drawing, _ in pictures]
+    shown = list(range(len(pictures)))
+    if (width + 40) * len(pictures) > PAGE:
+        title = ask.buttons(
+            "Show", titles, key=f"{key}.shown", default=titles[first], label_visibility="collapsed"
+        )
+        shown = [titles.index(title)]
+    for number, place in zip(shown, st.columns(len(shown), border=True), strict=True):
+        drawing, caption = pictures[number]
         with place:
             st.markdown(f"**{drawing.title}**  \n:gray[:small[{caption}]]")
             show_drawing(drawing, key=f"{key}-picture-{number}", height=round(height))
