@@ -1,7 +1,9 @@
 """The graph after one stage."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -17,6 +19,14 @@ from cchains_core.parallel import slices, spread
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
+
+BLOCK_ARCS = 1 << 21
+
+
+def runs(sizes: Numbers, total: int) -> list[slice]:
+    """Cut the places of `sizes` into runs that each add up to about `total`."""
+    cuts = np.flatnonzero(np.diff(sizes.cumsum() // total)) + 1
+    return [slice(start, stop) for start, stop in pairwise([0, *cuts.tolist(), len(sizes)])]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -89,12 +99,14 @@ class Graph:
         first = self.vertices.first_with[self.vertices.counts[vertex]]
         return first + np.flatnonzero(self.words[self.start[first:-1] + (vertex >> 6)] >> (vertex & 63) & 1)
 
-    def arcs(self, into: NDArray[np.bool_] | None = None) -> tuple[Ends, Ends]:
-        """Return the causes and effects of all arcs, or of those `into` marked vertices, by effect."""
+    def arcs(self, into: NDArray[np.bool_] | slice = slice(None)) -> tuple[Ends, Ends]:
+        """Return the causes and effects of all arcs, or of those `into` some vertices, by effect."""
         low, high = self._possible_parents()
-        return self._list(low, high if into is None else high * into)
+        chosen = np.zeros_like(high)
+        chosen[into] = high[into]
+        return self._list(low, chosen)
 
-    def links(self, into: NDArray[np.bool_] | None = None) -> tuple[Ends, Ends]:
+    def links(self, into: NDArray[np.bool_] | slice = slice(None)) -> tuple[Ends, Ends]:
         """Return the same as `arcs`, but with each undirected edge once, from its lower end."""
         cause, effect = self.arcs(into)
         if not self.n_undirected:
@@ -104,10 +116,9 @@ class Graph:
         once[downward] = ~self.has(effect[downward], cause[downward])
         return cause[once], effect[once]
 
-    def blocks(self, size: int) -> list[NDArray[np.bool_]]:
-        """Mark off runs of vertices that have about `size` arcs into them, to list a dense graph in parts."""
-        run = self.in_degree.cumsum() // size
-        return [run == number for number in np.unique(run)]
+    def arc_blocks(self) -> Iterator[tuple[Ends, Ends]]:
+        """Yield `arcs` about `BLOCK_ARCS` at a time, since a dense graph has too many to list at once."""
+        return map(self.arcs, runs(self.in_degree, BLOCK_ARCS))
 
     def among(self, vertices: ArrayLike) -> tuple[Ends, Ends]:
         """Return the arcs with both ends in `vertices`."""

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from cchains_core import Cohort, InputError, discover, discretize
 from cchains_core.cli.main import main
-from cchains_core.formats.exports import arc_streaming
+from cchains_core.formats.exports import arcs as arc_files
 from cchains_core.formats.original import graph_file
 from cchains_core.formats.original.thesis_files import vertices_of
 
@@ -84,7 +84,7 @@ def test_a_file_as_people_type_it():
 
 @pytest.mark.parametrize("seed", range(16))
 def test_a_run_broken_at_every_stage_equals_an_unbroken_one(seed, monkeypatch):
-    monkeypatch.setattr(arc_streaming, "ARCS_AT_ONCE", 40)
+    monkeypatch.setattr(arc_files, "ARCS_AT_ONCE", 40)
     monkeypatch.setattr(graph_file, "_BLOCK_BYTES", 300)
     matrix, modes = random_matrix(seed), ["Reichenbach", "Mokken", "Robustness"]
     rule = {"metric": ["H", "r", "pc1", "pc2"][seed % 4], "threshold": [0.2, 0.5, 0.3][seed % 3]}

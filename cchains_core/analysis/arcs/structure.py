@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cchains_core.analysis.tracing.reach import arc_pieces
 from cchains_core.method.graph import Graph
 from cchains_core.method.network import Network
 from cchains_core.settings import STAGES, Stage
@@ -88,7 +87,7 @@ def shape(graph: Graph) -> GraphStructure:
         return csr_array((np.ones(len(rows)), (rows, columns)), (n, n))
 
     component = np.arange(n)
-    for cause, effect in arc_pieces(graph):
+    for cause, effect in graph.arc_blocks():
         a, b = component[cause], component[effect]
         component = connected_components(matrix(a[a != b], b[a != b]), connection="weak")[1][component]
     # No arc leads to a rarer vertex, so a cycle could only lie among vertices of equal count.

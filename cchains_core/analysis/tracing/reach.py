@@ -1,13 +1,11 @@
 """What leads to a vertex, and what it leads to. An undirected edge leads both ways."""
 
-from collections.abc import Iterator
 from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cchains_core.bits import Words, ones, pack
-from cchains_core.method.adjacency import Ends
 from cchains_core.method.graph import Graph
 from cchains_core.method.network import NAME_COLUMNS, Network, require_network
 from cchains_core.method.vertices import Numbers
@@ -15,13 +13,6 @@ from cchains_core.parallel import kernel
 from cchains_core.settings import require_choice, require_count
 
 Side = Literal["causes", "effects"]
-
-PIECE = 1 << 21  # arcs; a dense graph has too many to list at once
-
-
-def arc_pieces(graph: Graph) -> Iterator[tuple[Ends, Ends]]:
-    """Yield the causes and effects of the arcs, by effect, about `PIECE` at a time."""
-    return map(graph.arcs, graph.blocks(PIECE))
 
 
 def links_with(graph: Graph, marked: NDArray[np.bool_], side: Side) -> Numbers:

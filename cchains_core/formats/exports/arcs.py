@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from threading import Event
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 import pandas as pd
@@ -23,7 +23,7 @@ from cchains_core.formats.exports.tables import (
     write_parquet,
 )
 from cchains_core.method.adjacency import Ends
-from cchains_core.method.graph import Graph
+from cchains_core.method.graph import Graph, runs
 from cchains_core.method.network import LABELS, MoreColumns, Network, require_network
 from cchains_core.parallel import Progress, silent, spread
 
@@ -58,7 +58,7 @@ def write_arcs(
     b'A,B,true,1,1,2,1'
     """
     chosen = require_network(network).own_graph(graph or network.graph, within="final")
-    form, blocks = format_of(target, form), chosen.blocks(ARCS_AT_ONCE)
+    form, blocks = format_of(target, form), text_blocks(chosen.in_degree)
 
     def tables() -> Iterator[pd.DataFrame]:
         for done, block in enumerate(blocks):
@@ -76,7 +76,7 @@ def write_arcs(
             end for cell in cells for end in [pc.binary_join_element_wise(cell, SEPARATORS[form], "")] * 2
         ]
 
-        def text(block: NDArray[np.bool_]) -> memoryview:
+        def text(block: slice) -> memoryview:
             return arc_text(network, *chosen.links(block), ends, lambda rest: text_lines(rest, form), columns)
 
         file.write(header_line(heading, form))
@@ -112,14 +112,23 @@ def arc_text(
     example[kind] = np.arange(len(kind))
     texts = pa.concat_arrays([*ends, rest(arc_facts(network, cause[example], effect[example], columns))])
     places = [*[cause, effect] * (len(ends) // 2), kind]
-    places = [place + turn * len(vertices) for turn, place in enumerate(places)]
-    return joined(texts.take(np.stack(places, axis=1, dtype=np.int32).ravel()))
+    return interleaved(texts, *(place + turn * len(vertices) for turn, place in enumerate(places)))
+
+
+def interleaved(texts: pa.Array, *columns: NDArray[Any]) -> memoryview:
+    """Return the `texts` at the first place of each column, then at the second, and so on, end to end."""
+    return joined(texts.take(np.stack(columns, axis=1, dtype=np.int32).ravel()))
+
+
+def text_blocks(degrees: NDArray[np.int64]) -> list[slice]:
+    """Return the runs of vertices whose arcs are turned into text at once."""
+    return runs(degrees, ARCS_AT_ONCE)
 
 
 def write_in_order(
     file: BinaryIO,
-    text_of: Callable[[NDArray[np.bool_]], memoryview],
-    blocks: Sequence[NDArray[np.bool_]],
+    text_of: Callable[[slice], memoryview],
+    blocks: Sequence[slice],
     progress: Progress,
 ) -> None:
     """Write the text of each block. A thread holds one block at a time, and waits for its turn to write."""

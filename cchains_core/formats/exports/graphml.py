@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from cchains_core.analysis.rankings.genes import gene_table
 from cchains_core.analysis.rankings.pagerank import vertex_table
@@ -70,9 +70,9 @@ def write_graphml(
     ids = _escaped(pa.array(vertex_set.names))
     ends = _join('<edge source="', ids), _join('" target="', ids, '">')
 
-    def edge_text(block: NDArray[np.bool_]) -> memoryview:
-        cause, effect = chosen.arcs(block & is_kept)
-        inside = slice(None) if among is None else is_kept[cause]
+    def edge_text(block: slice) -> memoryview:
+        cause, effect = chosen.arcs(block)
+        inside = slice(None) if among is None else is_kept[cause] & is_kept[effect]
         return arcs.arc_text(
             network,
             cause[inside],
@@ -84,7 +84,7 @@ def write_graphml(
 
     with opened(target) as file:
         file.write(_opening(ids.take(kept), nodes, arcs.arc_facts(network, kept[:0], kept[:0], columns)))
-        arcs.write_in_order(file, edge_text, chosen.blocks(arcs.ARCS_AT_ONCE), progress)
+        arcs.write_in_order(file, edge_text, arcs.text_blocks(chosen.in_degree), progress)
         file.write(_CLOSING)
 
 

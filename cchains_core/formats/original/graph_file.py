@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 
 from cchains_core.bits import Words, zeros
 from cchains_core.errors import InputError
-from cchains_core.formats.exports.arc_streaming import interleaved, runs, write_in_order
+from cchains_core.formats.exports.arcs import interleaved, text_blocks, write_in_order
 from cchains_core.formats.original.thesis_files import file_order, frequency_texts
 from cchains_core.method.adjacency import count_links, list_links, parent_layout, transpose
 from cchains_core.method.graph import Graph
@@ -27,7 +27,7 @@ _BLOCK_BYTES = 1 << 21
 
 
 def write_graph_file(path: Path, graph: Graph, progress: Progress = silent) -> None:
-    """Write a graph, a piece at a time."""
+    """Write a graph, a block at a time."""
     vertices, size = graph.vertices, len(graph.vertices)
     order = file_order(vertices)
     row_of, degree = np.argsort(order).astype(np.int32), np.empty(size, np.int64)
@@ -39,18 +39,18 @@ def write_graph_file(path: Path, graph: Graph, progress: Progress = silent) -> N
     endings = [share + end for end in (" " if _is_adjlist(path) else "\t", "\n") for share in shares]
     pool = pa.array([*map(str, range(size)), *endings, "", "\n"])
 
-    def text_of(piece: slice) -> memoryview:
-        sizes, ends = degree[piece], degree[piece].cumsum()
+    def text_of(block: slice) -> memoryview:
+        sizes, ends = degree[block], degree[block].cumsum()
         effect = np.empty(ends[-1], np.int32)
-        list_links(children, start[piece], low[piece], high[piece], effect)
+        list_links(children, start[block], low[block], high[block], effect)
         rows = row_of[effect]
         for line in np.split(rows, ends[:-1]):
             line.sort()
         if _is_adjlist(path):
-            rows = np.insert(rows, ends - sizes, np.arange(size)[piece])
+            rows = np.insert(rows, ends - sizes, np.arange(size)[block])
             ending, sizes, ends = np.full(len(rows), size), sizes + 1, (sizes + 1).cumsum()
         else:
-            ending = size + vertices.joint(order[piece].repeat(sizes), order[rows])
+            ending = size + vertices.joint(order[block].repeat(sizes), order[rows])
         ending[ends[sizes > 0] - 1] += len(shares)
         empty = ends[sizes == 0]
         return interleaved(
@@ -58,7 +58,7 @@ def write_graph_file(path: Path, graph: Graph, progress: Progress = silent) -> N
         )
 
     with path.open("wb") as file:
-        write_in_order(file, text_of, runs(degree), progress)
+        write_in_order(file, text_of, text_blocks(degree), progress)
 
 
 def count_lines(path: Path) -> int:

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from cchains_core.analysis.tracing.reach import arc_pieces
 from cchains_core.bits import zeros
 from cchains_core.errors import InputError
 from cchains_core.method.graph import Graph
@@ -63,7 +62,7 @@ class Significance:
         if not 0 < max_q <= 1:
             raise InputError(f"The limit on q must be above 0 and at most 1, not {max_q:g}.")
         words = zeros(len(graph.words))
-        for cause, effect in arc_pieces(graph):
+        for cause, effect in graph.arc_blocks():
             passed = self.columns(cause, effect)["q"] <= max_q
             words |= Graph.from_arcs(self.network.vertex_set, cause[passed], effect[passed]).words
         return Graph(self.network.vertex_set, words, graph.start)

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from cchains_core.analysis.rankings.pagerank import RANKINGS, Ranking
-from cchains_core.analysis.tracing.reach import arc_pieces
 from cchains_core.method.adjacency import Ends
 from cchains_core.method.network import Network, require_network
 from cchains_core.sensitivity.matching import match, present, rank_array, top_vertices
@@ -87,7 +86,7 @@ def compare(first: Network, second: Network) -> Comparison:
 
 def _missing(network: Network, other: Network) -> tuple[Ends, Ends]:
     places, causes, effects = match(network.vertex_set, other.vertex_set), [], []
-    for cause, effect in arc_pieces(network.graph):
+    for cause, effect in network.graph.arc_blocks():
         gone = ~present(other.graph, places, cause, effect)
         causes.append(cause[gone])
         effects.append(effect[gone])

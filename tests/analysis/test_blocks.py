@@ -1,17 +1,17 @@
-"""Work that goes through the arcs a piece at a time gives what one piece gives."""
+"""Work that goes through the arcs a block at a time gives what one block gives."""
 
 import numpy as np
 import pytest
 
 from cchains_core import Cohort, discover, discretize
 from cchains_core.analysis.arcs.structure import shape
-from cchains_core.analysis.tracing import reach
+from cchains_core.method import graph
 from cchains_core.sensitivity.null_models.significance import significance
 from cchains_core.sensitivity.sweeps.comparison import compare
 
 
 @pytest.mark.parametrize("threshold", [0.3, 0.7, 0.95])
-def test_the_size_of_the_pieces_changes_nothing(threshold, monkeypatch):
+def test_the_size_of_the_blocks_changes_nothing(threshold, monkeypatch):
     rng = np.random.default_rng(0)
     data = discretize(Cohort.from_array(rng.random((150, 40)) < rng.uniform(0.1, 0.6, (150, 1)), binary=True))
     network, other = discover(data, threshold=threshold), discover(data)
@@ -22,6 +22,6 @@ def test_the_size_of_the_pieces_changes_nothing(threshold, monkeypatch):
         return shape(network.graph), np.array(compare(network, other).lost).tolist(), passing.words.tolist()
 
     whole = results()
-    monkeypatch.setattr(reach, "PIECE", 7)
-    assert len(list(reach.arc_pieces(network.graph))) > 1
+    monkeypatch.setattr(graph, "BLOCK_ARCS", 7)
+    assert len(list(network.graph.arc_blocks())) > 1
     assert results() == whole
