@@ -58,7 +58,7 @@ def main() -> None:
             finish_reading()
         page.run()
     except InputError as error:
-        st.error(plain(str(error)), icon=":material/error:")
+        st.error(plain(error.without_options), icon=":material/error:")
     except MemoryError:
         st.error(OUT_OF_MEMORY, icon=":material/error:")
 

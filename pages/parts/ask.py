@@ -107,7 +107,7 @@ def steps(
     offered, value = list(options), _value(key, default, store)
     if any(end not in offered for end in (value if isinstance(value, tuple) else [value])):
         value = default
-    st.select_slider(label, offered, value, **_tie(key, value, store), **_words(options) | more)
+    st.select_slider(label, offered, value, **_tie_options(key, value, store, options, more))
     return value
 
 
@@ -116,7 +116,7 @@ def select(
 ) -> Value:
     """Ask for one of the options in a list. The default is the first."""
     offered, value = _one_of(options, key, default, store)
-    st.selectbox(label, offered, offered.index(value), **_tie(key, value, store), **_words(options) | more)
+    st.selectbox(label, offered, offered.index(value), **_tie_options(key, value, store, options, more))
     return value
 
 
@@ -125,7 +125,7 @@ def select_or_none(
 ) -> Value | None:
     """Ask for one of the options in a list that can be emptied."""
     offered, value = _one_of(options, key, default, store, optional=True)
-    st.selectbox(label, offered, None, **_tie(key, value, store, clearable=True), **_words(options) | more)
+    st.selectbox(label, offered, None, **_tie_options(key, value, store, options, more, clearable=True))
     return value
 
 
@@ -141,7 +141,7 @@ def buttons(
 ) -> Value:
     """Ask for one of a few options in a row. The default is the first, or None if it is `optional`."""
     offered, value = _one_of(options, key, default, store, optional)
-    more = _tie(key, value, store) | _words(options) | more
+    more = _tie_options(key, value, store, options, more)
     st.segmented_control(label, offered, default=value, required=not optional, **more)
     return value
 
@@ -159,7 +159,7 @@ def radio(
     """Ask for one of a few options in a column. The default is the first, or None if it is `optional`."""
     offered, value = _one_of(options, key, default, store, optional)
     index = None if value is None else offered.index(value)
-    st.radio(label, offered, index, **_tie(key, value, store), **_words(options) | more)
+    st.radio(label, offered, index, **_tie_options(key, value, store, options, more))
     return value
 
 
@@ -177,7 +177,7 @@ def several(
     offered = list(options)
     value = [one for one in _value(key, default, store) if one in offered]
     widget: Any = partial(st.pills, selection_mode="multi") if pills else st.multiselect
-    widget(label, offered, default=value, **_tie(key, value, store), **_words(options) | more)
+    widget(label, offered, default=value, **_tie_options(key, value, store, options, more))
     return value
 
 
@@ -252,8 +252,24 @@ def _one_of(
     )
 
 
-def _words(options: Iterable[Any]) -> dict[str, Any]:
-    return {"format_func": options.__getitem__} if isinstance(options, Mapping) else {}
+def _tie_options(
+    key: str,
+    value: Any,
+    store: Store,
+    options: Iterable[Any],
+    more: dict[str, Any],
+    *,
+    clearable: bool = False,
+) -> dict[str, Any]:
+    """Return the keywords of `_tie` and `more`, with the words for the options."""
+    more = {"format_func": options.__getitem__ if isinstance(options, Mapping) else str} | more
+    picked = value if isinstance(value, list | tuple) and value not in list(options) else [value]
+    # The browser knows a choice by its words, and would go on showing old ones.
+    words = [more["format_func"](one) for one in picked if one is not None]
+    old_value, old_words = st.session_state.get(f"{key}.words", (value, words))
+    st.session_state[f"{key}.words"] = value, words
+    _widget_key(key, replace=old_value == value and old_words != words)
+    return _tie(key, value, store, clearable=clearable) | more
 
 
 def _widget_key(key: str, *, replace: bool = False) -> str:

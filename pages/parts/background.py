@@ -115,7 +115,7 @@ def background(
         if error or held.cancelled:
             with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
                 if error:
-                    st.error(plain(str(error)), icon=":material/error:")
+                    st.error(plain(error.without_options), icon=":material/error:")
                 else:
                     st.info(f"{label} was cancelled.", icon=":material/pause_circle:")
                 if not error or isinstance(error, NoRoom):  # any other error would only come again
