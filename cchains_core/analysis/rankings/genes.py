@@ -54,6 +54,27 @@ def gene_table(network: Network) -> pd.DataFrame:
     return _known[network].copy(deep=False)
 
 
+def top_genes(alterations: Alterations, top: int) -> list[str]:
+    """Return the ids of the first rows of `gene_table`, without the work of the rest."""
+    leads = _leads(alterations)
+    close = np.flatnonzero(leads >= np.sort(leads)[-top:][0])
+    order = _best_first(leads[close], _mean_fold_change(alterations.take(close)))
+    return [alterations.ids[row] for row in close[order[:top]]]
+
+
+def _leads(alterations: Alterations) -> Any:
+    """Return whole numbers that order the genes by share of tumours less share of normal samples."""
+    if not alterations.has_cancer:
+        return np.count_nonzero(alterations.matrix, axis=1)
+    rows, n, n_tumours = alterations.matrix[:-1], len(alterations.tumour), alterations.n_tumours
+    in_normals = np.count_nonzero(rows[:, ~alterations.tumour], axis=1)
+    return np.count_nonzero(rows, axis=1) * (n - n_tumours) - in_normals * n
+
+
+def _best_first(leads: Any, changes: Floats) -> Any:
+    return np.lexsort((-np.nan_to_num(abs(changes)), -leads))
+
+
 def _rank_genes(network: Network) -> pd.DataFrame:
     vertices, alterations = network.vertex_set, network.vertex_set.all_alterations
     rows = slice(len(alterations.ids) - alterations.has_cancer)
@@ -92,8 +113,7 @@ def _rank_genes(network: Network) -> pd.DataFrame:
     for ranking in RANKINGS:
         places = np.append(ranks(scores[ranking].to_numpy()), np.nan)[vertex]
         columns[f"{ranking}_rank"] = pd.array(places, "Int64")
-    lead = in_tumours * (n - n_tumours) - in_normals * n_tumours if alterations.has_cancer else in_tumours
-    table = pd.DataFrame(columns).iloc[np.lexsort((-np.nan_to_num(abs(change)), -lead))]
+    table = pd.DataFrame(columns).iloc[_best_first(_leads(alterations), change)]
     table.insert(0, "rank", np.arange(1, len(ids) + 1))
     return table
 

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from cchains_core.analysis.chains.finding import find_chains
-from cchains_core.analysis.rankings.genes import gene_table
+from cchains_core.analysis.rankings.genes import top_genes
 from cchains_core.analysis.rankings.influence import reach
 from cchains_core.analysis.rankings.pagerank import RANKINGS
 from cchains_core.cohort.cohort import Cohort
@@ -253,18 +253,19 @@ def _split(study: _Study, item: tuple[int, int], progress: Progress) -> _Figures
         )
     tops, ids = _tops(network, study.top), anchors(vertices)
     # Noise keeps each gene's difference between the groups, so the gene list's chance is a random list.
-    genes = None if on_noise else _top_genes(network, study.top)
+    genes = None if on_noise else set(top_genes(vertices.all_alterations, study.top))
     figures["genes"] = min(1, study.top / len(vertices.all_alterations.ids)) if on_noise else 0
     figures |= {ranking: 0 if len(own) else np.nan for ranking, own in tops.items()}
     del network, retest, cause, effect, held  # two networks at once would double the memory
     needed = genes or any(map(len, tops.values()))
     if needed and (other := network_among(cohort, study.settings, second, progress)):
-        places = follow(ids, other.vertex_set.of_id)
         for ranking, theirs in _tops(other, study.top).items():
             if len(own := tops[ranking]):
-                figures[ranking] = len(np.intersect1d(places[own], theirs)) / len(own)
+                places = follow([ids[vertex] for vertex in own], other.vertex_set.of_id)
+                figures[ranking] = len(np.intersect1d(places, theirs)) / len(own)
         if genes:
-            figures["genes"] = len(genes & _top_genes(other, study.top)) / len(genes)
+            shared = genes.intersection(top_genes(other.vertex_set.all_alterations, study.top))
+            figures["genes"] = len(shared) / len(genes)
     return figures
 
 
@@ -280,11 +281,6 @@ def _tops(network: Network, top: int) -> dict[str, Numbers]:
         name: np.argsort(order, kind="stable")[: np.isfinite(order).sum()] for name, order in orders.items()
     }
     return {name: vertices[vertices != cancer][:top] for name, vertices in firsts.items()}
-
-
-def _top_genes(network: Network, top: int) -> set[str]:
-    ids = network.vertex_set.all_alterations.ids
-    return {ids[row] for row in gene_table(network).index[:top]}
 
 
 def _share_and_count(measure: str, held: ArrayLike) -> _Figures:

@@ -15,6 +15,7 @@ from pages.parts.background import background, cached
 from pages.parts.columns import count_column, vertex_columns
 from pages.parts.gene_picker import say_if_merged
 from pages.parts.rankings.search import ask_for_query, explain_no_match, matching_rows
+from pages.parts.sensitivity.results import show_how_much_returns
 from pages.parts.tables import LongTable, table
 from pages.parts.widgets import chart, plain
 
@@ -41,6 +42,7 @@ def show_pagerank(network: Network, ranking: Ranking) -> None:
         st.info("This ranking needs the cancer vertex, which takes both normal and tumour samples.")
         return
     st.caption(_PAGERANKS[ranking])
+    show_how_much_returns(network, ranking)
     ranked = cached("ranking", (network, ranking), lambda: ranking_table(network, ranking))
     _show(network, ranked, "score", "PageRank score", f"{ranking.replace('_', '-')}s")
 
@@ -48,6 +50,7 @@ def show_pagerank(network: Network, ranking: Ranking) -> None:
 def show_influence(network: Network) -> None:
     """Show the vertices by how many others they lead to: plain counts, to set beside PageRank."""
     by = ask.buttons("Rank by", _INFLUENCES, key="rankings.by", label_visibility="collapsed")
+    show_how_much_returns(network, by)
     run = background(
         "influence", (network, by), lambda job: influence_table(network, by), label="Following the paths"
     )

@@ -7,14 +7,13 @@ import pandas as pd
 import streamlit as st
 from streamlit.column_config import NumberColumn, ProgressColumn
 
-from cchains_core.analysis.arcs.fates import labelled_arcs
 from cchains_core.figures.charts.stability import rank_interval_chart, support_chart
 from cchains_core.method.network import Network
 from cchains_core.sensitivity.resampling.bootstrap import MAX_REPLICATES, bootstrap
 from cchains_core.sensitivity.resampling.stability import Bootstrap
 from pages.parts import ask
 from pages.parts.background import background
-from pages.parts.columns import arc_columns, vertex_columns
+from pages.parts.columns import arc_columns, ids_last, vertex_columns
 from pages.parts.sensitivity.controls import ranking_choice, seed_input, start_button
 from pages.parts.sensitivity.results import REPLICATES
 from pages.parts.tables import LongTable, table
@@ -103,9 +102,8 @@ def _show_arcs(network: Network, result: Bootstrap) -> None:
 
     def first(count: int) -> pd.DataFrame:
         best = links[:count]
-        return labelled_arcs(network, data.cause[best], data.effect[best]).join(
-            data.support(best)[list(bars)]
-        )
+        arcs = ids_last(network.describe(data.cause[best], data.effect[best], full=True))
+        return arcs.join(data.support(best)[list(bars)])
 
     table(
         LongTable(first, len(links), (network, data.replicates, ask.chosen("bootstrap.seed"), into_cancer)),

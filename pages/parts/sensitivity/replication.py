@@ -22,7 +22,7 @@ def show_halves(network: Network) -> None:
     result: Replication | None = run.result or run.partial
     with st.container():
         if run.error:
-            st.info(plain(str(run.error)), icon=":material/info:")
+            st.info(plain(run.error.without_options), icon=":material/info:")
         elif result:
             show_answer(result.sentence, result.table, MEASURES, "replication")
             st.caption(

@@ -38,7 +38,7 @@ def show_how_much_returns(network: Network, ranking: str) -> None:
         run = replication_run(network)
         result: Replication | None = run.result or run.partial
         if run.error:
-            st.caption(plain(str(run.error)))
+            st.caption(plain(run.error.without_options))
         elif result and math.isnan(result[ranking][0]):
             st.caption("Half of the patients give no such ranking, so it is not known how much comes back.")
         elif result:

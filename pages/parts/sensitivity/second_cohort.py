@@ -75,7 +75,7 @@ def _uploaded_cohort() -> Cohort | None:
             ask.choose(answers, ask.chosen(answers, {}) | answer)
             st.rerun()
     elif run.error:
-        st.error(plain(str(run.error)), icon=":material/error:")
+        st.error(plain(run.error.without_options), icon=":material/error:")
     elif run.result:
         cohort = run.result[0]
         if not (cohort.binary or any(cohort.groups)):
