@@ -18,8 +18,9 @@ def main(topics: tuple[str, ...]) -> None:
         try:
             for figure in import_module(f"benchmarks.bench_{topic}").measure():
                 target = "" if figure.target is None else f"{figure.target:g} {figure.unit}"
-                cells = [figure.what, figure.interface, f"{figure.value:.3g} {figure.unit}", target]
-                print(f"| {' | '.join(cells)}{' **missed**' * figure.missed} |", flush=True)
+                value = f"{figure.value:,.0f}" if figure.value >= 1000 else f"{figure.value:.3g}"
+                cells = [figure.what, figure.interface, f"{value} {figure.unit}", target]
+                print(f"| {' | '.join(cells)}{' **missed**' if figure.missed else ''} |", flush=True)
         except SkipTest as reason:
             print(f"\nSkipped: {reason}.")
 

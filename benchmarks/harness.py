@@ -25,19 +25,20 @@ class Skipped(SkipTest):
 
 @dataclass(frozen=True)
 class Figure:
-    """One measurement. The target of a ratio (unit ``x``) is a floor, and any other is a ceiling."""
+    """One measurement. Its target is a ceiling, unless it is a `floor` or a ratio (unit ``x``)."""
 
     what: str
     interface: Literal["python", "command", "page"]
     value: float
     unit: str = "s"
     target: float | None = None
+    floor: bool = False
 
     @property
     def missed(self) -> bool:
         if self.target is None:
             return False
-        return self.value < self.target if self.unit == "x" else self.value > self.target
+        return self.value < self.target if self.floor or self.unit == "x" else self.value > self.target
 
 
 def shared() -> Path:
