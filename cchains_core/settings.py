@@ -38,6 +38,10 @@ class Discretization:
         Drop rows altered in fewer samples than this, or in a smaller share of the tumours.
     min_expression
         Drop genes that reach this level neither in a tenth of the tumours nor in half of the normals.
+    min_mutated
+        Drop mutations found in a smaller share of the tumours. It stands in for `min_share` with them.
+    protein_coding, sex_chromosomes
+        Use only the genes known to code for protein; use the genes on the X and Y chromosomes.
     excluded
         Names of samples to leave out, of the reference too.
     repeats
@@ -57,6 +61,9 @@ class Discretization:
     min_altered: int = 1
     min_share: float = 0.0
     min_expression: float = 0.0
+    min_mutated: float = 0.01
+    protein_coding: bool = False
+    sex_chromosomes: bool = True
     excluded: Sequence[str] = ()
     repeats: bool = True
     subset: Subset = "all"
@@ -70,6 +77,7 @@ class Discretization:
         require_choice("direction", self.direction, DIRECTIONS)
         require_choice("gene subset", self.subset, SUBSETS)
         _require_share("least share of tumours", self.min_share)
+        _require_share("least share of tumours mutated", self.min_mutated)
         _require_share("likeness", self.likeness)
         if not 0 < self.offset < math.inf:
             raise InputError(f"The offset must be a number above 0, not {self.offset:g}.")

@@ -30,6 +30,13 @@ _OPTIONS = (
     click.option(
         "--annotation", type=_FILE, help="Gene ids and symbols; transcripts and genes; or row names."
     ),
+    click.option(
+        "--mutations", type=click.Path(exists=True), multiple=True, help="A MAF, or a 0/1 table of mutations."
+    ),
+    click.option("--clinical", type=_FILE, multiple=True, help="Variables of each sample or patient."),
+    click.option("--time", metavar="NAME", help="The clinical variable with the time of an outcome."),
+    click.option("--event", metavar="NAME", help="The one that says whether an event ended that time."),
+    click.option("--pathways", type=_FILE, help="A GMT file, in place of Hallmark and Reactome."),
     click.option("--scale", type=click.Choice(SCALES), help="The values' log, if any, where it is in doubt."),
     click.option("--log-offset", type=float, metavar="X", help="The values are log(x + X)."),
     click.option("--unit", type=click.Choice(UNITS), help="Counts are corrected for sequencing depth."),
@@ -63,6 +70,9 @@ def data_options(required: bool = True) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         @wraps(command)
         def gather(*args: Any, **given: Any) -> Any:
+            given["data"] = given["data"] or given["mutations"]
+            if required and not given["data"]:
+                raise click.MissingParameter(param_hint="'DATA...'", param_type="argument")
             data = DataOptions(**{field.name: given.pop(field.name) for field in fields(DataOptions)})
             if not data.data and data != DataOptions():
                 raise click.UsageError(f"{data.arguments()[0]} needs DATA; name the files to read.")
@@ -71,7 +81,7 @@ def data_options(required: bool = True) -> Callable[[Command], Command]:
         decorated: Command = gather
         for option in reversed(_OPTIONS):
             decorated = option(decorated)
-        return click.argument("data", nargs=-1, required=required, type=_Data(exists=True))(decorated)
+        return click.argument("data", nargs=-1, type=_Data(exists=True))(decorated)
 
     return decorate
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
@@ -13,7 +14,8 @@ from cchains_core.cohort.bounds import Bounds
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.cohort.fold_change import NO_NORMALS, Indices, usable_samples
 from cchains_core.cohort.gene_ids import find_genes
-from cchains_core.cohort.subsets import choose_genes
+from cchains_core.cohort.mutations import Mutations
+from cchains_core.cohort.subsets import choose_genes, wanted_kinds
 from cchains_core.errors import InputError
 from cchains_core.genes.catalogue import gene_facts
 from cchains_core.parallel import slices
@@ -33,15 +35,15 @@ class Alterations:
     Attributes
     ----------
     matrix
-        Read-only, rows by samples. Rows are in the cohort's order, and the cancer row, if any, is last.
+        Read-only, rows by samples. Genes come in the cohort's order, then mutations, then the cancer row.
     ids
         A distinct id for each row.
     gene_rows
-        Each row's row in the cohort, or -1 for the cancer row.
+        Each row's row in the cohort, or -1 for a mutation and for the cancer row.
     up, down
         The number of samples in which each row is over- and under-expressed. Both are 0 for 0/1 data.
     directions
-        ``up`` or ``down`` for a row of that change alone, and otherwise the empty text.
+        ``up`` or ``down`` for a row of that change alone, ``mut`` for a mutation, or else the empty text.
     in_subset, expressed
         For each gene of the cohort, whether it is in the chosen subset, and whether it is expressed enough.
     columns, tumour
@@ -68,7 +70,7 @@ class Alterations:
     @property
     def has_cancer(self) -> bool:
         """Whether the last row is the cancer row."""
-        return bool(self.gene_rows[-1] < 0)
+        return bool(self.gene_rows[-1] < 0 and self.directions[-1] != "mut")
 
     @property
     def samples(self) -> list[str]:
@@ -78,7 +80,16 @@ class Alterations:
     @cached_property
     def symbols(self) -> list[str]:
         """The symbol of each row, or the empty text."""
-        return [self.cohort.symbols[row] if row >= 0 else "" for row in self.gene_rows.tolist()]
+        symbols = [self.cohort.symbols[row] if row >= 0 else "" for row in self.gene_rows.tolist()]
+        for gene, row in self.mutation_rows.items():
+            symbols[row] = gene
+        return symbols
+
+    @cached_property
+    def mutation_rows(self) -> dict[str, int]:
+        """The row of each mutated gene, by its symbol."""
+        rows = np.flatnonzero(self.directions == "mut").tolist()
+        return {self.ids[row].removesuffix(":mut"): row for row in rows}
 
     @cached_property
     def labels(self) -> list[str]:
@@ -90,7 +101,10 @@ class Alterations:
     def facts(self) -> pd.DataFrame:
         """The ``type``, ``chromosome`` and role as a ``cancer_gene`` of each row's gene, where known."""
         facts = gene_facts(self.cohort.genes, self.cohort.symbols).drop(columns="entry")
-        return facts.reindex(self.gene_rows, fill_value="").reset_index(drop=True)
+        facts = facts.reindex(self.gene_rows, fill_value="").reset_index(drop=True)
+        if mutated := self.mutation_rows:
+            facts.iloc[list(mutated.values())] = gene_facts(tuple(mutated)).drop(columns="entry")
+        return facts
 
     @property
     def n_tumours(self) -> int:
@@ -98,9 +112,12 @@ class Alterations:
         return int(self.tumour.sum()) or len(self.tumour)
 
     def search(self, gene: str) -> Indices:
-        """Return the rows of a gene: an id or a symbol, perhaps with ``:up`` or ``:down``."""
+        """Return the rows of a gene: an id or a symbol, perhaps with ``:up``, ``:down`` or ``:mut``."""
         genes, direction = genes_and_direction(self.cohort, gene)
         found = np.isin(self.gene_rows, genes)
+        if self.mutation_rows:
+            symbols = mutated_symbols(self.cohort, gene)
+            found[[self.mutation_rows[symbol] for symbol in symbols if symbol in self.mutation_rows]] = True
         if direction:
             found &= self.directions == direction
         found[-1] |= self.has_cancer and gene.strip().casefold() == CANCER.casefold()
@@ -128,7 +145,7 @@ def discretize(
     """Turn expression into a table of 0s and 1s that says which gene is altered in which sample.
 
     A gene is altered where it is far from its level in the normal samples. Rows that are too rare to judge
-    are dropped, and a last row, ``Cancer``, marks the tumours.
+    are dropped. Each mutated gene adds a row ``SYMBOL:mut``, and a last row, ``Cancer``, marks the tumours.
 
     Parameters
     ----------
@@ -155,7 +172,7 @@ def discretize(
     A:up    0  0  1  0
     Cancer  0  0  1  1
     """
-    settings = settings.replace(**options).for_data(binary=cohort.binary)
+    settings = cohort.settle(settings.replace(**options))
     cohort = cohort.excluding(settings.excluded)
     columns = usable_samples(cohort, settings) if columns is None else np.array(columns)
     _require_samples(cohort, settings, columns)
@@ -173,7 +190,14 @@ def discretize(
         _count(candidates & np.packbits(judged)) / judged.sum() >= settings.min_share
     )
     genes, ways = np.nonzero(frequent & (in_subset & expressed)[:, None])
-    if not len(genes):
+    mutated, mutation_rows = _mutation_rows(cohort, settings, columns, judged, in_subset)
+    if cohort.mutations and cohort.mutations.alone:
+        genes, ways = genes[:0], ways[:0]
+        if not mutated:
+            raise InputError(
+                "No gene is mutated in enough tumours; lower the least share of tumours mutated."
+            )
+    if not (len(genes) or mutated):
         raise InputError(_nothing_altered(settings, expressed))
     rows = candidates[genes, ways]
     n_up, n_down = (_count(rows & way[genes]) * (not cohort.binary) for way in (up, down))
@@ -182,10 +206,19 @@ def discretize(
     if separate:
         directions = np.array(["up", "down"])[ways]
         ids = [f"{gene}:{way}" for gene, way in zip(ids, directions.tolist(), strict=True)]
+    if clash := set(mutated) and set(mutated).intersection(ids):
+        raise InputError(f"The data already has a row called {min(clash)!r}; give mutations in one place.")
+    ids, rows = [*ids, *mutated], np.vstack([rows, mutation_rows])
+    directions = np.array([*directions.tolist(), *["mut"] * len(mutated)], str)
     if any(cohort.groups) and not settings.tumours_only:
         ids, rows = [*_clear_of_cancer(ids), CANCER], np.vstack([rows, np.packbits(tumour)])
-        genes, n_up, n_down = np.append(genes, -1), np.append(n_up, 0), np.append(n_down, 0)
         directions = np.append(directions, "")
+    further = 0, len(ids) - len(genes)
+    genes, n_up, n_down = (
+        np.pad(genes, further, constant_values=-1),
+        np.pad(n_up, further),
+        np.pad(n_down, further),
+    )
     return Alterations(
         cohort=cohort,
         settings=settings,
@@ -202,12 +235,51 @@ def discretize(
     )
 
 
+def _mutation_rows(
+    cohort: Cohort,
+    settings: Settings,
+    columns: Indices,
+    tumour: NDArray[np.bool_],
+    in_subset: NDArray[np.bool_],
+) -> tuple[list[str], Packed]:
+    """Return the ids and rows of the genes that are mutated in enough tumours, and pass the gene filters."""
+    if not (mutations := cohort.mutations):
+        return [], np.packbits(np.zeros((0, len(columns)), bool), axis=1)
+    rows = np.packbits(mutations.kinds.take(columns, axis=1), axis=1) & np.packbits(tumour)
+    kept = in_subset.copy() if mutations.alone else wanted_kinds(mutations.genes, (), settings)
+    if settings.subset == "list":
+        listed = {symbol for gene in settings.genes for symbol in mutated_symbols(cohort, gene)}
+        kept &= [gene in listed for gene in mutations.genes]
+    kept &= (_count(rows) >= settings.min_altered) & (_count(rows) / tumour.sum() >= settings.min_mutated)
+    return [f"{gene}:mut" for gene in compress(mutations.genes, kept)], rows[kept]
+
+
+def mutated_symbols(cohort: Cohort, gene: str) -> list[str]:
+    """Return what the cohort's mutations call the gene that a user's text names."""
+    if not (mutations := cohort.mutations):
+        return []
+    genes, direction = genes_and_direction(cohort, gene)
+    bare = directed[1] if direction and (directed := _DIRECTED.fullmatch(gene)) else gene
+    names = [bare, *(cohort.symbols[row] or cohort.genes[row] for row in genes)]
+    return [mutations.genes[row] for row in next(filter(None, map(mutations.find, names)), [])]
+
+
 def why_left_out(alterations: Alterations, gene: str) -> str | None:
     """Return why a gene has no row, or None if the cohort has no such gene."""
     cohort, settings = alterations.cohort, alterations.settings
     genes, direction = genes_and_direction(cohort, gene)
+    mutated = mutated_symbols(cohort, gene)
+    if cohort.mutations and (direction == "mut" or cohort.mutations.alone or not genes):
+        if mutated and direction in ("", "mut"):
+            return _why_no_mutation(alterations, cohort.mutations, mutated[0])
+        if genes and direction == "mut":
+            return f"{cohort.symbols[genes[0]] or cohort.genes[genes[0]]} is not mutated in any tumour."
     if not genes:
         return None
+    if direction == "mut":
+        return f"There is no row for {gene}, as no mutations were given."
+    if not wanted_kinds(cohort.genes, cohort.symbols, settings)[genes].any():
+        return f"{gene} is left out by the filter on protein-coding genes or on the sex chromosomes."
     if not alterations.in_subset[genes].any():
         return f"{gene} is not in the chosen gene subset."
     if not alterations.expressed[genes].any():
@@ -221,7 +293,7 @@ def why_left_out(alterations: Alterations, gene: str) -> str | None:
     normals, values = usable[cohort.in_group("normal")[usable]], cohort.values[genes]
     up, down = Bounds.fit(values, normals, settings).apply(values[:, alterations.columns])
     both = np.vstack([up, down]) if settings.direction == "separate" else up | down
-    rows = {"up": up, "down": down, "mut": up & False}.get(direction, both)
+    rows = {"up": up, "down": down}.get(direction, both)
     count, least = rows.sum(axis=1).max(), settings.min_altered
     if count == 0:
         return f"{gene} is not altered in any sample."
@@ -232,6 +304,17 @@ def why_left_out(alterations: Alterations, gene: str) -> str | None:
         f"{gene} is altered in {count:,} of the {alterations.n_tumours:,} tumours, and the filter asks for "
         f"at least {100 * settings.min_share:g}%."
     )
+
+
+def _why_no_mutation(alterations: Alterations, mutations: Mutations, gene: str) -> str:
+    settings, tumours = alterations.settings, alterations.n_tumours
+    count = np.count_nonzero(mutations.kinds[mutations.genes.index(gene), alterations.columns])
+    if count >= settings.min_altered and count / tumours >= settings.min_mutated:
+        return f"{gene} is left out by the gene subset or filters."
+    share = f"{100 * settings.min_mutated:g}%"
+    least = f"{settings.min_altered:,}" if count / tumours >= settings.min_mutated else share
+    seen = f"{gene} is mutated in {count:,} of the {tumours:,} tumours"
+    return f"{seen}, and the filter asks for at least {least}."
 
 
 def genes_and_direction(cohort: Cohort, gene: str) -> tuple[list[int], str]:

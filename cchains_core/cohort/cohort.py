@@ -23,6 +23,7 @@ from cchains_core.cohort.notes import Note as Note
 from cchains_core.errors import InputError
 from cchains_core.genes.catalogue import with_known_symbols
 from cchains_core.genes.pathways import Pathways
+from cchains_core.settings import Settings
 from cchains_core.wording import counted, quoted
 
 Scale = Literal["linear", "log2", "ln", "log10", "counts", "binary"]
@@ -37,7 +38,7 @@ FEW_NORMALS = 10
 _PER_SAMPLE = ("samples", "groups", "patients", "groups_as_read", "tumour_kinds", "depths")
 # The notes that `Cohort._group_notes` writes. They are known by their words, as saved analyses hold no more.
 _ABOUT_GROUPS = re.compile(
-    r"Left out .* in neither group\.$|Only .* normal samples?:|Set by hand:|Repeats:|Pooled:"
+    r"Left out .* in neither group\.$|Only .* normal samples?:|Set by hand:|Repeats:|Pooled:|Not sequenced:"
 )
 
 
@@ -75,6 +76,8 @@ class Cohort:
         Each sample's mutated genes, if they were given.
     clinical
         If any were given, a column for each clinical variable, as numbers or text, and a row for each sample.
+    outcome
+        The two columns of `clinical` that hold a time and whether an event ended it, if they were named.
     pathways
         The gene sets of a GMT file, if one was given in place of the built-in ones.
 
@@ -106,6 +109,7 @@ class Cohort:
     dropped: tuple[str, ...] = ()
     mutations: Mutations | None = None
     clinical: pd.DataFrame | None = None
+    outcome: tuple[str, ...] = ()
     pathways: Pathways | None = None
 
     def __post_init__(self) -> None:
@@ -208,6 +212,9 @@ class Cohort:
             rows = find_genes(self, map(str, given := _listed(genes)))
             kept = _mask(given, rows, len(self.genes), "gene")
             cut = {field: tuple(compress(getattr(self, field), kept)) for field in ("genes", "symbols")}
+            if known := cohort.mutations:
+                names = [symbol or gene for gene, symbol in zip(cut["genes"], cut["symbols"], strict=True)]
+                cut["mutations"] = known.of_genes(sorted({row for name in names for row in known.find(name)}))
             cohort = replace(cohort, values=cohort.values[kept], depths=(), normalised_on=(), **cut)
         return cohort
 
@@ -222,11 +229,12 @@ class Cohort:
     def usable(self, excluded: Collection[str] = (), *, repeats: bool = True) -> NDArray[np.intp]:
         """Return the columns that take part: those not `excluded` and, if there are groups, in one.
 
-        Without `repeats`, a tumour with several samples keeps only the first by name.
+        Without `repeats`, a tumour with several samples keeps only the first by name. Where mutations were
+        given, a tumour that was not sequenced takes no part.
         """
         if unknown := set(excluded) - {*self.samples, *self.dropped}:
             raise InputError(f"Cannot exclude {min(unknown)!r}: there is no sample of that name.")
-        out = {*excluded, *(() if repeats else self._repeats(excluded))}
+        out = {*excluded, *self._unsequenced, *(() if repeats else self._repeats(excluded))}
         usable = np.array([sample not in out for sample in self.samples])
         return np.flatnonzero(usable & ~self.in_group("") if any(self.groups) else usable)
 
@@ -262,7 +270,15 @@ class Cohort:
         """Return the name, patient and kind of each tumour sample in use, by name."""
         kinds = self.tumour_kinds or tumour_kinds(self.samples) or [""] * len(self.samples)
         entries = compress(zip(self.samples, self.patients, kinds, strict=True), self.in_group("tumour"))
-        return sorted(entry for entry in entries if entry[0] not in excluded)
+        out = {*excluded, *self._unsequenced}
+        return sorted(entry for entry in entries if entry[0] not in out)
+
+    @cached_property
+    def _unsequenced(self) -> tuple[str, ...]:
+        if not self.mutations:
+            return ()
+        tumour = self.in_group("tumour") | (not any(self.groups))
+        return tuple(compress(self.samples, tumour & ~self.mutations.sequenced))
 
     def _repeats(self, excluded: Collection[str]) -> tuple[str, ...]:
         first: dict[tuple[str, str], str] = {}
@@ -280,6 +296,9 @@ class Cohort:
         if 0 < (normals := list(now.values()).count("normal")) < FEW_NORMALS and not self.binary:
             text = f"Only {counted(normals, 'normal sample')}: below {FEW_NORMALS}, the reference is noisy."
             yield Note(text, warning=True)
+        if unknown := tuple(sample for sample in self._unsequenced if sample in now):
+            text = f"Not sequenced: left out {counted(len(unknown), 'tumour')} whose mutations are unknown."
+            yield Note(text, unknown, True)
         if repeats := self._repeats(excluded):
             text = f"Repeats: {counted(len(repeats), 'further sample')} of the same tumours"
             yield Note(f"{text}, which only the thesis preset uses.", repeats)
@@ -290,6 +309,14 @@ class Cohort:
             yield Note(
                 f"Pooled: {counted(len(later), f'{what} sample')} with the other tumours.", later, True
             )
+
+    def settle(self, settings: Settings) -> Settings:
+        """Return the settings with nothing left open. Mutations alone are replicable, and tumours only."""
+        if self.mutations and self.mutations.alone:
+            settings = Settings(
+                preset=settings.preset or "replicable", **settings.stated | {"tumours_only": True}
+            )
+        return settings.for_data(binary=self.binary)
 
     def in_group(self, group: Group) -> NDArray[np.bool_]:
         """Return which samples are in `group`."""
@@ -310,7 +337,7 @@ class Cohort:
             digest.update(json.dumps(self.mutations.genes).encode())
             digest.update(self.mutations.kinds.tobytes() + self.mutations.sequenced.tobytes())
         if self.clinical is not None:
-            digest.update(self.clinical.to_json(orient="split").encode())
+            digest.update(f"{self.clinical.to_json(orient='split')}{self.outcome}".encode())
         if self.pathways:
             digest.update(json.dumps([self.pathways.names, self.pathways.members]).encode())
         return digest.hexdigest()

@@ -19,7 +19,7 @@ Indices = NDArray[np.intp]
 
 def usable_samples(cohort: Cohort, settings: Settings = DEFAULTS) -> Indices:
     """Return the columns that take part: those not excluded and, if the cohort has groups, in one."""
-    return cohort.usable(settings.excluded, repeats=settings.for_data(binary=cohort.binary).repeats)
+    return cohort.usable(settings.excluded, repeats=cohort.settle(settings).repeats)
 
 
 def log_reference(values: NDArray[Any], normals: Indices, offset: float) -> NDArray[np.float64]:

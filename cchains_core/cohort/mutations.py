@@ -1,10 +1,13 @@
 """Which genes are mutated in which samples."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+from cchains_core.genes.catalogue import identify
 
 KINDS = ("", "mutated", "missense", "in-frame", "splice", "truncating")
 """What a cell of `Mutations.kinds` means. A gene with several mutations has the last that applies."""
@@ -25,15 +28,44 @@ class Mutations:
         Read-only, genes by the cohort's samples: a place in `KINDS`, with 0 for no mutation.
     sequenced
         Whether each sample's mutations are known.
+    alone
+        The cohort has no other data. Its values are these mutations, as 0/1.
     """
 
     genes: tuple[str, ...]
     kinds: NDArray[np.uint8]
     sequenced: NDArray[np.bool_]
+    alone: bool = False
 
     def __post_init__(self) -> None:
         self.kinds.flags.writeable = self.sequenced.flags.writeable = False
 
+    @cached_property
+    def hypermutated(self) -> NDArray[np.bool_]:
+        """Which samples have over five times the median number of mutated genes, and at least 15."""
+        burden = np.count_nonzero(self.kinds, axis=0)
+        usual = np.median(burden[self.sequenced]) if self.sequenced.any() else 0
+        return (burden > HYPERMUTATED_FOLD * usual) & (burden >= HYPERMUTATED_GENES)
+
+    def find(self, gene: str) -> list[int]:
+        """Return the rows of a gene: by its symbol in any case, or else by an id or another symbol for it."""
+        if (row := self._rows.get(name := gene.strip().upper())) is not None:
+            return [row]
+        entry = identify([name])[0]
+        return np.flatnonzero(self._entries == entry).tolist() if entry >= 0 else []
+
     def of_samples(self, kept: NDArray[np.bool_]) -> Self:
         """Return the mutations of some samples."""
-        return type(self)(self.genes, self.kinds.compress(kept, axis=1), self.sequenced[kept])
+        return replace(self, kinds=self.kinds.compress(kept, axis=1), sequenced=self.sequenced[kept])
+
+    def of_genes(self, rows: list[int]) -> Self:
+        """Return the mutations of some genes."""
+        return replace(self, genes=tuple(self.genes[row] for row in rows), kinds=self.kinds[rows])
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return {gene.upper(): row for row, gene in enumerate(self.genes)}
+
+    @cached_property
+    def _entries(self) -> NDArray[np.int64]:
+        return identify(self.genes)

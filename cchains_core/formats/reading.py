@@ -1,8 +1,10 @@
 """The one way in: from the files that users have to a cohort."""
 
+import io
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
@@ -11,6 +13,7 @@ from cchains_core.cohort.notes import Note
 from cchains_core.cohort.scale import Stated, Unit
 from cchains_core.errors import InputError
 from cchains_core.formats import tcga
+from cchains_core.formats.additions import with_additions
 from cchains_core.formats.expression.annotation import with_annotation, with_names
 from cchains_core.formats.expression.assembly import assemble
 from cchains_core.formats.expression.data_files import read_files
@@ -20,19 +23,29 @@ from cchains_core.formats.expression.measurements import Measurements
 from cchains_core.formats.expression.orientation import GenesIn
 from cchains_core.formats.expression.reading_options import DataOptions
 from cchains_core.formats.expression.sample_sheet import SampleSheet, read_sheet
+from cchains_core.formats.gmt import GeneSets
 from cchains_core.formats.grids.cells import Tabular, choose_grid, open_grids
 from cchains_core.formats.grids.numbers import Decimal
+from cchains_core.formats.grids.several import Tables, is_given, listed
 from cchains_core.formats.grids.sources import File, file_name, open_all
+from cchains_core.formats.mutations import is_maf, is_manifest, mutations_alone
 from cchains_core.formats.saved import is_saved, open_analysis
 from cchains_core.parallel import Progress, silent
 from cchains_core.settings import Settings
 
+_MAF = "a file of mutations"
+
 
 def read_cohort(
-    data: Tabular | Sequence[File],
+    data: Tabular | Sequence[File] | Cohort | None = None,
     samples: Tabular | None = None,
     *,
     annotation: Tabular | None = None,
+    mutations: Tables | None = None,
+    clinical: Tables | None = None,
+    time: str | None = None,
+    event: str | None = None,
+    pathways: GeneSets | None = None,
     scale: Scale | None = None,
     unit: Unit | None = None,
     log_offset: float | None = None,
@@ -55,13 +68,21 @@ def read_cohort(
     ----------
     data
         One or several files, folders or archives, as paths or binary file objects; or a DataFrame; or a
-        saved analysis; or a TCGA cohort such as ``"tcga:PRAD"``, which is downloaded the first time.
+        saved analysis; or a TCGA cohort such as ``"tcga:PRAD"``, which is downloaded the first time. Also a
+        MAF alone, or a `Cohort` to add mutations, clinical variables or pathways to.
     samples
         A sheet with the columns ``sample``, ``group`` and perhaps ``patient``; a GDC sheet; or a CLS file.
         Without one, groups come from the table itself or from TCGA barcodes, if at all.
     annotation
         A table of gene ids and symbols; a table of transcripts and their genes; or, for a matrix without
         names, a list with a name for each row.
+    mutations
+        MAF files, or a 0/1 table of genes and samples. Tumours that were not sequenced are left out.
+    clinical, time, event
+        Tables with a row for each sample or patient, and the two variables that make an outcome. Further
+        columns of the sample sheet are clinical variables too.
+    pathways
+        A GMT file, to name modules and test lists by in place of Hallmark and Reactome.
     scale, log_offset
         The transform: "linear", or "log2", "ln" or "log10" with the X of log(x + X). Also "counts" for
         linear counts, and "binary". By default, what the values show beyond doubt.
@@ -112,8 +133,34 @@ def read_cohort(
         cls=cls,
         drop=drop,
     )
+    excluded = settings.excluded if settings else ()
+    if is_given(mutations) and (data is None or _same_files(data, mutations)):
+        cohort, mutations = _plain(mutations_alone(mutations), _MAF, samples, annotation, options), None
+    elif isinstance(data, Cohort):
+        cohort = _plain(data, "a cohort", samples, annotation, options)
+    else:
+        beside = [samples, annotation, pathways, *listed(mutations), *listed(clinical)]
+        others = {file_name(file) for file in beside if isinstance(file, str | os.PathLike | io.IOBase)}
+        cohort = _read_data(data, samples, annotation, others, options, excluded, progress)
+    added = with_additions(
+        cohort, mutations=mutations, clinical=clinical, time=time, event=event, pathways=pathways
+    )
+    return cohort if added is cohort else added.excluding(set(excluded) & set(added.samples))
+
+
+def _read_data(
+    data: Tabular | Sequence[File] | None,
+    samples: Tabular | None,
+    annotation: Tabular | None,
+    others: set[str],
+    options: DataOptions,
+    excluded: Sequence[str],
+    progress: Progress,
+) -> Cohort:
     sheet = None if samples is None else read_sheet(samples)
     if isinstance(data, pd.DataFrame):
+        if is_maf(" ".join(map(str, data.columns))):
+            return _plain(mutations_alone(data), _MAF, samples, annotation, options)
         with open_grids(data) as grids:
             table = read_table(choose_grid(grids), options, sheet.keys() if sheet else (), progress)
     else:
@@ -123,21 +170,45 @@ def read_cohort(
                 name = file_name(saved[0])
                 raise InputError(f"{name} is a saved analysis; give it alone, with no reading options.")
             return open_analysis(os.fspath(saved[0]) if isinstance(saved[0], os.PathLike) else saved[0])[0]
-        others = {file_name(f) for f in (samples, annotation) if not isinstance(f, pd.DataFrame | None)}
-        table, sheet = _read_all(files, others, sheet, options, progress)
+        found = _read_all(files, others, sheet, options, progress)
+        if isinstance(found, Cohort):
+            return _plain(found, _MAF, samples, annotation, options)
+        table, sheet = found
     if annotation is not None:
         table = with_names(table, annotation) if table.numbered else with_annotation(table, annotation)
-    return assemble(table, sheet, options, settings.excluded if settings else ())
+    return assemble(table, sheet, options, excluded)
+
+
+def _plain(
+    cohort: Cohort, what: str, samples: Tabular | None, annotation: Tabular | None, options: DataOptions
+) -> Cohort:
+    """Return a cohort that was no table of expression, and refuse what applies only to one."""
+    if samples is not None or annotation is not None or options != DataOptions():
+        raise InputError(
+            f"{cohort.name} is {what}, and takes no sample sheet, annotation or reading options; give facts "
+            "about the patients as clinical data (--clinical)."
+        )
+    return cohort
+
+
+def _same_files(data: object, mutations: Tables) -> bool:
+    names = listed(data)  # type: ignore[arg-type]
+    return all(isinstance(name, str) for name in [*names, *listed(mutations)]) and names == listed(mutations)
 
 
 def _read_all(
     files: list[File], others: set[str], sheet: SampleSheet | None, options: DataOptions, progress: Progress
-) -> tuple[Measurements, SampleSheet | None]:
-    """Read the files and TCGA cohorts. A folder may also hold the `others`, which are not data."""
+) -> tuple[Measurements, SampleSheet | None] | Cohort:
+    """Read the files and TCGA cohorts. A folder may also hold the `others`, which are not data.
+
+    MAF files give a whole cohort.
+    """
     names = [tcga.project(str(file)) if tcga.is_tcga(file) else file_name(file) for file in files]
     fetched = {file: tcga.fetch(str(file), progress) for file in files if tcga.is_tcga(file)}
     with open_all(fetched.get(file, file) if isinstance(file, str) else file for file in files) as sources:
         sources = [source for source in sources if not (source.found and source.name in others)] or sources
+        if all(is_maf(source.first_text(2**16)) or is_manifest(source.name) for source in sources[:3]):
+            return mutations_alone(sources)
         table, sheet = read_files(sources, sheet, options, progress)
     if fetched:
         xena, paths = Stated("log2", "normalised", 1), {path.name for path in fetched.values()}
@@ -146,8 +217,8 @@ def _read_all(
     return replace(table, name=f"{names[0]} and {len(names) - 1:,} more" if names[1:] else names[0]), sheet
 
 
-def _file_list(data: File | Sequence[File]) -> list[File]:
-    files = list(data) if isinstance(data, Sequence) and not isinstance(data, str) else [data]
+def _file_list(data: File | Sequence[File] | None) -> list[File]:
+    files: list[Any] = list(data) if isinstance(data, Sequence) and not isinstance(data, str) else [data]
     if not files or not all(isinstance(file, str | os.PathLike) or hasattr(file, "read") for file in files):
         raise InputError("The data must be one or more files or folders, or a DataFrame.")
     return files

@@ -45,7 +45,7 @@ def save_analysis(target: File, cohort: Cohort, settings: Settings) -> None:
     contents = {
         "format": _FORMAT,
         "version": VERSION,
-        "settings": asdict(settings.for_data(binary=cohort.binary)),
+        "settings": asdict(cohort.settle(settings)),
         "cohort": labels | {"notes": [asdict(note) for note in cohort.notes]},
     }
     values = zipfile.ZipInfo(_VALUES)

@@ -70,7 +70,10 @@ def _rows(data: Network | Cohort, gene: str | int) -> list[int]:
     vertices = data.vertex_set
     if isinstance(gene, str) and gene not in compress(vertices.names, vertices.is_module):
         return genes_and_direction(data.alterations.cohort, gene)[0]
-    return [row for row in data.alterations.gene_rows[vertices.members[vertices.find(gene)]] if row >= 0]
+    alterations, members = data.alterations, vertices.members[vertices.find(gene)]
+    mutated = (alterations.symbols[row] for row in members if alterations.directions[row] == "mut")
+    rows = [row for row in alterations.gene_rows[members] if row >= 0]
+    return rows + [row for symbol in mutated for row in _rows(data, symbol)]
 
 
 def module_table(network: Network, *, pathways: GeneSets | None = None) -> pd.DataFrame:

@@ -9,6 +9,7 @@ from cchains_core.method.adjacency import parent_layout, unlink
 from cchains_core.method.graph import Graph
 from cchains_core.method.hypergeometric import beyond_chance
 from cchains_core.method.metrics import LeastTable, Rule
+from cchains_core.method.mutation_arcs import link_mutations
 from cchains_core.method.vertices import Numbers, VertexSet
 from cchains_core.parallel import Progress, inner, kernel, silent, slices, spread
 
@@ -20,7 +21,7 @@ def build(
 
     Under a rule with a confidence the pair must be sure too. An arc between two genes must then pass among
     the tumours alone as well, or any two markers of cancer would be linked. Arcs at the cancer vertex
-    have the test of `least_with_cancer` instead.
+    have the test of `least_with_cancer` instead, and those at a mutation that of `link_mutations`.
     """
     least = rule.least_table(vertices.n_samples, vertices.counts)
     graph = link_pairs(vertices, least, rule, progress=progress, threads=threads)
@@ -34,6 +35,8 @@ def build(
             threads=threads,
         )
         _link_cancer(graph, vertices.cancer, least_with_cancer(vertices, rule))
+    if rule.confidence and vertices.is_mutation.any():
+        link_mutations(graph, rule, threads)
     return graph
 
 

@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,13 +12,14 @@ from cchains_core.method.adjacency import Ends
 from cchains_core.method.build import least_with_cancer
 from cchains_core.method.graph import Graph
 from cchains_core.method.metrics import Table
+from cchains_core.method.mutation_arcs import Scope, sureness_scopes
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import Numbers
 
 
 @dataclass(frozen=True)
 class SurenessTest:
-    """A pair's table in all samples or among the tumours, and whether it is sure to hold there.
+    """A pair's table in all samples, the tumours or those not hypermutated, and whether it is sure there.
 
     Attributes
     ----------
@@ -30,10 +30,11 @@ class SurenessTest:
         The least number of samples with both that would be sure. It is more than the cause's if none would.
     """
 
-    among: Literal["samples", "tumours"]
+    among: Scope
     table: Table
     assured: float | None
     needed: int
+    confidence: float
 
     @property
     def passes(self) -> bool:
@@ -97,16 +98,20 @@ class WitnessTest:
 def sureness_tests(network: Network, i: int, j: int) -> Iterator[SurenessTest]:
     """Test a pair in all samples and then, if it is of two genes, among the tumours."""
     vertices, rule = network.vertex_set, network.rule
-    scopes: dict[Literal["samples", "tumours"], NDArray[np.bool_]] = {"samples": vertices.matrix([i, j])}
-    if vertices.cancer not in (None, i, j):
-        scopes["tumours"] = scopes["samples"][:, network.alterations.tumour]
-    for among, (cause, effect) in scopes.items():
+    mutation = bool(vertices.is_mutation[[i, j]].any())
+    scopes = [*sureness_scopes(vertices, mutation=mutation).items()]
+    if vertices.cancer in (i, j):
+        del scopes[1:]
+    elif mutation:
+        rule = rule.for_mutations
+    for among, samples in scopes:
+        cause, effect = vertices.matrix([i, j])[:, samples]
         counts = n, a, b, _ = len(cause), cause.sum(), effect.sum(), np.sum(cause & effect)
         if vertices.cancer in (i, j):
             assured, needed = None, least_with_cancer(vertices, rule)[j if i == vertices.cancer else i]
         else:
             assured, needed = rule.assured(*counts), rule.least_joints(n, [a], b)[0]
-        yield SurenessTest(among, rule.table(*counts), assured, int(needed))
+        yield SurenessTest(among, rule.table(*counts), assured, int(needed), rule.confidence)
 
 
 def parent_tests(network: Network, i: int, j: int) -> Iterator[ParentTest]:

@@ -191,6 +191,11 @@ def _why_not_built(network: Network, i: int, j: int) -> str:
 def _why_unsure(network: Network, i: int, j: int) -> str:
     test = next(test for test in sureness_tests(network, i, j) if not test.passes)
     table, cause, effect = test.table, _path(network, i), _path(network, j)
+    if test.among == "ordinary tumours":
+        return (
+            f"But it rests on hypermutated tumours. Among the other {table.n:,}, {table.a:,} have {cause}, "
+            f"{table.b:,} have {effect} and {table.ab:,} have both, which makes no sure arc."
+        )
     if table.a > table.b:
         return (
             f"But among the tumours {cause} is the more frequent ({table.a:,} against {table.b:,}), "
@@ -212,7 +217,7 @@ def _why_unsure(network: Network, i: int, j: int) -> str:
         )
     enough = f"It would take {test.needed:,}" if test.needed <= table.a else "So few can never be sure"
     return (
-        f"But that is not sure. {seen}, so with {100 * network.rule.confidence:.4g}% confidence "
+        f"But that is not sure. {seen}, so with {100 * test.confidence:.4g}% confidence "
         f"{network.settings.metric} is only known to be above {test.assured:.2f}. {enough}."
     )
 
@@ -258,7 +263,8 @@ def _why_retested(network: Network, fate: Fate, i: int, j: int) -> str:
 
 
 def _why_untouched(network: Network, fate: Fate, i: int, j: int) -> str:
-    skip, confidence = network.settings.skip, network.rule.confidence
+    skip = network.settings.skip
+    confidence = network.rule.confidence and next(sureness_tests(network, i, j)).confidence
     sentences = [
         f"The pair holds: {_against_threshold(network, _pair_table(network, i, j))}.",
         *([f"That is sure with {100 * confidence:.4g}% confidence."] if confidence else []),

@@ -5,7 +5,7 @@ Every function takes a 2x2 table as `n` samples, of which `a` have the cause, `b
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Self
@@ -95,6 +95,7 @@ class Rule:
     threshold: float = 0.5
     confidence: float = 0.0
     tolerant: bool = False
+    automatic: bool = False
 
     @classmethod
     def of(cls, method: Method, n_tumours: int) -> Self:
@@ -107,7 +108,12 @@ class Rule:
         """
         usual = round(1 - min(max((10 / n_tumours) ** 2, 0.002), 0.1), 4)
         confidence = usual if method.confidence is None else method.confidence
-        return cls(method.metric, method.threshold, confidence, method.tolerant)
+        return cls(method.metric, method.threshold, confidence, method.tolerant, method.confidence is None)
+
+    @property
+    def for_mutations(self) -> Self:
+        """The rule for a pair with a mutation. Those are few, so an `automatic` confidence stops at 99%."""
+        return replace(self, confidence=min(self.confidence, 0.99)) if self.automatic else self
 
     @cached_property
     def bound(self) -> Fraction:

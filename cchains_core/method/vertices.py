@@ -85,6 +85,11 @@ class VertexSet:
         return (self.sizes > 1) & self.alterations.settings.modules
 
     @cached_property
+    def is_mutation(self) -> NDArray[np.bool_]:
+        """Which vertices hold a mutation."""
+        return np.bincount(self.of_row, self.alterations.directions == "mut") > 0
+
+    @cached_property
     def sizes(self) -> Numbers:
         """The number of rows merged into each vertex."""
         return read_only(np.bincount(self.of_row))

@@ -65,7 +65,7 @@ def network_run(vertices: VertexSet, *, stale: bool = False, brief: bool = False
 
 def prepare(cohort: Cohort, settings: Settings) -> None:
     """Put a network among the kept results before any tab asks for it."""
-    settings = settings.for_data(binary=cohort.binary)
+    settings = cohort.settle(settings)
     key = job_key("vertices", (cohort, settings.discretization))
     vertices = CACHE.wait_for(key, partial(_find_vertices, cohort, settings))
     if vertices is not None:

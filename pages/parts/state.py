@@ -97,7 +97,7 @@ class Session:
 
     def __post_init__(self) -> None:
         self.as_read = self.cohort
-        self.settings = self.settings.for_data(binary=self.cohort.binary)
+        self.settings = self.cohort.settle(self.settings)
 
     @property
     def regrouped(self) -> bool:
@@ -116,7 +116,7 @@ class Session:
 
     def change(self, **changes: Any) -> None:
         """Change some of the settings."""
-        self.settings = self.settings.replace(**changes).for_data(binary=self.cohort.binary)
+        self.settings = self.cohort.settle(self.settings.replace(**changes))
         self.downloads.clear()
         # A result may point at its network, so each page visited could hold on to another large one.
         for kind, held in list(self.jobs.items()):

@@ -20,6 +20,9 @@ from cchains_core.outputs.command import setting_arguments
 
 DATA = "x.tsv --samples s.tsv --scale linear"
 UNUSUAL = Settings(
+    min_mutated=0.02,
+    protein_coding=True,
+    sex_chromosomes=False,
     offset=1,
     cutoff=0.75,
     preset="thesis",

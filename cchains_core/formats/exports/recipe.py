@@ -21,7 +21,7 @@ def recipe(settings: Settings | None = None, cohort: Cohort | None = None, **ext
     """Return the settings, the input's size and digest, `extra` entries such as a seed, and versions."""
     entries: dict[str, Any] = {"version": version("cchains")}
     if settings:
-        entries["settings"] = asdict(settings.for_data(binary=cohort.binary) if cohort else settings)
+        entries["settings"] = asdict(cohort.settle(settings) if cohort else settings)
     if cohort:
         entries["input"] = {
             "name": cohort.name,

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import compress, groupby
 
 import numpy as np
+import pandas as pd
 
 from cchains_core.cohort.cohort import Cohort, Scale
 from cchains_core.cohort.depth import library_sizes
@@ -25,6 +26,7 @@ from cchains_core.cohort.scale import (
     settle_unit,
 )
 from cchains_core.errors import InputError
+from cchains_core.formats.clinical import with_variables
 from cchains_core.formats.expression.gaps import Mask, without_blanks, without_gaps
 from cchains_core.formats.expression.measurements import Measurements
 from cchains_core.formats.expression.own_groups import cancer_row
@@ -92,6 +94,8 @@ def assemble(
         normalised_on=tuple(compress(samples, used(table))) if len(depths) else (),
         dropped=table.dropped,
     )
+    further = pd.DataFrame([entry.further for entry in table.entries], samples)
+    cohort = with_variables(cohort, further, "the further columns", asked=False)
     return cohort.excluding(set(excluded) & set(samples))
 
 

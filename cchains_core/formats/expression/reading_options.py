@@ -35,9 +35,14 @@ class DataOptions:
     unit: Unit | None = None
     cls: ClsReader | None = None
     drop: Sequence[str] = ()
+    mutations: Sequence[str] = ()
+    clinical: Sequence[str] = ()
+    time: str | None = None
+    event: str | None = None
+    pathways: str | None = None
 
     def __post_init__(self) -> None:
-        for name in ("data", "normal", "tumour", "neither", "drop"):
+        for name in ("data", "normal", "tumour", "neither", "drop", "mutations", "clinical"):
             given = getattr(self, name)
             object.__setattr__(self, name, (given,) if isinstance(given, str) else tuple(map(str, given)))
         for name, choices in CHOICES.items():

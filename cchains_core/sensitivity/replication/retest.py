@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,14 @@ from cchains_core.sensitivity.matching import vertex_rows
 
 Marks = NDArray[np.bool_]
 
-_UNFILTERED = {"min_altered": 0, "min_share": 0, "min_expression": 0, "subset": "all", "modules": False}
+_UNFILTERED = {
+    "min_mutated": 0,
+    "min_altered": 0,
+    "min_share": 0,
+    "min_expression": 0,
+    "subset": "all",
+    "modules": False,
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -134,14 +141,27 @@ def noise(cohort: Cohort, groups: list[Indices], random: np.random.Generator) ->
 
     Genes and samples take their turns in order of name, so the order in a file does not matter.
     """
-    values, genes = cohort.values.copy(), np.argsort(cohort.genes)
-    for group in groups:
-        columns = sorted(group, key=cohort.samples.__getitem__)
+    groups = [np.array(sorted(group, key=cohort.samples.__getitem__)) for group in groups]
+    if not (mutations := cohort.mutations):
+        return replace(cohort, values=_dealt(cohort.values, cohort.genes, groups, random))
+    # Hypermutated tumours stay so, and are dealt among themselves.
+    many = mutations.hypermutated
+    parts = [part for group in groups for part in (group[many[group]], group[~many[group]])]
+    kinds = _dealt(mutations.kinds, mutations.genes, parts, random)
+    values = kinds > 0 if mutations.alone else _dealt(cohort.values, cohort.genes, groups, random)
+    return replace(cohort, values=values, mutations=replace(mutations, kinds=kinds))
+
+
+def _dealt(
+    given: NDArray[Any], names: tuple[str, ...], groups: list[Indices], random: np.random.Generator
+) -> NDArray[Any]:
+    values, genes = given.copy(), np.argsort(names)
+    for columns in groups:
         for start, stop in slices(len(genes), 500):
             block = values[genes[start:stop]]
             block[:, columns] = random.permuted(block.take(columns, axis=1), axis=1)
             values[genes[start:stop]] = block
-    return replace(cohort, values=values)
+    return values
 
 
 def by_group(cohort: Cohort, columns: Indices) -> list[Indices]:
