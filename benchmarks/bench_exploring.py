@@ -43,7 +43,7 @@ def _in_python(every: int) -> Iterator[Figure]:
         ),
         "a kept arc with all its common parents": lambda: explain(network, parent, cancer).parents,
         "sort all spurious arcs": lambda: find_arcs(network, removed_by(network, "spurious")),
-        "sort the triangles at Cancer": lambda: find_paths(network, built, closed=True, vertex=cancer),
+        "sort the triangles at Cancer": lambda: find_paths(network, built, closed=True, gene=cancer),
         "ranking by reach": lambda: influence_table(Network(network.settings, network.graphs)),
         "principal components": lambda: principal_components(network.alterations),
     }

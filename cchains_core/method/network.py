@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 GraphName = Stage | Literal["final"]
 MoreColumns = Callable[[Any, Any], Mapping[str, NDArray[Any]]]
 """Gives more columns for arcs, by cause and effect. Arcs with equal counts must get equal values."""
-NAME_COLUMNS = ["vertex", "symbol", "label", "direction"]
+NAME_COLUMNS = ["label", "direction", "vertex", "symbol"]
 LABELS = ["cause_label", "effect_label"]
 
 
@@ -77,17 +77,20 @@ class Network:
         require_choice("stage", stage, STAGES[1:])
         return self.graphs[STAGES[STAGES.index(stage) - 1]]
 
-    def own_graph(self, graph: GraphName | Graph, within: GraphName = "build") -> Graph:
-        """Return a stage's graph, or `graph` itself once it is known to be a part of the graph `within`."""
+    def own_graph(self, graph: GraphName | Graph) -> Graph:
+        """Return a stage's graph, or `graph` itself once it is known to be on this network's vertices."""
         if not isinstance(graph, Graph):
             return self.after(graph)
-        whole, vertices = self.after(within), self.vertex_set
-        alike = graph.vertices.names == vertices.names and np.array_equal(graph.vertices.rows, vertices.rows)
-        if not alike or (graph is not whole and (graph.words & ~whole.words).any()):
-            raise InputError(
-                f"This graph is not a part of the network's {within} graph; take one of its own."
-            )
+        theirs, ours = graph.vertices, self.vertex_set
+        if theirs.names != ours.names or not np.array_equal(theirs.rows, ours.rows):
+            raise InputError("This graph belongs to another network; take one of this network's own.")
         return graph
+
+    def final_part(self, graph: Graph | None) -> Graph:
+        """Return `graph` once it is known to be a part of the final graph. None stands for all of it."""
+        if graph is not None and (self.own_graph(graph).words & ~self.graph.words).any():
+            raise InputError("This graph belongs to another network, or to an earlier stage than the final.")
+        return graph or self.graph
 
     def named_after(self, *genes: str | int | None) -> "Network":
         """Return this network with each of these genes labelling its vertex. Modules keep their names."""

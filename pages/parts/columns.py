@@ -7,7 +7,7 @@ import streamlit as st
 from numpy.typing import ArrayLike
 from streamlit.column_config import NumberColumn, TextColumn
 
-from cchains_core.method.network import GraphName, MoreColumns, Network
+from cchains_core.method.network import MoreColumns, Network
 from cchains_core.sensitivity.null_models.significance import Significance, p_values, significance
 from pages.parts.background import background
 
@@ -70,12 +70,9 @@ def arc_table(
     cause: ArrayLike,
     effect: ArrayLike,
     shuffled: Significance | None,
-    stage: GraphName = "final",
 ) -> pd.DataFrame:
     """Describe pairs of vertex numbers, with p-values, and q-values once the matrix has been `shuffled`."""
-    return ids_last(
-        network.describe(cause, effect, stage, full=True, columns=chance_columns(network, shuffled))
-    )
+    return ids_last(network.describe(cause, effect, full=True, columns=chance_columns(network, shuffled)))
 
 
 def chance_columns(network: Network, shuffled: Significance | None) -> MoreColumns:

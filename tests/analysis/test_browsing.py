@@ -5,7 +5,7 @@ import pytest
 from random_matrices import arc_set, network_of, random_case
 
 from cchains_core.analysis.arcs.browsing import ROLES, find_arcs, find_paths, removed_by
-from cchains_core.analysis.arcs.fates import telling_pair
+from cchains_core.analysis.arcs.fates import example_arc
 from cchains_core.method.explanation import explain
 from cchains_core.method.fates import fates
 
@@ -32,9 +32,10 @@ def case(seed):
     )
 
 
-def assert_first(found, everything, key, limit):
-    rows = list(map(tuple, found.rows.tolist()))
-    assert found.total == len(everything)
+def assert_first(network, found, everything, key, limit):
+    ends = found[["cause", "effect"]] if "cause" in found else found[[f"{role}_id" for role in ROLES]]
+    rows = list(map(tuple, network.vertex_set.numbers(ends).tolist()))
+    assert found.attrs["total"] == len(everything)
     assert len(set(rows)) == len(rows) and set(rows) <= set(everything)
     assert [key(*row) for row in rows] == pytest.approx(
         sorted((key(*row) for row in everything), reverse=True)[:limit]
@@ -70,14 +71,14 @@ def test_arcs_are_counted_filtered_and_sorted(seed):
             found = find_arcs(
                 network,
                 graph,
-                vertex=vertex,
+                gene=vertex,
                 least_altered=least,
                 between=(low, high),
                 order=order,
                 rising=sign < 0,
                 limit=7,
             )
-            assert_first(found, wanted, lambda i, j, key=key, sign=sign: sign * key(i, j), 7)
+            assert_first(network, found, wanted, lambda i, j, key=key, sign=sign: sign * key(i, j), 7)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -105,13 +106,13 @@ def test_triangles_and_open_paths_are_counted_filtered_and_sorted(seed):
                 network,
                 graph,
                 closed=closed,
-                vertex=vertex,
+                gene=vertex,
                 roles=roles,
                 least_altered=least,
                 order=order,
                 limit=5,
             )
-            assert_first(found, wanted, key, 5)
+            assert_first(network, found, wanted, key, 5)
 
 
 def test_the_thesis_example_of_a_non_transitive_path():
@@ -119,12 +120,14 @@ def test_the_thesis_example_of_a_non_transitive_path():
     network = network_of(
         {"i": samples <= 6, "j": (samples >= 3) & (samples <= 9), "k": (samples >= 5) & (samples <= 12)}
     )
-    assert find_paths(network, network.graph, closed=False).rows.tolist() == [[0, 1, 2]]
-    assert find_paths(network, network.graph, closed=True).total == 0
+    assert find_paths(network, closed=False)[list(ROLES)].to_numpy().tolist() == [
+        list(network.vertex_set.labels)
+    ]
+    assert find_paths(network, network.graph, closed=True).empty
 
 
 @pytest.mark.parametrize("seed", range(20))
 def test_fates_agree_with_explanations(seed):
     network = case(seed)[0]
-    pairs = [telling_pair(network), *np.ndindex((min(len(network.vertex_set), 8),) * 2)]
+    pairs = [example_arc(network), *np.ndindex((min(len(network.vertex_set), 8),) * 2)]
     assert fates(network, *np.transpose(pairs)).tolist() == [explain(network, *pair).fate for pair in pairs]

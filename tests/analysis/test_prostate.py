@@ -45,5 +45,6 @@ def test_the_genes_that_the_thesis_takes_from_pca(network, shared):
 
 def test_browsing_counts_every_spurious_link(network):
     assert (
-        find_arcs(network, removed_by(network, "spurious")).total == 69_577_032 + 132_755 - 31_082_458 - 159
+        find_arcs(network, removed_by(network, "spurious")).attrs["total"]
+        == 69_577_032 + 132_755 - 31_082_458 - 159
     )

@@ -154,7 +154,7 @@ def test_paths_are_searched_at_a_gene_or_in_the_whole_network(example):
     assert (at.dataframe[0].value[["first", "middle", "last"]] == "Cancer").any(axis=1).all()
     assert (at.dataframe[0].value.direct <= 0.5).all()
     pick_gene(at, "At this gene", None)
-    assert f"100 of {find_paths(example, example.graph, closed=False).total:,} shown" in shown_text(at)
+    assert f"100 of {find_paths(example).attrs['total']:,} shown" in shown_text(at)
 
 
 def test_a_finished_bootstrap_becomes_line_weight_and_a_column():

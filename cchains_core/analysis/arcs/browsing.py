@@ -5,7 +5,7 @@ Kernels walk the bit sets, count what passes the filters, and keep the best on a
 
 import heapq
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -13,12 +13,13 @@ import pandas as pd
 
 from cchains_core.bits import ONE, Words, lowest, ones, pack, together
 from cchains_core.method.adjacency import linked, within
+from cchains_core.method.fates import fates
 from cchains_core.method.graph import Graph
-from cchains_core.method.metrics import R, Test, metric_values, ratio
-from cchains_core.method.network import Network
+from cchains_core.method.metrics import R, Test, ratio
+from cchains_core.method.network import GraphName, MoreColumns, Network, require_network
 from cchains_core.method.vertices import Numbers
 from cchains_core.parallel import Progress, inner, kernel, silent, spread
-from cchains_core.settings import Stage
+from cchains_core.settings import Stage, require_choice, require_count
 
 ArcOrder = Literal["metric", "both", "cause", "effect"]
 PathOrder = Literal["weaker leg", "all three", "direct"]
@@ -26,145 +27,188 @@ Role = Literal["first", "middle", "last"]
 
 ROLES: tuple[Role, ...] = get_args(Role)
 
-_PIECES = 16
+MAX_ROWS = 100_000
+
+_PARTS = 16
 _EMPTY = -(2**62)
-
-
-@dataclass(frozen=True, eq=False)
-class Found:
-    """The first rows in the order asked for, each a few vertex numbers, and how many there are in all."""
-
-    rows: Numbers
-    total: int
 
 
 def find_arcs(
     network: Network,
-    graph: Graph,
+    graph: GraphName | Graph = "final",
     *,
-    vertex: int | None = None,
+    gene: str | int | None = None,
     least_altered: int = 0,
     between: tuple[float, float] = (-1, 1),
     order: ArcOrder = "metric",
     rising: bool = False,
     limit: int = 100,
+    columns: MoreColumns | None = None,
     progress: Progress = silent,
-) -> Found:
-    """Return the first arcs of a graph as (cause, effect). An undirected edge counts once.
+) -> pd.DataFrame:
+    """Find the strongest arcs, or those at one gene, without listing the millions that there may be.
 
     Parameters
     ----------
     graph
-        A graph on the network's vertices, such as ``network.graph`` or `removed_by` a stage.
-    vertex, least_altered, between
-        Keep the arcs at this vertex, whose cause is altered this often, and whose metric is in this range.
+        ``final``, a stage for the graph that it left, or the arcs `removed_by` a stage.
+    gene, least_altered, between
+        Keep the arcs at this gene, whose cause is altered this often, and whose metric is in this range.
     order, rising
-        Sort by the metric, or by the samples with both, the cause or the effect; by default largest first.
+        Sort by the ``metric``, or by the samples with ``both``, the ``cause`` or the ``effect``. The largest
+        come first, unless `rising`.
+    limit, columns
+        The most rows, and more columns as in `Network.describe`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The first rows of the arc table, with an undirected edge once. ``attrs["total"]`` counts them all.
+
+    Examples
+    --------
+    >>> from cchains_core import Cohort, discover
+    >>> rows = [[1, 0, 0, 0], [1, 1, 0, 0], [1, 1, 1, 0]]
+    >>> network = discover(Cohort.from_array(rows, genes=["A", "B", "C"], binary=True))
+    >>> find_arcs(network, "build", gene="C", order="both")[["cause", "effect", "both_altered"]]
+      cause effect  both_altered
+    0     B      C             2
+    1     A      C             1
     """
+    chosen = require_network(network).own_graph(graph)
+    require_choice("order", order, get_args(ArcOrder))
     vertices, test = network.vertex_set, network.rule.test
     # The margin lets a bound such as 0.6 take in a value that is exactly that.
     low, high = (
         (x * abs(x) if test[0] == R else x) + way * 1e-12 for x, way in zip(between, (-1, 1), strict=True)
     )
-    facts = graph.words, graph.start, vertices.rows, vertices.counts, test, vertices.n_samples
-    wanted = _first_with(network, least_altered), -1 if vertex is None else int(vertex), low, high
+    facts = chosen.words, chosen.start, vertices.rows, vertices.counts, test, vertices.n_samples
+    wanted = _first_with(network, least_altered), -1 if gene is None else vertices.find(gene), low, high
     sorting = get_args(ArcOrder).index(order), -1 if rising else 1, limit
-    return _gather(network, [lambda effects: _arcs(*facts, *wanted, *sorting, effects)], 2, limit, progress)
+    (i, j), total = _gather(network, [partial(_arcs, *facts, *wanted, *sorting)], 2, limit, progress)
+    table = network.describe(i, j, full=True, columns=columns).assign(directed=~chosen.has(j, i))
+    table.attrs["total"] = total
+    return table
 
 
 def removed_by(network: Network, stage: Stage) -> Graph:
-    """Return the arcs that a stage dropped, with the lost halves of the undirected edges that it oriented."""
-    return network.before(stage).without(network.graphs[stage])
+    """Take the arcs that a stage removed, to look through them with `find_arcs`.
+
+    Returns
+    -------
+    Graph
+        Those arcs, and the lost half of each undirected edge that the stage oriented.
+
+    Examples
+    --------
+    >>> from cchains_core import Cohort, discover
+    >>> rows = [[1, 0, 0, 0], [1, 1, 0, 0], [1, 1, 1, 0]]
+    >>> network = discover(Cohort.from_array(rows, genes=["A", "B", "C"], binary=True))
+    >>> find_arcs(network, removed_by(network, "redundant"))[["cause", "effect"]]
+      cause effect
+    0     A      C
+    """
+    return require_network(network).before(stage).without(network.after(stage))
 
 
 def find_paths(
     network: Network,
-    graph: Graph,
+    graph: GraphName | Graph = "final",
     *,
-    closed: bool,
-    vertex: int | None = None,
+    closed: bool = False,
+    gene: str | int | None = None,
     roles: Sequence[Role] = ROLES,
     least_altered: int = 0,
     order: PathOrder = "weaker leg",
     limit: int = 100,
     progress: Progress = silent,
-) -> Found:
-    """Return the first paths i→j→k of a graph as (i, j, k). An undirected edge leads both ways.
+) -> pd.DataFrame:
+    """Find paths of two arcs, first → middle → last: triangles, or paths whose ends were never joined.
 
     Parameters
     ----------
+    graph
+        ``final``, or a stage for the graph that it left. An undirected edge leads both ways.
     closed
-        True gives triangles: the graph has i→k too. False gives the non-transitive paths of thesis 2.6,
-        for which i→k was never built.
-    vertex, roles, least_altered
-        Keep only the paths with this vertex in one of these places, and whose start is altered this often.
+        True gives triangles: the graph has first → last too. False gives the non-transitive paths of thesis
+        2.6, for which that arc was never built.
+    gene, roles, least_altered
+        Keep only the paths with this gene in one of these places, and whose start is altered this often.
     order
-        Largest first by the metric of the weaker leg, by the samples with all three, or by the metric of i→k.
+        Largest first by the metric of the ``weaker leg`` or of the ``direct`` pair, or by the samples with
+        ``all three``.
+
+    Returns
+    -------
+    pandas.DataFrame
+        At most `limit` paths: their labels, the metric of each side, the fate of the direct arc, their counts
+        and their ids. ``attrs["total"]`` counts all the paths.
+
+    Examples
+    --------
+    >>> from cchains_core import Cohort, discover
+    >>> rows = [[1, 0, 0, 0], [1, 1, 0, 0], [1, 1, 1, 0]]
+    >>> network = discover(Cohort.from_array(rows, genes=["A", "B", "C"], binary=True))
+    >>> find_paths(network, "build", closed=True)[["first", "middle", "last", "fate"]]
+      first middle last       fate
+    0     A      B    C  redundant
     """
-    vertices, direct = network.vertex_set, graph if closed else network.graphs["build"]
-    facts = graph.words, direct.words, graph.start, vertices.rows, vertices.counts, network.rule.test
+    chosen = require_network(network).own_graph(graph)
+    require_choice("order", order, get_args(PathOrder))
+    vertices, direct = network.vertex_set, chosen if closed else network.graphs["build"]
+    vertex = None if gene is None else vertices.find(gene)
+    facts = chosen.words, direct.words, chosen.start, vertices.rows, vertices.counts, network.rule.test
     wanted = vertices.n_samples, 0 if closed else -1, get_args(PathOrder).index(order), limit
     least, numbers = _first_with(network, least_altered), np.arange(len(vertices))
 
-    def search(role: Role | None) -> Callable[[Numbers], Any]:
+    def search(role: Role) -> Callable[[Numbers], Any]:
+        require_choice("role", role, ROLES)
         first, stop, middles = least, len(vertices), numbers >= least
         if vertex is not None and role == "first":
-            first, stop, middles = max(least, vertex), vertex + 1, graph.has(vertex, numbers)
+            first, stop, middles = max(least, vertex), vertex + 1, chosen.has(vertex, numbers)
         elif role == "middle":
             middles &= numbers == vertex
-        marked = pack(middles[None])[0]
-        return lambda lasts: _paths(
-            *facts,
-            *wanted,
-            int(first),
-            int(stop),
-            marked,
-            lasts[lasts == vertex] if role == "last" else lasts,
-        )
+        paths = partial(_paths, *facts, *wanted, first, stop, pack(middles[None])[0])
+        return lambda lasts: paths(lasts[lasts == vertex] if role == "last" else lasts)
 
-    searches = [search(None)] if vertex is None else [search(role) for role in roles]
-    return _gather(network, searches, 3, limit, progress)
+    roles = ROLES[:1] if vertex is None else [roles] if isinstance(roles, str) else roles  # type: ignore[list-item]
+    found, total = _gather(network, [search(role) for role in dict.fromkeys(roles)], 3, limit, progress)
+    table = _describe_paths(network, *found)
+    table.attrs["total"] = total
+    return table
 
 
-def describe_paths(network: Network, paths: Numbers) -> pd.DataFrame:
-    """Return a table of paths (i, j, k): their labels, each side's metric, their counts and their ids."""
+def _describe_paths(network: Network, i: Numbers, j: Numbers, k: Numbers) -> pd.DataFrame:
     vertices, metric = network.vertex_set, network.settings.metric
-    i, j, k = paths.T
-    table: dict[str, Any] = {
-        role: [vertices.labels[v] for v in ends.tolist()] for role, ends in zip(ROLES, paths.T, strict=True)
+    places = dict(zip(ROLES, (i, j, k), strict=True))
+    sides = {"first_leg": (i, j), "second_leg": (j, k), "direct": (i, k)}
+    columns = {
+        **{role: [vertices.labels[v] for v in ends.tolist()] for role, ends in places.items()},
+        **{side: network.describe(*ends)[metric] for side, ends in sides.items()},
+        "fate": fates(network, i, k),
+        **{f"{role}_altered": vertices.counts[ends] for role, ends in places.items()},
+        "all_altered": vertices.joint(i, j, k),
+        **{f"{role}_id": [vertices.names[v] for v in ends.tolist()] for role, ends in places.items()},
     }
-    numbers = {
-        side: metric_values(
-            metric, vertices.n_samples, vertices.counts[a], vertices.counts[b], vertices.joint(a, b)
-        )
-        for side, (a, b) in {"first_leg": (i, j), "second_leg": (j, k), "direct": (i, k)}.items()
-    }
-    numbers |= {f"{role}_altered": vertices.counts[ends] for role, ends in zip(ROLES, paths.T, strict=True)}
-    ids = {
-        f"{role}_id": [vertices.names[v] for v in ends.tolist()]
-        for role, ends in zip(ROLES, paths.T, strict=True)
-    }
-    return pd.DataFrame({**table, **numbers, "all_altered": vertices.joint(i, j, k), **ids})
+    return pd.DataFrame(columns)
 
 
 def _first_with(network: Network, count: int) -> int:
+    require_count("least number of altered samples", count, 0)
     return int(np.searchsorted(network.vertex_set.counts, count))
 
 
 def _gather(
     network: Network, searches: Sequence[Callable[[Numbers], Any]], width: int, limit: int, progress: Progress
-) -> Found:
-    """Run each search over all last vertices, in pieces of like size, and merge their heaps."""
+) -> tuple[tuple[Numbers, ...], int]:
+    """Run each search over all last vertices, on all cores. Return the best rows' columns, and the total."""
+    require_count("limit", limit, 1, MAX_ROWS)
     size = len(network.vertex_set)
-    pieces = [
-        (search, np.arange(size - 1 - at, -1, -_PIECES)) for search in searches for at in range(_PIECES)
-    ]
-    found = spread(lambda piece: piece[0](piece[1]), pieces, step="searching", progress=progress)
+    parts = [(search, np.arange(size - 1 - at, -1, -_PARTS)) for search in searches for at in range(_PARTS)]
+    found = spread(lambda part: part[0](part[1]), parts, step="searching", progress=progress)
     best = heapq.nlargest(limit, (entry for heap, _ in found for entry in heap if entry[0] > _EMPTY))
     codes = np.array([code for _, code in best], np.int64)
-    return Found(
-        np.transpose(np.unravel_index(codes, (size,) * width)), int(sum(total for _, total in found))
-    )
+    return np.unravel_index(codes, (size,) * width), int(sum(total for _, total in found))
 
 
 @inner

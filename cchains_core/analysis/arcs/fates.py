@@ -1,6 +1,6 @@
 """What became of many arcs at once. `explain` gives the reasons for one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ def labelled_arcs(
     return network.describe(cause, effect, stage, full=True)
 
 
-def blamed(network: Network, cause: Sequence[int], effect: Sequence[int]) -> list[str]:
+def removal_reasons(network: Network, cause: Iterable[str | int], effect: Iterable[str | int]) -> list[str]:
     """Say in a few words why each of these arcs was dropped, naming the common parent or witness."""
     labels, words = network.vertex_set.labels, []
     for i, j in zip(cause, effect, strict=True):
@@ -33,7 +33,7 @@ def blamed(network: Network, cause: Sequence[int], effect: Sequence[int]) -> lis
     return words
 
 
-def telling_pair(network: Network) -> tuple[int, int]:
+def example_arc(network: Network) -> tuple[int, int]:
     """Return an arc that makes a good first example: a strong one that went, or else one that stayed."""
     vertices = network.vertex_set
     for stage in ("spurious", "redundant", None):

@@ -142,7 +142,10 @@ class Subgraph:
         """Return one row for each of `vertices`, indexed by its number."""
         contrast = np.where(self.ring > 0, self.contrast, np.nan)
         table = self.network.labelled_vertices.assign(
-            ring=self.ring, contrast=contrast, inward=self.inward, strength=self.strength
+            ring=pd.Series(self.ring, dtype="Int64").mask(self.ring < 0),
+            contrast=contrast,
+            inward=self.inward,
+            strength=self.strength,
         )
         columns = "ring contrast inward out_degree in_degree altered up down genes members strength"
         return table.loc[self.vertices, [*NAME_COLUMNS, *columns.split()]]
@@ -181,7 +184,7 @@ class Subgraph:
 
 def usual_limit(network: Network) -> int:
     """Return how many vertices a picture has by default. Sure arcs are fewer, which leaves room for more."""
-    return 36 if network.rule.confidence else 24
+    return 32 if network.rule.confidence else 24
 
 
 def default_centre(network: Network) -> int:

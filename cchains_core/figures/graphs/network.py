@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cchains_core.analysis.arcs.fates import blamed
+from cchains_core.analysis.arcs.fates import removal_reasons
 from cchains_core.analysis.tracing.subgraph import Subgraph
 from cchains_core.figures.graphs.drawing import Drawing
 from cchains_core.figures.graphs.elements import Edge, Key, Node
@@ -279,7 +279,7 @@ def _with_removed(drawing: Drawing, network: Network, shown: np.ndarray, stage: 
 
     nodes, edges = {node.id: node for node in drawing.nodes}, {(e.source, e.target): e for e in drawing.edges}
     for edge, why in zip(
-        arc_edges(network, cause, effect, before), blamed(network, cause, effect), strict=True
+        arc_edges(network, cause, effect, before), removal_reasons(network, cause, effect), strict=True
     ):
         tooltip, data = f"{edge.tooltip}\nRemoved: {why}", {**edge.data, "removed_by": stage}
         edges[edge.source, edge.target] = replace(

@@ -57,7 +57,7 @@ def write_arcs(
     >>> file.getvalue().splitlines()[1]
     b'A,B,true,1,1,2,1'
     """
-    chosen = require_network(network).own_graph(graph or network.graph, within="final")
+    chosen = require_network(network).final_part(graph)
     form, blocks = format_of(target, form), text_blocks(chosen.in_degree)
 
     def tables() -> Iterator[pd.DataFrame]:

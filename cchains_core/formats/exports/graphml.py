@@ -58,7 +58,7 @@ def write_graphml(
     >>> b'<edge source="A" target="B">' in file.getvalue()
     True
     """
-    chosen = require_network(network).own_graph(graph or network.graph, within="final")
+    chosen = require_network(network).final_part(graph)
     vertex_set = network.vertex_set
     kept = np.arange(len(vertex_set)) if among is None else np.unique(vertex_set.numbers(among))
     is_kept = np.isin(np.arange(len(vertex_set)), kept)

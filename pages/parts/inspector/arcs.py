@@ -7,21 +7,20 @@ import pandas as pd
 import streamlit as st
 
 from cchains_core.analysis.arcs.browsing import ArcOrder, find_arcs, removed_by
-from cchains_core.analysis.arcs.fates import blamed
+from cchains_core.analysis.arcs.fates import removal_reasons
 from cchains_core.method.build import build
 from cchains_core.method.evidence import sureness_tests
 from cchains_core.method.graph import Graph
-from cchains_core.method.network import GraphName, Network
+from cchains_core.method.network import Network
 from cchains_core.sensitivity.null_models.significance import Significance
 from cchains_core.settings import STAGES
 from pages.parts import ask
-from pages.parts.background import background
-from pages.parts.columns import Q_HELP, arc_columns, arc_table, current_significance
-from pages.parts.gene_picker import gene_picker
+from pages.parts.background import background, cached
+from pages.parts.columns import Q_HELP, arc_columns, chance_columns, current_significance, ids_last
+from pages.parts.gene_picker import gene_picker, say_if_merged
 from pages.parts.tables import LongTable, table
 
 _FATES = {"spurious": "Spurious", "redundant": "Redundant", "robustness": "Not robust", "kept": "Kept"}
-_ENTERING: dict[str, GraphName] = dict(zip(STAGES[1:], STAGES, strict=False))  # the graph that each stage met
 _SHOWN, _DOWNLOADED = 50, 10_000
 
 
@@ -51,6 +50,8 @@ def show_arcs(network: Network) -> None:
         between = ask.slider(
             f"{metric} from and to", threshold, 1.0, 0.01, key=f"arcs.{metric}", default=(threshold, 1.0)
         )
+    say_if_merged(vertices, gene)
+    named = cached("named", (network, gene), lambda: network.named_after(gene))
     results, below = st.container(), st.container()
     with below:
         shuffled = current_significance(network)
@@ -64,29 +65,27 @@ def show_arcs(network: Network) -> None:
             disabled=not shuffled or fate != "kept",
         )
 
-    vertex = None if gene is None else vertices.of_id[gene]
-    filters = {"vertex": vertex, "least_altered": least, "between": between, "order": order, "rising": rising}
+    filters = {"gene": gene, "least_altered": least, "between": between, "order": order, "rising": rising}
     limit_q = (shuffled, max_q) if shuffled and max_q and fate == "kept" else None
 
-    def search(limit: int, **more: Any) -> tuple[pd.DataFrame, int]:
-        found = find_arcs(network, _graph(network, fate, limit_q), limit=limit, **filters, **more)
-        cause, effect = found.rows.T
-        arcs = arc_table(network, cause, effect, shuffled, _ENTERING.get(fate, "final"))
+    def search(limit: int, **more: Any) -> pd.DataFrame:
+        graph, tests = _graph(network, fate, limit_q), chance_columns(network, shuffled)
+        arcs = ids_last(find_arcs(named, graph, limit=limit, columns=tests, **filters, **more))
         if fate == "unsure":
-            arcs.insert(2, "why", [_why_unsure(network, i, j) for i, j in found.rows.tolist()])
+            ends = vertices.numbers(arcs[["cause", "effect"]]).tolist()
+            arcs.insert(2, "why", [_why_unsure(network, i, j) for i, j in ends])
         elif fate != "kept":
-            arcs.insert(2, "why", blamed(network, cause.tolist(), effect.tolist()))
-        return arcs, found.total
+            arcs.insert(2, "why", removal_reasons(named, arcs["cause"], arcs["effect"]))
+        return arcs
 
     with results:
         key = (network, fate, bool(shuffled), limit_q and max_q, *filters.values())
         run = background(
             "arcs", key, lambda job: search(_SHOWN, progress=job.progress), label="Searching the arcs"
         )
-        if not run.result:
+        if (arcs := run.result) is None:
             return
-        arcs, total = run.result
-        if not total:
+        if not (total := arcs.attrs["total"]):
             off = fate in network.settings.skip
             st.info(
                 "This stage is switched off." if off else "There is no such arc.",
@@ -94,7 +93,7 @@ def show_arcs(network: Network) -> None:
             )
             return
         table(
-            LongTable(lambda limit: search(limit)[0], total, key, _DOWNLOADED, arcs),
+            LongTable(search, total, key, _DOWNLOADED, arcs),
             f"{fate}-arcs",
             rule=f"by {orders[order]}, {'smallest' if rising else 'largest'} first",
             opens=("cause", "effect"),

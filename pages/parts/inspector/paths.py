@@ -1,18 +1,19 @@
 """The tabs that browse triangles and non-transitive paths."""
 
+from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from cchains_core.analysis.arcs.browsing import ROLES, PathOrder, describe_paths, find_paths
-from cchains_core.analysis.arcs.fates import telling_pair
-from cchains_core.method.fates import FATE_NAMES, fates
+from cchains_core.analysis.arcs.browsing import ROLES, PathOrder, find_paths
+from cchains_core.analysis.arcs.fates import example_arc
+from cchains_core.method.fates import FATE_NAMES
 from cchains_core.method.network import GraphName, Network
 from pages.parts import ask
-from pages.parts.background import background
+from pages.parts.background import background, cached
 from pages.parts.columns import count_column
-from pages.parts.gene_picker import gene_picker
+from pages.parts.gene_picker import gene_picker, say_if_merged
 from pages.parts.inspector.evidence import show_triangle
 from pages.parts.state import inspect, session
 from pages.parts.tables import LongTable, table
@@ -61,6 +62,8 @@ def show_paths(network: Network, *, closed: bool) -> None:
         order = ask.select("Sort by", orders, key=f"{name}.order")
     with columns[4]:
         least = ask.number("Min. samples each", 0, key=f"{name}.least", default=0)
+    say_if_merged(vertices, gene)
+    network = cached("named", (network, gene), partial(network.named_after, gene))
     graph = network.after(stage)
     if gene is None and graph.n_arcs > _SEARCHED_WHOLE:
         st.info(f"Pick a gene: with {graph.n_arcs:,} arcs, this graph is searched one gene at a time.")
@@ -68,33 +71,29 @@ def show_paths(network: Network, *, closed: bool) -> None:
 
     filters: dict[str, Any] = {
         "closed": closed,
-        "vertex": None if gene is None else vertices.of_id[gene],
+        "gene": gene,
         "roles": ROLES if role == "any" else (role,),
         "least_altered": least,
         "order": order,
     }
 
-    def search(limit: int, **more: Any) -> tuple[pd.DataFrame, int]:
-        found = find_paths(network, graph, limit=limit, **filters, **more)
-        paths = describe_paths(network, found.rows)
-        if closed:
-            paths.insert(6, "fate", [FATE_NAMES[fate] for fate in fates(network, *found.rows[:, ::2].T)])
-        return paths, found.total
+    def search(limit: int, **more: Any) -> pd.DataFrame:
+        paths = find_paths(network, stage, limit=limit, **filters, **more)
+        return paths.assign(fate=paths["fate"].map(FATE_NAMES)) if closed else paths.drop(columns="fate")
 
     key = (network, stage, *filters.values())
     run = background(
         "paths", key, lambda job: search(_SHOWN, progress=job.progress), label=f"Searching the {name}"
     )
-    if not run.result:
+    if (paths := run.result) is None:
         return
-    paths, total = run.result
-    if not total:
+    if not (total := paths.attrs["total"]):
         st.info(f"There are no such {name}.", icon=":material/search_off:")
         return
     above, ids = st.container(), [f"{role}_id" for role in ROLES]
     sides = {"first_leg": "1st leg", "second_leg": "2nd leg", "direct": "direct"}
     picked = table(
-        LongTable(lambda limit: search(limit)[0], total, key, _DOWNLOADED, paths),
+        LongTable(search, total, key, _DOWNLOADED, paths),
         name,
         rule=f"by {orders[order]}, largest first",
         picks=ids,
@@ -126,4 +125,4 @@ def _gene_in_view(network: Network) -> str:
     """Return the gene to browse until the user picks one: that of the inspector's pair."""
     vertices = network.vertex_set
     known = (gene for gene in session().pair if gene in vertices.of_id)
-    return next(known, None) or vertices.names[telling_pair(network)[0]]
+    return next(known, None) or vertices.names[example_arc(network)[0]]

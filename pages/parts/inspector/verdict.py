@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from cchains_core.analysis.arcs.fates import telling_pair
+from cchains_core.analysis.arcs.fates import example_arc
 from cchains_core.method.explanation import explain
 from cchains_core.method.network import Network
 from cchains_core.wording import counted
@@ -22,7 +22,7 @@ def show_pair(network: Network) -> None:
     """Ask for a cause and an effect, and say what became of the arc between them."""
     state, vertices = session(), network.vertex_set
     if not any(state.pair):
-        first, last = telling_pair(network)
+        first, last = example_arc(network)
         state.pair = vertices.names[first], vertices.names[last]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         cause = gene_picker("Cause", vertices, key="cause", default=state.pair[0], store=partial(_put, 0))

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from cchains_core.analysis.arcs.fates import telling_pair
+from cchains_core.analysis.arcs.fates import example_arc
 from cchains_core.figures.charts.sweep import (
     AXIS_NAMES,
     arc_curve_chart,
@@ -109,7 +109,7 @@ def _show_graphs(network: Network, result: Sweep, now: float) -> None:
 def _show_arc(network: Network, result: Sweep, now: float) -> None:
     st.subheader("The fate of one arc", anchor=False)
     vertices = network.vertex_set
-    example = cached("arc to sweep", vertices, lambda: [vertices.names[end] for end in telling_pair(network)])
+    example = cached("arc to sweep", vertices, lambda: [vertices.names[end] for end in example_arc(network)])
     ends = []
     for column, label, given, usual in zip(
         st.columns(2), ("Cause", "Effect"), session().pair, example, strict=True
