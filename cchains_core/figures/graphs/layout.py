@@ -5,6 +5,7 @@ at cancer, so here alike edges share a lane between the boxes, and leave and mee
 """
 
 import math
+import textwrap
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
@@ -19,11 +20,14 @@ from cchains_core.figures.graphs.elements import ARROWS, Edge, Node
 LABEL_SIZE = 14
 NOTE_SIZE = 13
 PADDING = 8
+LINE = 16
 
 PAGE = 1060  # the widest picture whose notes are 11 pixels high in a window of 1280
-_LONGEST_LABEL = 26
+_LONGEST_LABEL = 34
+_CARD_LINE = 23
 _SMALL = 12  # up to this many nodes, every edge has its own lane and its own place on a box
 _SWEEPS = 4
+_BESIDE = 16
 _PORT = 10
 _LANE = 7
 _LEAD = 11  # the straight stretch at each end of an edge, which its mark covers
@@ -55,10 +59,12 @@ def text_width(text: str, size: float) -> float:
     return size * sum(_EMS.get(c, 1.0 if unicodedata.east_asian_width(c) in "WF" else 0.56) for c in text)
 
 
-def shown_label(node: Node) -> str:
-    """Return a node's label, with the middle of a long one left out."""
+def label_lines(node: Node) -> list[str]:
+    """Return a node's label: a card's on up to two lines, and any other with a long middle left out."""
     label, half = node.label or node.id, _LONGEST_LABEL // 2
-    return label if len(label) <= _LONGEST_LABEL else f"{label[: half - 1]}…{label[-half:]}"
+    if node.shape == "card":
+        return textwrap.wrap(label, _CARD_LINE, max_lines=2, placeholder="…", break_on_hyphens=False)
+    return [label if len(label) <= _LONGEST_LABEL else f"{label[: half - 1]}…{label[-half:]}"]
 
 
 def lay_out(nodes: Sequence[Node], edges: Sequence[Edge]) -> tuple[dict[str, Box], list[Route]]:
@@ -70,8 +76,10 @@ def lay_out(nodes: Sequence[Node], edges: Sequence[Edge]) -> tuple[dict[str, Box
         boxes, routes = _pinned(nodes, edges)
     else:
         boxes, routes = _layered(nodes, edges)
-        if _width(boxes) > PAGE and _width((upright := _layered(nodes, edges, down=PAGE))[0]) < _width(boxes):
-            boxes, routes = upright
+        for fill in (0.9, 0.8, 0.7, 0.6):  # lanes take room too, so rows may have to hold fewer boxes
+            if _width(boxes) > PAGE:
+                upright = _layered(nodes, edges, down=PAGE, fill=fill)
+                boxes, routes = min((boxes, routes), upright, key=lambda layout: _width(layout[0]))
     shift = {node.id: complex(*node.shift) for node in nodes}
     for edge, route in zip(edges, routes, strict=True):
         held = min(5, len(route) // 2)  # as the viewer does during a drag
@@ -106,11 +114,12 @@ def pinned(nodes: Sequence[Node], arcs: Collection[tuple[str, str]], abreast: in
 
 
 def _extent(node: Node) -> dot.Size:
-    label, note = text_width(shown_label(node), LABEL_SIZE) * 1.04, text_width(node.note, NOTE_SIZE)
+    lines = label_lines(node)
+    label, note = max(text_width(line, LABEL_SIZE) for line in lines) * 1.04, text_width(node.note, NOTE_SIZE)
     if node.shape == "dot":
         return 12 * node.size, 12 * node.size
     if node.two_lines:
-        return max(1.07 * label * node.size, note) + 2 * PADDING, 42 * node.size
+        return max(1.07 * label * node.size, note) + 2 * PADDING, (24 + LINE * len(lines)) * node.size
     width = label + (note + 6 if note else 0) + 2 * PADDING
     return max(width, 38) * node.size, (30 if node.bars else 26) * node.size
 
@@ -133,8 +142,8 @@ def _pinned(nodes: Sequence[Node], edges: Sequence[Edge]) -> tuple[dict[str, Box
     )
 
 
-def _columns(nodes: Sequence[Node], edges: Sequence[Edge], most: int) -> dict[Cell, int]:
-    """Return Graphviz's columns, with the nodes beyond `most` in a column moved back, their causes too."""
+def _columns(nodes: Sequence[Node], edges: Sequence[Edge], shares: Sequence[float]) -> dict[Cell, int]:
+    """Return Graphviz's columns, but move back what overfills one. Each node takes its share of a column."""
     number = {node.id: place for place, node in enumerate(nodes)}
     arcs = [(number[edge.source], number[edge.target]) for edge in edges]
     # The arrows alone settle the way that each edge runs, so that one with no direction turns none round.
@@ -143,12 +152,17 @@ def _columns(nodes: Sequence[Node], edges: Sequence[Edge], most: int) -> dict[Ce
     column, causes = dot.columns(len(nodes), arcs), defaultdict(list)
     for first, last in arcs:
         causes[last].append(first)
+    behind = [0] * len(nodes)  # the longest chain that must move if a node does
+    for node in sorted(number.values(), key=column.__getitem__):
+        behind[node] = max((behind[cause] + 1 for cause in causes[node]), default=0)
     at = max(column)
     while at >= min(column):
-        here = sorted((n for n, place in enumerate(column) if place == at), key=lambda n: not causes[n])
-        for node in here[most:]:
-            column[node] -= 1
-        for node in here:
+        here, filled = [n for n, place in enumerate(column) if place == at], 0.0
+        for node in sorted(here, key=lambda node: -behind[node]):
+            if filled and filled + shares[node] > 1 + 1e-9:
+                column[node] -= 1
+            else:
+                filled += shares[node]
             for cause in causes[node]:
                 column[cause] = min(column[cause], column[node] - 1)
         at -= 1
@@ -162,16 +176,20 @@ def _look(edge: Edge, end: Cell) -> Hashable:
 
 
 def _layered(
-    nodes: Sequence[Node], edges: Sequence[Edge], down: float = 0
+    nodes: Sequence[Node], edges: Sequence[Edge], down: float = 0, fill: float = 0.9
 ) -> tuple[dict[str, Box], list[Route]]:
-    """Lay out from left to right, or within the width `down`: the boxes are turned first, and all after."""
+    """Lay out from left to right, or within the width `down`: the boxes are turned first, and all after.
+
+    Boxes may `fill` that share of a row.
+    """
     small = len(nodes) <= _SMALL
     sizes: dict[Cell, dot.Size] = {node.id: _extent(node) for node in nodes}
-    most = max(6, math.ceil(math.sqrt(7 * len(nodes))))
     if down:
         sizes = {name: (height, width) for name, (width, height) in sizes.items()}
-        most = max(int(0.9 * down / np.mean([width + 18 for _, width in sizes.values()])), 1)
-    column = _columns(nodes, edges, most)
+        shares = [(width + _BESIDE) / (fill * down) for _, width in sizes.values()]
+    else:
+        shares = [1 / max(6, math.ceil(math.sqrt(7 * len(nodes))))] * len(nodes)
+    column = _columns(nodes, edges, shares)
 
     paths: list[list[Cell]] = []
     # What arrives at each side (-1 left, 1 right) of a node: the edge's number, its look and its next cell.
@@ -187,10 +205,13 @@ def _layered(
     for node in nodes:
         if small or node.solid:
             ports = max(len({arrival[1:] for arrival in sides[node.id, side]}) for side in (-1, 1))
-            sizes[node.id] = sizes[node.id][0], max(sizes[node.id][1], min(ports, 24) * _PORT + 6)
+            sizes[node.id] = (
+                sizes[node.id][0],
+                max(sizes[node.id][1], min(ports, 24) * (3 * _PORT if down and node.solid else _PORT) + 6),
+            )
     room = dict.fromkeys(column, 2 * _LANE if small else _LANE)
     room |= {
-        name: round(height) + (18 if down else 26 if small else 8) for name, (_, height) in sizes.items()
+        name: round(height) + (_BESIDE if down else 26 if small else 8) for name, (_, height) in sizes.items()
     }
     y = _heights(column, [link for path in paths for link in pairwise(path)], room, down - 20)
 
@@ -267,7 +288,7 @@ def _ports(
     for number, look, cell in arrivals:
         groups[look, cell if apart else None].append((y[cell], number))
     ordered = sorted(groups.values(), key=lambda group: sum(level for level, _ in group) / len(group))
-    pitch = min(_PORT, (height - 8) / max(len(ordered) - 1, 1))
+    pitch = min(max(_PORT, 0.9 * height / max(len(ordered), 6)), (height - 8) / max(len(ordered) - 1, 1))
     return [
         (number, (place - (len(ordered) - 1) / 2) * pitch)
         for place, group in enumerate(ordered)

@@ -11,12 +11,13 @@ from typing import Any, NamedTuple, TypedDict
 from cchains_core.figures.graphs.elements import ARROWS, Edge, Key, Mark, Node
 from cchains_core.figures.graphs.layout import (
     LABEL_SIZE,
+    LINE,
     NOTE_SIZE,
     PADDING,
     Box,
     Route,
+    label_lines,
     lay_out,
-    shown_label,
     text_width,
 )
 
@@ -143,11 +144,17 @@ def _node(node: Node, box: Box) -> SceneNode:
     shapes = [{"d": outline, **_stroke(glow, 9), "opacity": 0.45}] if node.highlight else []
     shapes += _frame(outline, node.colour, _TINTS["solid" if node.solid else node.shape], node.dashed)
     ink, muted = (_ink_on(node.colour),) * 2 if node.solid else ("ink", "muted")
-    label, size, line = shown_label(node), LABEL_SIZE * node.size, -2.5j * node.size if node.bars else 0j
+    (*above, label), size, line = (
+        label_lines(node),
+        LABEL_SIZE * node.size,
+        -2.5j * node.size if node.bars else 0j,
+    )
     weight = {"font-weight": "bold"} if node.solid or node.shape == "card" else {}
     if node.two_lines:
-        shapes.append(text(label, line - 8j * node.size, size, ink, "middle", **weight))
-        shapes.append(text(node.note, line + 9j * node.size, NOTE_SIZE, ink, "middle"))
+        for row, words in enumerate([*above, label]):
+            at = 1j * LINE * node.size * (row - (len(above) + 1) / 2)
+            shapes.append(text(words, at, size, ink, "middle", **weight))
+        shapes.append(text(node.note, at + 1j * LINE * node.size, NOTE_SIZE, ink, "middle"))
     elif node.note:
         shapes.append(text(label, line - inset, size, ink))
         shapes.append(text(node.note, line + inset, NOTE_SIZE * node.size, muted, "end"))

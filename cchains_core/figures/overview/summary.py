@@ -1,0 +1,118 @@
+"""What was found, how much of it comes back in other patients, and how much noise would give."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from cchains_core.errors import InputError
+from cchains_core.method.discovery import discover
+from cchains_core.method.network import Network
+from cchains_core.method.vertices import VertexSet
+from cchains_core.parallel import Progress, silent
+from cchains_core.sensitivity.replication.halves import SPLITS, Replication, replicate
+from cchains_core.settings import Settings
+from cchains_core.wording import counted
+
+ARC_MEANING = (
+    "An arc from A to B says that tumours with A mostly have B too. It suggests a cause, and is no proof."
+)
+GENES_MEANING = {
+    True: "The genes that best tell tumours from normal samples, by the share of each that has them altered.",
+    False: "The genes that are altered most often.",
+}
+"""What the gene list ranks by, with normal samples in the network and without."""
+_QUICK_CELLS = 5_000_000  # a larger cohort is split once, which is steady enough and three times as quick
+
+
+class Headline(NamedTuple):
+    """A question, its answer as one figure, and the words that go on from that figure."""
+
+    title: str
+    figure: str
+    words: str
+
+
+def module_network(vertices: VertexSet, settings: Settings, progress: Progress = silent) -> Network:
+    """Return the network among the modules of the same data, with the other settings as they are.
+
+    The thesis preset gives way to the modules preset. With no module at all, `InputError` says so.
+    """
+    alterations = vertices.all_alterations
+    if settings.modules:
+        modules = discover(vertices, settings, progress=progress)
+    elif settings.preset == "thesis":
+        modules = discover(alterations.cohort, settings.replace(preset="modules"), progress=progress)
+    else:
+        modules = discover(replace(alterations, settings=settings.replace(modules=True)), progress=progress)
+    if not modules.vertex_set.is_module.any():
+        raise InputError("No five genes change together, so there are no modules.")
+    return modules
+
+
+def quick_replication(vertices: VertexSet, settings: Settings, progress: Progress = silent) -> Replication:
+    """Return how many of the arcs among these vertices hold in other patients."""
+    splits = SPLITS if vertices.alterations.cohort.values.size <= _QUICK_CELLS else 1
+    return replicate(vertices, settings, splits=splits, arcs_only=True, progress=progress)
+
+
+def headlines(network: Network | None, replication: Replication | InputError | None) -> list[Headline]:
+    """Return the three answers, as far as they are known. An error says why there is no replication."""
+    waiting = "…", "Being worked out."
+    found, held, noise = _found(network) if network else waiting, waiting, waiting
+    if isinstance(replication, InputError):
+        held, noise = ("Not known", str(replication)), ("Not known", "It needs the same two halves.")
+    elif replication:
+        share, (in_half, in_noise) = replication["arcs"][0], replication["arcs_found"]
+        kind = "modules" if replication.settings.modules else "genes"
+        splits = "one split" if replication.splits == 1 else f"mean of {replication.splits} splits"
+        words = f"of the arcs between {kind} found in half of the patients hold in the other half ({splits})."
+        held = (f"{share:.0%}", words) if in_half else ("Not known", replication.sentence)
+        noise = (
+            _arcs(in_noise),
+            f"where half of the patients give {_arcs(in_half)}. Noise is the data with each gene's values "
+            "shuffled within each group.",
+        )
+    titles = "What was found", "Comes back in other patients", "Noise would give"
+    return [Headline(title, *answer) for title, answer in zip(titles, (found, held, noise), strict=True)]
+
+
+def map_words(modules: Network) -> str:
+    """Say what modules are, and how many there are."""
+    vertices = modules.vertex_set
+    words = f"Genes that change together form {counted(int(vertices.is_module.sum()), 'module')}"
+    if not has_map(modules):
+        who = counted(
+            modules.alterations.n_tumours, "tumour" if modules.alterations.tumour.any() else "sample"
+        )
+        return f"{words}, but among {who} no arc between them is sure. The cohort is too small for a map."
+    words += f", with {counted(modules.graph.n_arcs + modules.graph.n_undirected, 'arc')}"
+    if vertices.cancer is None:
+        return f"{words}."
+    direct = int(modules.graph.in_degree[vertices.cancer])
+    return f"{words}; {direct:,} {'leads' if direct == 1 else 'lead'} straight to cancer."
+
+
+def has_map(modules: Network) -> bool:
+    """Return whether there is any arc to draw."""
+    return bool(modules.graph.n_arcs + modules.graph.n_undirected)
+
+
+def _found(network: Network) -> tuple[str, str]:
+    vertices, tumour = network.vertex_set, network.alterations.tumour
+    samples = counted(len(tumour), "tumour" if tumour.all() else "sample")
+    among = counted(int(np.count_nonzero(network.graph.in_degree + network.graph.out_degree)), "alteration")
+    if network.settings.modules:
+        among = counted(int(vertices.is_module.sum()), "module")
+    words = f"among {among}, in {samples}."
+    if vertices.cancer is not None:
+        words = (
+            f"among {among}, in {counted(int(tumour.sum()), 'tumour')} and "
+            f"{counted(int(np.sum(~tumour)), 'normal sample')}. Into cancer: "
+            f"{counted(int(network.graph.in_degree[vertices.cancer]), 'arc')}."
+        )
+    return counted(network.graph.n_arcs, "arc"), words
+
+
+def _arcs(mean: float) -> str:
+    return counted(round(mean), "arc") if mean >= 1 or not mean else "under 1 arc"
