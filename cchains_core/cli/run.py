@@ -22,7 +22,7 @@ from cchains_core.method.network import Network
 from cchains_core.method.vertices import compress
 from cchains_core.outputs.command import quoted_run, run_arguments
 from cchains_core.outputs.files import ARCS, Results, outputs_of
-from cchains_core.parallel import silent
+from cchains_core.parallel import Progress, silent
 from cchains_core.settings import Settings
 from cchains_core.wording import counted
 
@@ -53,6 +53,13 @@ class _KeepsArguments(click.Command):
 @click.option("--matrix", is_flag=True, help="Also write the 0/1 matrix.")
 @click.option("--save", is_flag=True, help="Also write the data and the settings as one file, to reopen.")
 @click.option("--report", is_flag=True, help="Also write a self-contained HTML report.")
+@click.option("--pictures", is_flag=True, help="Also write the report's pictures as PNG, PDF and SVG.")
+@click.option(
+    "--include",
+    multiple=True,
+    type=click.Choice(["replication", "chains", "panel", "bootstrap"]),
+    help="Run this too, with its defaults, for the report. May be given again.",
+)
 @click.option("--centre", metavar="GENE", help="The centre of the report's subgraph, if not cancer.")
 @click.option("--contrast", type=ExactDecimal(), default=_VIEW.contrast, help="That subgraph's contrast.")
 @click.option("--radius", type=click.IntRange(0), default=_VIEW.radius, help="Its radius.")
@@ -69,8 +76,11 @@ def command(data: DataOptions, settings: Settings, out: Path, form: TableFormat,
     """
     wanted["draw"] = [gene.strip() for genes in wanted["draw"] for gene in genes.split(",") if gene.strip()]
     view = SubgraphOptions(**{name: wanted[name] for name in vars(_VIEW)})
-    if view.arguments() and not wanted["report"]:
-        raise InputError(f"{view.arguments()[0]} shapes the report's subgraph; add --report.")
+    if not (wanted["report"] or wanted["pictures"]):
+        if view.arguments():
+            raise InputError(f"{view.arguments()[0]} shapes the report's subgraph; add --report.")
+        if wanted["include"]:
+            raise InputError("--include adds to the report; add --report.")
     with output_folder(out) as folder, ThreadPoolExecutor(1) as aside:
         cohort = read_data(data, settings)
         aside.submit(lambda: cohort.digest)  # the next steps leave a core idle
@@ -83,6 +93,7 @@ def command(data: DataOptions, settings: Settings, out: Path, form: TableFormat,
                 network,
                 form,
                 view=view,
+                include=[_further(name, network, progress) for name in dict.fromkeys(wanted["include"])],
                 arguments=run_arguments(data, settings),
                 command=quoted_run(*click.get_current_context().meta["typed"]),
                 progress=progress,
@@ -95,6 +106,19 @@ def command(data: DataOptions, settings: Settings, out: Path, form: TableFormat,
     if results.passing:
         click.echo(_row(f"q <= {results.max_q:g}", results.passing))
     click.echo(f"Wrote {', '.join(names)} to {out}.")
+
+
+def _further(name: str, network: Network, progress: Progress) -> object:
+    """Run one of the analyses that the report can include."""
+    from cchains_core.analysis.chains.finding import find_chains
+    from cchains_core.analysis.panels.validation import find_panels
+    from cchains_core.sensitivity.replication.halves import replicate
+    from cchains_core.sensitivity.resampling.bootstrap import bootstrap
+
+    if name == "panel":
+        return find_panels(network.alterations.cohort, network.settings, progress=progress)
+    analyses: dict[str, Any] = {"replication": replicate, "chains": find_chains, "bootstrap": bootstrap}
+    return analyses[name](network, progress=progress)
 
 
 def _write(results: Results, folder: Path, flags: dict[str, Any], aside: ThreadPoolExecutor) -> None:

@@ -38,6 +38,8 @@ class Results:
         Set by `judged`: the arcs' p- and q-values, the limit on q, and the final arcs within it.
     view
         The subgraph that the report draws.
+    include
+        Further results for the report: replication, chains, panels or a bootstrap.
     arguments, command
         The arguments that give this network, for the recipe, and the whole command, for the report.
     """
@@ -48,6 +50,7 @@ class Results:
     max_q: float | None = None
     passing: Graph | None = None
     view: SubgraphOptions = field(default_factory=SubgraphOptions)
+    include: Sequence[Any] = ()
     arguments: Sequence[str] = ()
     command: str = ""
     progress: Progress = silent
@@ -124,9 +127,21 @@ def _report(results: Results, file: BinaryIO) -> None:
     from cchains_core.figures.report.document import report_html
 
     page = report_html(
-        results.network, command=results.command, progress=results.progress, **vars(results.view)
+        results.network,
+        include=results.include,
+        command=results.command,
+        progress=results.progress,
+        **vars(results.view),
     )
     file.write(page.encode())
+
+
+def _pictures(results: Results, file: BinaryIO) -> None:
+    from cchains_core.figures.report.document import write_pictures
+
+    write_pictures(
+        results.network, file, include=results.include, progress=results.progress, **vars(results.view)
+    )
 
 
 def _saved(results: Results, file: BinaryIO) -> None:
@@ -146,6 +161,9 @@ GRAPHML = Output(
     "network.graphml", "GraphML", "The network, for Cytoscape, Gephi or igraph", _graphml, "graphml"
 )
 REPORT = Output("report.html", "Report", "One web page with the results and the methods", _report, "report")
+PICTURES = Output(
+    "pictures.zip", "Pictures", "The report's pictures as PNG, PDF and SVG", _pictures, "pictures"
+)
 SAVED = Output(f"analysis{SUFFIX}", "Analysis", "The data and the settings, to reopen", _saved, "save")
 OUTPUTS = (
     Output("genes", "Genes", "The genes that best tell tumours from normal samples", table(gene_table)),
@@ -169,6 +187,7 @@ OUTPUTS = (
     GRAPHML,
     Output("matrix", "0/1 matrix", "Which gene is altered in which sample", table(matrix_table), "matrix"),
     REPORT,
+    PICTURES,
     SAVED,
     Output(RECIPE, "Recipe", "The settings, the data's digest and the versions", _recipe),
 )

@@ -2,17 +2,19 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from cchains_core.formats.exports.tables import TABLE_FORMATS
 from cchains_core.method.network import Network
-from cchains_core.outputs.files import ARCS, GRAPHML, REPORT, SAVED, Results, outputs_of
+from cchains_core.outputs.files import ARCS, GRAPHML, PICTURES, REPORT, SAVED, Results, outputs_of
 from cchains_core.wording import counted
 from pages.parts import ask
-from pages.parts.background import background
+from pages.parts.background import background, fingerprint
 from pages.parts.export_saved import reopen_panel, repeating_command, save_button
 from pages.parts.network import current_vertices, network_run
+from pages.parts.sensitivity.results import finished_bootstrap, finished_replication
 from pages.parts.state import session
 from pages.parts.subgraph.controls import subgraph_choices
 from pages.parts.widgets import download
@@ -40,9 +42,8 @@ def export_panel() -> None:
         options = _tables(network)
     with right.container(border=True):
         st.subheader("Report", anchor=False)
-        options += _report(network)
+        command, advice = _report(network, options)
     st.subheader("Repeat this on the command line", anchor=False)
-    command, advice = repeating_command(state.cohort, network.settings, *options)
     st.code(command, language=None, wrap_lines=True)
     st.caption(advice)
 
@@ -70,7 +71,7 @@ def _tables(network: Network) -> list[str]:
     results = replace(run.result or Results(network), form=form)
     graph = results.passing or network.graph
     size = f"{counted(graph.n_arcs, 'arc')} and {counted(graph.n_undirected, 'undirected edge')}"
-    offered = [output for output in outputs_of(network) if output not in (REPORT, SAVED)]
+    offered = [output for output in outputs_of(network) if output not in (REPORT, PICTURES, SAVED)]
     for output in offered:
         about, ready = f"{size}, with counts, p and q" if output is ARCS else output.about, True
         if output in (ARCS, GRAPHML):
@@ -89,12 +90,37 @@ def _tables(network: Network) -> list[str]:
     return options if form == "tsv" else ["--format", form, *options]
 
 
-def _report(network: Network) -> list[str]:
-    """Offer the report, and return the options of ``cchains run`` that write the same."""
-    view = subgraph_choices(network)
-    options = ["--report", *view.arguments()]
-    command = repeating_command(session().cohort, network.settings, *options)[0]
-    st.caption(f"{REPORT.about}.")
-    results = Results(network, view=view, command=command)
-    download("Download the report", lambda: REPORT.content(results).decode(), REPORT.name)
-    return options
+def _report(network: Network, options: list[str]) -> tuple[str, str]:
+    """Offer the report and its pictures. Return the command that repeats this page, and advice on it."""
+    view, further = subgraph_choices(network), _already_run(network)
+    included = [word for name in further for word in ("--include", name)]
+    options = [*options, "--report", "--pictures", *included, *view.arguments()]
+    command, advice = repeating_command(session().cohort, network.settings, *options)
+    results = Results(network, view=view, include=list(further.values()), command=command)
+    if further:
+        st.caption(f"{REPORT.about}. It includes what you have run: {', '.join(further)}.")
+        advice += " It repeats the analyses after --include with their default choices."
+    else:
+        st.caption(f"{REPORT.about}. Chains, a panel and a bootstrap join it once you have run them.")
+    with st.container(horizontal=True):
+        download("Download the report", lambda: REPORT.content(results).decode(), REPORT.name)
+        download(PICTURES.title, partial(PICTURES.content, results), PICTURES.name, help=f"{PICTURES.about}.")
+    return command, advice
+
+
+def _already_run(network: Network) -> dict[str, object]:
+    """Return the results on other pages that belong to this network, by their names in ``--include``."""
+    found = {
+        "replication": finished_replication(network),
+        "chains": _last_result("chains", network),
+        "panel": _last_result("panels", session().cohort, session().settings),
+        "bootstrap": finished_bootstrap(network),
+    }
+    return {name: result for name, result in found.items() if result is not None}
+
+
+def _last_result(kind: str, *inputs: object) -> object:
+    """Return the result of the user's last job of a kind, if its first inputs were these."""
+    held = session().jobs.get(kind)
+    key: Any = held and held.ticket.job.key
+    return held.ticket.job.result if held and key[1][: len(inputs)] == fingerprint(inputs) else None

@@ -1,15 +1,28 @@
 import re
 import shlex
+import zipfile
 from html.parser import HTMLParser
+from pathlib import Path
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from cchains_core import Cohort, discover, discretize, read_cohort
+from cchains_core import (
+    Cohort,
+    InputError,
+    bootstrap,
+    discover,
+    discretize,
+    find_chains,
+    find_panels,
+    read_cohort,
+    replicate,
+)
 from cchains_core.analysis.rankings.pagerank import vertex_table
 from cchains_core.cli.run import command as run
 from cchains_core.figures.report.document import report_html
+from cchains_core.formats.examples import load_example
 from cchains_core.sensitivity.null_models.chance import plain_chance
 
 
@@ -131,3 +144,44 @@ def test_the_report_repeats_the_command_that_was_typed(cohort, files, tmp_path):
     typed = f"{files} --genes-file genes.txt --chance --report --out 'my folder'"
     assert CliRunner().invoke(run, shlex.split(typed), catch_exceptions=False).exit_code == 0
     assert f"cchains run {typed} " in Page((tmp_path / "my folder/report.html").read_text("utf-8")).text
+
+
+def test_the_report_leads_with_the_overview_and_includes_what_was_run():
+    network = discover(load_example("simulated"))
+    chains, panels = find_chains(network), find_panels(network.alterations.cohort, folds=3)
+    html = report_html(network, include=[bootstrap(network, 2), panels, chains])
+    headings = re.findall("<h2>(.*?)</h2>", html)
+    assert headings[:7] == [
+        "The map",
+        "Modules",
+        "Top genes",
+        "Replication",
+        "Chains",
+        "Diagnostic panel",
+        "Bootstrap",
+    ]
+    page = Page(html)
+    assert page.text.index("What was found") < page.text.index("Comes back") < page.text.index("The map")
+    for words in (
+        replicate(network, arcs_only=True).sentence,
+        chains.table.labels[0],
+        panels.summary("recommended"),
+        "repeated on 2 resamples",
+        "3-fold cross-validation",
+    ):
+        assert words in page.text
+    assert set(re.findall(r'href="(.{1,5})', html)) <= {"data:"} | set(re.findall(r'href="(#.{4})', html))
+    with pytest.raises(InputError, match="not a Network"):
+        report_html(network, include=[network])
+
+
+def test_the_command_includes_further_analyses_and_writes_the_pictures(files):
+    typed = f"{files} --report --pictures --include chains --include panel --out r"
+    assert CliRunner().invoke(run, typed.split(), catch_exceptions=False).exit_code == 0
+    assert {"Chains", "Diagnostic panel"} <= set(
+        re.findall("<h2>(.*?)</h2>", Path("r/report.html").read_text("utf-8"))
+    )
+    with zipfile.ZipFile("r/pictures.zip") as pictures:
+        for name in ("subgraph", "panel"):
+            assert pictures.read(f"{name}.png").startswith(b"\x89PNG")
+            assert pictures.read(f"{name}.pdf").startswith(b"%PDF")

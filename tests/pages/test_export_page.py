@@ -12,6 +12,7 @@ from cchains_core.cli.main import main
 from cchains_core.formats.examples import EXAMPLES, load_example
 from cchains_core.formats.exports.tables import table_bytes
 from pages.parts import export
+from pages.parts.state import page_path
 
 VERSION_1 = Path(__file__).parents[1] / "formats" / "version-1.cchains"
 SETTINGS = Settings(preset="thesis", threshold=0.7, cutoff=1.5, subset="variable", subset_size=150)
@@ -46,7 +47,17 @@ def test_the_command_writes_what_the_buttons_give(downloads):
     assert downloads["arcs.tsv"]().count(b"\n") > 10
     methods = Path("results/report.html").read_text().partition("<h2>Methods")[2].partition("<h2>")[0]
     assert methods in downloads["report.html"]()
+    assert "<span>--max-q</span> <span>0.2</span>" in downloads["report.html"]()
     assert b'"max_q": 0.2' in downloads["recipe.json"]()
+
+
+def test_the_report_includes_what_was_run_on_this_network_alone(downloads):
+    at = open_page("chains", settings=SETTINGS)
+    at.switch_page(str(page_path("export"))).run()
+    assert "--include chains" in at.code[0].value
+    assert "<h2>Chains</h2>" in downloads["report.html"]()
+    state(at).change(threshold=0.6)
+    assert "--include" not in at.run().code[0].value
 
 
 def test_the_command_repeats_edited_groups(downloads):

@@ -1,0 +1,175 @@
+"""The report's results, each as a section of words, pictures and a table."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from cchains_core.analysis.chains.finding import Chains
+from cchains_core.analysis.panels.validation import Panels
+from cchains_core.analysis.rankings.genes import gene_table
+from cchains_core.figures.chains import draw_chains
+from cchains_core.figures.charts.panels import validation_chart
+from cchains_core.figures.charts.stability import support_chart
+from cchains_core.figures.graphs.drawing import Drawing
+from cchains_core.figures.overview.heat_map import module_heat_map
+from cchains_core.figures.overview.module_map import draw_module_map, leading_modules
+from cchains_core.figures.overview.summary import GENES_MEANING, has_map, map_words
+from cchains_core.interpretation.pathways import module_table
+from cchains_core.method.network import Network
+from cchains_core.sensitivity.replication.halves import MEASURES, Replication
+from cchains_core.sensitivity.resampling.stability import Bootstrap
+from cchains_core.wording import counted
+
+_ROWS = 15
+_SHARE, _COUNT, _P = "{:.0%}", "{:,.0f}", "{:.1e}"
+
+
+@dataclass(frozen=True)
+class Section:
+    """A part of the report. `pictures` are by file name, and `method` goes into the methods paragraph."""
+
+    title: str
+    words: str
+    pictures: Mapping[str, Drawing | go.Figure] = field(default_factory=dict)
+    table: pd.DataFrame | None = None
+    method: str = ""
+
+
+def module_sections(modules: Network, replication: Replication | None) -> Iterator[Section]:
+    """Yield the map, the heat map and the table of a network's modules."""
+    mapped = has_map(modules)
+    words = f"{map_words(modules)} {replication.sentence}" if replication and mapped else map_words(modules)
+    yield Section("The map", words, {"map": draw_module_map(modules)} if mapped else {})
+    table = module_table(modules)
+    shown = leading_modules(table, _ROWS)
+    columns = {
+        "module": ("Module", "{}"),
+        "direction": ("Direction", "{}"),
+        "leading_genes": ("Leading genes", "{}"),
+        "size": ("Genes", _COUNT),
+        "tumour_share": ("Tumours", _SHARE),
+        "normal_share": ("Normals", _SHARE),
+        "pathway": ("Pathway", "{}"),
+        "q": ("q", _P),
+    }
+    yield Section(
+        "Modules",
+        f"The table has {len(shown):,} of the {counted(len(table), 'module')}: the largest and commonest.",
+        {"heat-map": module_heat_map(modules, modules.alterations.cohort.clinical)},
+        _formatted(shown, columns),
+        "Modules were named by the over-representation of pathways among the genes measured (one-sided "
+        "Fisher test, Benjamini-Hochberg correction).",
+    )
+
+
+def gene_section(network: Network) -> Section:
+    """Return the top of the gene list."""
+    genes = gene_table(network)
+    shown = genes.head(_ROWS).assign(name=lambda top: top.symbol.where(top.symbol != "", top.gene))
+    columns = {
+        "rank": ("Rank", _COUNT),
+        "name": ("Gene", "{}"),
+        "direction": ("Direction", "{}"),
+        "tumour_share": ("Tumours", _SHARE),
+        "normal_share": ("Normals", _SHARE),
+        "log2_fold_change": ("log2 fold change", "{:+.1f}"),
+        "fdr": ("False-discovery rate", _P),
+    }
+    words = f"{GENES_MEANING[network.alterations.has_cancer]} {len(shown):,} of {len(genes):,} shown."
+    return Section("Top genes", words, table=_formatted(shown, columns))
+
+
+def replication_section(replication: Replication) -> Section:
+    """Return what comes back in other patients, beside noise."""
+    rows = [
+        (
+            MEASURES[measure],
+            *(_text(figure, _COUNT if measure.endswith("_found") else _SHARE) for figure in figures),
+        )
+        for measure, *figures in replication.table.itertuples(index=False)
+    ]
+    splits = counted(replication.splits, "random split")
+    return Section(
+        "Replication",
+        f"{replication.sentence} The figures are from {splits} of the patients.",
+        table=pd.DataFrame(rows, columns=["Measure", "Data", "Noise"]),
+        method=f"In {splits} of the patients into halves, each with its own reference, the network was "
+        "found in one half. An arc was said to hold if, among the other half's tumours, it passed the "
+        "threshold and its cause was not the commoner. The same was done after shuffling each gene's values "
+        "within each group.",
+    )
+
+
+def chain_section(chains: Chains) -> Section:
+    """Return the best chains."""
+    if not chains.paths:
+        return Section("Chains", chains.verdict)
+    columns = {
+        "rank": ("Rank", _COUNT),
+        "labels": ("Chain", "{}"),
+        "carriers": ("Carriers", _COUNT),
+        "weakest_link": ("Weakest link", "{:.2f}"),
+    }
+    return Section(
+        "Chains",
+        f"A chain's carriers are the samples that have all of it. {chains.verdict}",
+        {"chains": draw_chains(chains)},
+        _formatted(chains.table.head(_ROWS), columns),
+        "Chains of final arcs were ranked by the samples that carry all of one, then by its weakest link.",
+    )
+
+
+def panel_section(panels: Panels) -> Section:
+    """Return the recommended panel, and how it did on held-out patients."""
+    genes = panels.genes.query("panel == 'recommended'").assign(name=panels.labels("recommended"))
+    columns = {
+        "name": ("Gene", "{}"),
+        "cutoff_below": ("Votes below", "{:.4g}"),
+        "cutoff_above": ("Votes above", "{:.4g}"),
+        "tumours": ("Tumours", _COUNT),
+        "normals": ("Normals", _COUNT),
+    }
+    return Section(
+        "Diagnostic panel, with shuffled labels as a control" if panels.shuffled else "Diagnostic panel",
+        f"The recommended panel: {panels.summary('recommended')}.",
+        {"panel": validation_chart(panels)},
+        _formatted(genes, columns),
+        f"A diagnostic panel was judged by {len(panels.fold_fits)}-fold cross-validation over patients, "
+        "with its genes and cut-offs chosen anew inside each fold.",
+    )
+
+
+def bootstrap_section(bootstrap: Bootstrap) -> Section:
+    """Return how stable the arcs are, beside shuffled data."""
+    replicates = counted(bootstrap.data.replicates, "resample")
+    rows = [
+        (
+            measure.capitalize(),
+            *(
+                _text(figure, _SHARE if "support" in measure or "share" in measure else "{:,.10g}")
+                for figure in figures
+            ),
+        )
+        for measure, *figures in bootstrap.summary.round(2).itertuples(index=False)
+    ]
+    return Section(
+        "Bootstrap",
+        f"An arc's support is the share of {replicates} of the patients in which it comes back.",
+        {"bootstrap": support_chart(bootstrap, "kept")},
+        pd.DataFrame(rows, columns=["Measure", "Data", "Shuffled data"]),
+        f"The whole analysis was repeated on {replicates} of the patients, drawn with replacement.",
+    )
+
+
+def _formatted(table: pd.DataFrame, columns: Mapping[str, tuple[str, str]]) -> pd.DataFrame:
+    """Return some columns as text, each by its heading and format. One with nothing in it is left out."""
+    texts = {
+        heading: [_text(value, form) for value in table[name]] for name, (heading, form) in columns.items()
+    }
+    return pd.DataFrame({heading: cells for heading, cells in texts.items() if any(cells)})
+
+
+def _text(value: float | str, form: str) -> str:
+    return "" if pd.isna(value) else form.format(value)
