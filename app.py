@@ -16,6 +16,7 @@ from pages.parts.widgets import plain
 
 MENU = {
     "From data to network": [
+        ("overview", "Overview", "map"),
         ("data", "Data", "table_chart"),
         ("threshold", "Threshold", "tune"),
         ("inspector", "Inspector", "search"),
@@ -64,6 +65,6 @@ def main() -> None:
 
 
 # Streamlit serves the first page at the root alone, and would not know it by its name.
-DATA_BY_NAME = Route("/data", lambda request: RedirectResponse("./"))
+FIRST_BY_NAME = Route("/overview", lambda request: RedirectResponse("./"))
 
-app = st.App(main, lifespan=server.lifespan, routes=[DATA_BY_NAME], middleware=[Middleware(NameBrowser)])
+app = st.App(main, lifespan=server.lifespan, routes=[FIRST_BY_NAME], middleware=[Middleware(NameBrowser)])

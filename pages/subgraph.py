@@ -5,7 +5,7 @@ import streamlit as st
 from cchains_core.analysis.tracing.subgraph import subgraph
 from cchains_core.figures.graphs.network import draw_subgraph
 from pages.parts.background import cached
-from pages.parts.graph_view import as_dragged, drawing_downloads, show_drawing
+from pages.parts.graph_view import as_dragged, drawing_downloads, offer_exclusions, show_drawing
 from pages.parts.network import current_network
 from pages.parts.subgraph.controls import ask_for_overlay, ask_for_subgraph, offer_stability
 from pages.parts.subgraph.details import explain_empty, show_picked, show_tables
@@ -23,11 +23,12 @@ asked, look = ask_for_subgraph(network)
 found = cached("subgraph", (network, asked), lambda: subgraph(network, **vars(asked)))
 with st.container(horizontal=True, vertical_alignment="center"):
     drawing = offer_stability(network, draw_subgraph(found, overlay=ask_for_overlay(), **look))
+    shown = offer_exclusions(found.network, drawing, "subgraph.exclusions")
     st.space("stretch")
-    drawing_downloads(as_dragged(drawing, "subgraph.picture"), "subgraph")
+    drawing_downloads(as_dragged(shown, "subgraph.picture"), "subgraph")
 
-picked = show_drawing(drawing, key="subgraph.picture")
-st.caption(plain(drawing.caption))
+picked = show_drawing(shown, key="subgraph.picture")
+st.caption(plain(shown.caption))
 if len(found) == 1 and not asked.draw:
     explain_empty(found)
 show_tables(network, found, drawing)

@@ -9,9 +9,12 @@ import streamlit as st
 
 from cchains_core.figures.graphs.drawing import Drawing, to_graphml, to_svg
 from cchains_core.figures.graphs.elements import Edge, Node
+from cchains_core.figures.graphs.exclusions import with_exclusions
 from cchains_core.figures.graphs.interactive import OfflineNetwork, to_html, viewer_script, web_file
+from cchains_core.method.exclusion import reports_exclusions
+from cchains_core.method.network import Network
 from pages.parts import ask
-from pages.parts.widgets import download
+from pages.parts.widgets import download, printed
 
 _MOUNT = """
 export default function ({ parentElement, data, setTriggerValue }) {
@@ -63,17 +66,29 @@ def as_dragged(drawing: Drawing, key: str) -> Drawing:
     )
 
 
+def offer_exclusions(network: Network, drawing: Drawing, key: str) -> Drawing:
+    """Return a drawing of a network, with the exclusions among its vertices if the user wants them."""
+    meaning = "Also draw the pairs that tumours seldom have together."
+    if reports_exclusions(network) and ask.toggle("Exclusions", key=key, help=meaning):
+        return with_exclusions(drawing, network)
+    return drawing
+
+
 def drawing_downloads(drawing: Drawing, stem: str) -> None:
     """Offer a drawing as files named `stem`. Each is made only when it is asked for."""
-    formats: list[tuple[str, str, Callable[[Drawing], str], str]] = [
-        ("SVG", ".svg", to_svg, "For slides and papers. It stays sharp, and can be edited."),
+    formats: list[tuple[str, str, Callable[[Drawing], str | bytes], str]] = [
+        ("PNG", ".png", partial(printed, form="png"), "For slides and messages."),
+        ("PDF", ".pdf", partial(printed, form="pdf"), "For a paper. It stays sharp."),
+        ("SVG", ".svg", to_svg, "It stays sharp, and can be edited."),
         ("Dark SVG", "-dark.svg", partial(to_svg, dark=True), "For dark slides."),
         ("HTML", ".html", to_html, "One interactive page that works offline."),
         ("GraphML", ".graphml", to_graphml, "For Cytoscape, Gephi or networkx."),
     ]
-    with st.container(horizontal=True, width="content", gap="xsmall"):
+    with st.popover("Save picture", icon=":material/download:"):
         for label, suffix, write, purpose in formats:
-            download(label, partial(write, drawing), stem + suffix, help=purpose)
+            with st.container(horizontal=True, wrap=False, vertical_alignment="center", width=380):
+                download(label, partial(write, drawing), stem + suffix, width=120)
+                st.caption(purpose)
 
 
 def _layout(drawing: Drawing) -> str:

@@ -17,6 +17,8 @@ from pages.parts.state import session
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
+    from cchains_core.figures.graphs.drawing import Drawing
+
 _DOWNLOAD_SECONDS = 120
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit finds links, icons, emoji and arrows after undoing the escapes. An unseen joiner breaks them.
@@ -46,13 +48,23 @@ def stat(place: DeltaGenerator, label: str, value: int | str, note: str, meaning
 
 
 def chart(figure: "Figure", *, key: str, **options: Any) -> Any:
-    """Show a plotly figure. Its toolbar saves it as SVG."""
-    config = {
-        "displaylogo": False,
-        "modeBarButtons": [["toImage", "zoom2d", "pan2d", "resetScale2d"]],
-        "toImageButtonOptions": {"format": "svg", "filename": key},
-    }
-    return st.plotly_chart(figure, key=key, config=config, **options)
+    """Show a plotly figure, with buttons in its corner that save it."""
+    config = {"displaylogo": False, "modeBarButtons": [["zoom2d", "pan2d", "resetScale2d"]]}
+    with st.container(key=f"chart-frame-{key}", gap=None):
+        selection = st.plotly_chart(figure, key=key, config=config, **options)
+        with st.container(key=f"chart-files-{key}", horizontal=True, width="content", gap="xsmall"):
+            for form in ("png", "pdf", "svg"):
+                download(
+                    form.upper(), partial(printed, figure, form), f"{key}.{form}", type="tertiary", icon=None
+                )
+    return selection
+
+
+def printed(picture: "Drawing | Figure", form: str) -> bytes:
+    """Return a picture as a file. Matplotlib is loaded only when one is asked for."""
+    from cchains_core.figures.printing.files import picture_bytes
+
+    return picture_bytes(picture, form)
 
 
 def download(label: str, make: Callable[[], str | bytes], file_name: str, **options: Any) -> None:

@@ -6,8 +6,11 @@ from browser_driver import places
 
 
 def download(tab, label, folder):
+    tab.main.get_by_role("button", name="Save picture").click()
     with tab.page.expect_download() as started:
-        tab.main.get_by_text(label, exact=True).first.click()
+        tab.page.get_by_test_id("stPopoverBody").get_by_text(label, exact=True).click()
+    tab.page.keyboard.press("Escape")
+    tab.page.get_by_test_id("stPopoverBody").wait_for(state="hidden")
     started.value.save_as(path := folder / started.value.suggested_filename)
     return path
 
@@ -58,7 +61,11 @@ def test_downloads_hold_the_picture_as_dragged_and_work_offline(visit, tmp_path)
     tab.page.mouse.move(x, y - 120, steps=6)
     tab.page.mouse.up()
     tab.settle()
-    assert places(tab.page)["Cancer"] == pytest.approx([x, y - 120], abs=25)
+    dragged = places(tab.page)
+    assert dragged["Cancer"] == pytest.approx([x, y - 120], abs=25)
+    tab.go("Rankings").go("Cancer subgraph").page.reload()
+    assert places(tab.settle().page) == dragged
+    assert download(tab, "PNG", tmp_path).read_bytes().startswith(b"\x89PNG")
     assert (
         nx.read_graphml(download(tab, "GraphML", tmp_path)).nodes["Cancer"]["y"]
         < first.nodes["Cancer"]["y"] - 50

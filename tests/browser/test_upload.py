@@ -77,7 +77,7 @@ def test_one_of_many_genes_is_found_by_part_of_its_name(visit, tmp_path):
 
 
 def test_a_group_is_edited_in_the_table_and_restored(visit):
-    tab = visit()
+    tab = visit("data")
     tab.main.get_by_role("tab", name="Groups").click()
     grid = tab.settle().main.get_by_test_id("stDataFrame")
     for row, left in ((1, "7 normal"), (2, "6 normal")):

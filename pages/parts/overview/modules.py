@@ -1,0 +1,104 @@
+"""The Overview's map, heat map and table of modules."""
+
+import streamlit as st
+
+from cchains_core.figures.overview.heat_map import module_heat_map
+from cchains_core.figures.overview.module_map import draw_module_map
+from cchains_core.figures.overview.summary import has_map, map_words, module_network
+from cchains_core.interpretation.pathways import module_table
+from cchains_core.method.network import Network
+from cchains_core.method.vertices import VertexSet
+from pages.parts import ask
+from pages.parts.background import background, cached
+from pages.parts.cache import Job
+from pages.parts.graph_view import as_dragged, drawing_downloads, offer_exclusions, show_drawing
+from pages.parts.overview.findings import replication_run, share_column
+from pages.parts.overview.one_module import MAP, OPENED, show_module
+from pages.parts.state import session
+from pages.parts.tables import table
+from pages.parts.widgets import chart, plain
+
+_COLUMNS = {
+    "module": "Module",
+    "name": "Name",
+    "direction": "Direction",
+    "size": "Genes",
+    "tumour_share": share_column("Tumours"),
+    "normal_share": share_column("Normals"),
+    "leading_genes": "Leading genes",
+    "pathway": "Pathway",
+    "q": st.column_config.NumberColumn("q", format="%.1e"),
+    "cancer_genes": "Known cancer genes",
+}
+
+
+def show_modules(vertices: VertexSet) -> None:
+    """Show the modules of the data in force, whichever preset the other pages use."""
+    settings = session().settings
+    st.subheader("The map", anchor=False)
+
+    def work(job: Job) -> Network:
+        found = module_network(vertices, settings, job.progress)
+        module_table(found)  # naming them is part of the wait
+        return found
+
+    run = background(
+        "modules", (vertices, settings), work, label="Finding modules", brief=True, show_error=False
+    )
+    if run.error:
+        st.info(f"{plain(run.error.without_options)} A map needs more genes or more tumours.")
+    if not (modules := run.result):
+        return
+    if has_map(modules):
+        held = (
+            None if settings.modules else replication_run("map", modules.vertex_set, modules.settings).result
+        )
+        st.markdown(plain(f"{map_words(modules)} {held.sentence if held else ''}"))
+        opened = _show_map(modules)
+    else:
+        st.info(plain(map_words(modules)))
+        opened = _ask_for_module(modules)
+
+    st.subheader("Modules by samples", anchor=False)
+    heat_map = cached("heat map", modules, lambda: module_heat_map(modules, session().cohort.clinical))
+    chart(heat_map, key="modules-by-samples", alt="The share of each module's genes altered in each sample")
+    with st.expander("All modules"):
+        table(
+            module_table(modules),
+            "modules",
+            columns=_COLUMNS,
+            only=True,
+            rule="largest first",
+            alt="The modules",
+        )
+    if opened and opened in module_table(modules).module.tolist():
+        show_module(modules, vertices, opened)
+
+
+def _show_map(modules: Network) -> str | None:
+    """Show the map with its controls, and return the module that is open."""
+    drawing = cached("map", modules, lambda: draw_module_map(modules))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        listed = _ask_for_module(modules)
+        drawing = offer_exclusions(modules, drawing, "overview.exclusions")
+        st.space("stretch")
+        drawing_downloads(as_dragged(drawing, MAP), "map")
+    picked = show_drawing(drawing, key=MAP)
+    st.caption(plain(drawing.caption))
+    return listed or (picked.id if picked else None)
+
+
+def _ask_for_module(modules: Network) -> str | None:
+    listed = module_table(modules)
+    options = {
+        row["module"]: f"{modules.vertex_set.labels[vertex]}: {row['leading_genes']}"
+        for vertex, row in zip(listed.index, listed.to_dict("records"), strict=True)
+    }
+    return ask.select_or_none(
+        "Open a module",
+        options,
+        key=OPENED,
+        placeholder="Click a module, or find one here",
+        label_visibility="collapsed",
+        width=300,
+    )

@@ -1,0 +1,40 @@
+import pytest
+from browser_driver import places
+
+# The size on screen of every text in a drawing or a chart. A drawing is in its component's shadow root.
+DRAWING_TEXT = """graphs => graphs.flatMap(({ view }) => {
+    const { nodes, edges } = view.scene;
+    const shapes = [...nodes.flatMap(node => node.shapes), ...edges.flatMap(edge => edge.middle)];
+    return shapes.filter(shape => shape.text).map(shape => shape["font-size"] * view.network.getScale());
+})"""
+CHART_TEXT = "texts => texts.filter(t => t.textContent).map(t => parseFloat(getComputedStyle(t).fontSize))"
+
+
+@pytest.mark.parametrize("page", ["overview", "subgraph", "hidden_causes", "playground", "simulations"])
+def test_no_label_is_under_11_pixels_and_nothing_is_cut_off(visit, page):
+    tab = visit(page, width=1280)
+    sizes = tab.main.locator(".graph").evaluate_all(DRAWING_TEXT)
+    assert sizes
+    assert min(sizes + tab.main.locator(".main-svg text").evaluate_all(CHART_TEXT)) >= 11
+    assert not tab.main.locator(".graph .hint:visible").count()
+
+
+def test_a_click_on_the_map_opens_the_module_and_leads_to_the_inspector(visit):
+    tab = visit(width=1280)
+    name, place = next(iter(places(tab.page).items()))
+    tab.page.mouse.click(*place)
+    dialog = tab.settle().page.get_by_role("dialog")
+    assert dialog.inner_text().startswith(f"{name} ")
+    assert dialog.get_by_test_id("stDataFrame").count() == 2
+    tab.page.keyboard.press("Escape")
+    assert not tab.settle().page.get_by_role("dialog").count()
+
+    tab.page.mouse.click(*place)
+    tab.settle().page.get_by_role("dialog").get_by_role("button", name="Inspector").click()
+    tab.main.get_by_role("heading", name="Inspector").wait_for()
+    assert "Direct effects" in tab.settle().main.inner_text()
+    assert not tab.go("Overview").page.get_by_role("dialog").count()
+
+    with tab.page.expect_download() as started:
+        tab.main.get_by_role("button", name="PDF").click()
+    assert started.value.path().read_bytes().startswith(b"%PDF")
