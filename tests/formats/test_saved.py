@@ -1,17 +1,19 @@
 import io
 import json
 import zipfile
-from dataclasses import fields
+from dataclasses import asdict, fields
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from cchains_core import Cohort, InputError, Settings, discover, discretize
+from cchains_core import Cohort, InputError, Settings, discover, discretize, enrich, read_cohort
 from cchains_core.formats import saved
 from cchains_core.formats.saved import open_analysis, save_analysis
 
 VERSION_1 = Path(__file__).with_name("version-1.cchains")
+VERSION_2 = Path(__file__).with_name("version-2.cchains")
 
 
 def as_bytes(cohort, settings):
@@ -20,8 +22,9 @@ def as_bytes(cohort, settings):
     return file.getvalue()
 
 
-def edited(change=None, values=None):
-    with zipfile.ZipFile(VERSION_1) as archive:
+def edited(change=None, values=None, source=VERSION_1):
+    with zipfile.ZipFile(source) as archive:
+        others = {name: archive.read(name) for name in archive.namelist()[2:]}
         contents, array = json.loads(archive.read("analysis.json")), io.BytesIO(archive.read("values.npy"))
     if change:
         change(contents)
@@ -30,7 +33,8 @@ def edited(change=None, values=None):
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
         archive.writestr("analysis.json", json.dumps(contents))
-        archive.writestr("values.npy", array.getvalue())
+        for name, content in {"values.npy": array.getvalue(), **others}.items():
+            archive.writestr(name, content)
     return file
 
 
@@ -48,6 +52,71 @@ def test_a_file_of_version_1_still_opens():
         ("C", "Cancer"),
         ("=D", "Cancer"),
     }
+
+
+def test_a_version_1_list_of_genes_means_the_same_rows_once_they_have_symbols():
+    def by_ensembl_id(contents):
+        contents["cohort"]["genes"][1:3] = ["ENSG00000141510", "ENSG00000157554"]
+        contents["cohort"]["symbols"][1:3] = ["", ""]
+        contents["settings"].update(subset="list", genes=["A", "TP53", "ENSG00000157554"])
+
+    cohort, settings = open_analysis(edited(by_ensembl_id))
+    assert cohort.symbols[1:3] == ("TP53", "ERG")
+    assert discretize(cohort, settings).ids == ("A", "ENSG00000157554", "Cancer")
+
+
+def with_everything():
+    """Return made-up counts with every field of a cohort in use. version-2.cchains was saved from them."""
+    names = [f"TCGA-AA-{n:04}-{'11' if n < 4 else '06' if n == 5 else '01'}A" for n in range(32)]
+    counts = pd.DataFrame(100 * (1 + np.arange(32) % 3) * np.ones((12, 1), int), columns=names)
+    counts.iloc[0, 4:24] *= 5
+    counts.index = ["ENSG00000157554", *(f"G{n}" for n in range(11))]
+    maf = {"Hugo_Symbol": "SPOP", "Tumor_Sample_Barcode": names[5:], "Variant_Classification": "Silent"}
+    maf = pd.DataFrame(maf)
+    maf.loc[:11, "Variant_Classification"] = "Missense_Mutation"
+    clinical = {"sample": names, "days": np.arange(32) / 3, "dead": ["yes", "no", "no", ""] * 8}
+    cohort = read_cohort(
+        counts,
+        scale="counts",
+        drop=names[-1:],
+        mutations=maf,
+        clinical=pd.DataFrame(clinical),
+        time="days",
+        event="dead",
+        pathways={"ETS": ["ERG", "G1"]},
+    )
+    return cohort.with_groups({names[-2]: ""}), Settings(threshold=0.3, sex_chromosomes=False)
+
+
+def test_every_field_of_a_cohort_is_saved():
+    cohort, settings = with_everything()
+    again = open_analysis(io.BytesIO(as_bytes(cohort, settings)))[0]
+    for field in fields(Cohort):
+        given, kept = getattr(cohort, field.name), getattr(again, field.name)
+        assert field.name == "numbered" or (given is not None and np.size(given) > 0), field.name
+        if isinstance(given, pd.DataFrame):
+            pd.testing.assert_frame_equal(kept, given)
+        elif field.name in ("mutations", "pathways"):
+            np.testing.assert_equal(asdict(kept), asdict(given))
+        else:
+            assert np.array_equal(kept, given), field.name
+    assert again.digest == cohort.digest
+
+
+def test_a_file_of_version_2_opens():
+    cohort, settings = open_analysis(VERSION_2)
+    assert (settings.preset, settings.threshold, settings.sex_chromosomes) == ("replicable", 0.3, False)
+    assert cohort.outcome == ("days", "dead") and cohort.clinical.dead.count() == 24
+    assert len(cohort.depths) == 31 and len(cohort.usable()) == 29
+    network = discover(cohort, settings)
+    assert network.arcs[["cause_label", "effect_label"]].to_numpy().tolist() == [["ERG up", "Cancer"]]
+    assert network.vertex_set.joint("SPOP", "ERG") == 12
+    assert enrich(network, "ERG").pathway.tolist() == ["ETS"]
+
+
+def test_mutations_alone_reopen_as_such():
+    cohort = read_cohort(mutations=pd.DataFrame({"gene": ["A", "B"], "s": [1, 0], "t": [1, 1]}))
+    assert discretize(*open_analysis(io.BytesIO(as_bytes(cohort, Settings())))).ids == ("A:mut", "B:mut")
 
 
 @pytest.mark.parametrize("binary", [False, True])
@@ -70,7 +139,7 @@ def test_reopening_gives_the_same_data_and_network(binary):
     [
         (io.BytesIO(b""), "cut short"),
         (io.BytesIO(b"gene\tA\n" * 99), "another kind of file"),
-        (edited(lambda c: c.update(version=2)), "format version 2"),
+        (edited(lambda c: c.update(version=3)), "format version 3"),
         (edited(lambda c: c.update(format="other")), "its format is 'other'"),
         (edited(lambda c: c["cohort"].pop("genes")), "lacks the entry 'genes'"),
         (edited(lambda c: c["cohort"]["genes"].pop()), "for 5 genes"),
@@ -80,6 +149,14 @@ def test_reopening_gives_the_same_data_and_network(binary):
         (edited(lambda c: c["settings"].update(colour="red")), "no setting called 'colour'"),
         (edited(values=np.full((6, 12), np.nan)), "missing or out of range"),
         (edited(values=np.full((6, 12), None)), "not float64"),
+        (
+            edited(lambda c: c["cohort"].update(genes=["g"] * 150_000)),
+            "too large to open: it has 150,000 genes",
+        ),
+        (edited(lambda c: c["cohort"]["mutations"]["sequenced"].pop(), source=VERSION_2), "do not fit"),
+        (edited(lambda c: c["cohort"]["clinical"]["days"].pop(), source=VERSION_2), "cannot be opened"),
+        (edited(lambda c: c["cohort"]["clinical"].pop("dead"), source=VERSION_2), "called 'dead'"),
+        (edited(lambda c: c["cohort"]["pathways"]["names"].pop(), source=VERSION_2), "do not fit"),
     ],
 )
 def test_a_broken_file_is_refused_for_its_cause(file, cause):
