@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 _BARCODE = re.compile(r"(TCGA)[-._ ](\w\w)[-._ ](\w{4})[-._ ](\d\d)", re.IGNORECASE)
 _EXTENSIONS = re.compile(r"(\.(gz|txt|tsv|csv|tab|bam|sam|cram|cel|sorted|fpkm|htseq|counts?))+$", re.I)
@@ -32,6 +33,7 @@ def spelling_key(name: str) -> str:
     return re.sub(r"^x(?=[\d.])", "", re.sub(r"[\W_]", ".", unicodedata.normalize("NFKC", name).casefold()))
 
 
+@lru_cache(maxsize=2**12)
 def file_key(name: str) -> str:
     """Return what a name shares with a file called after it.
 

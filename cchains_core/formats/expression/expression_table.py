@@ -151,7 +151,7 @@ def _with_measure(table: Measurements, measure: str) -> Measurements:
         table = replace(table, measure=measure, notes=(Note(f"Format: {measure}."), *table.notes))
         if "FPKM" in measure or "TPM" in measure:
             table = table.with_entries(known=Stated("linear", "normalised"))
-        elif not (table.values % 1 > 0).any():  # a table keeps a counter's columns after it is transformed
+        elif not (table.values > np.floor(table.values)).any():  # the values may have been transformed since
             table = table.with_entries(known=Stated("counts"))
     tallies[-1] |= heading(table.genes[-1].as_py()) in headings.TOTAL
     if tallies.all():

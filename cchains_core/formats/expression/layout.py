@@ -13,6 +13,7 @@ from cchains_core.formats.grids.numbers import DECIMALS, MISSING, to_number
 from cchains_core.wording import quoted
 
 _ABOUT_COLUMNS = ("group", "class", "patient", "batch")
+_PLAIN_NUMBERS = re.compile(r"(\d[\d.]*+\n?)++")
 _LIKE_A_NUMBER = re.compile(r"[-+−<>~(]?[.,]?\d[-+\d.,e\s'’]*\D{0,8}|true|false|-?inf", re.IGNORECASE)
 
 
@@ -92,6 +93,8 @@ def find_layout(grid: Grid) -> TableLayout:
 
 def _holds_numbers(cells: Sequence[str]) -> bool:
     """Whether a column is meant as numbers. Reading it then names any cell that is not one."""
+    if _PLAIN_NUMBERS.fullmatch("\n".join(cells[-20:])):
+        return True
     present = [cell for cell in cells[-20:] if cell.lower() not in MISSING]
     return 2 * sum(bool(_LIKE_A_NUMBER.fullmatch(cell)) for cell in present) >= len(present)
 

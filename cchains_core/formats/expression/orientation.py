@@ -103,4 +103,5 @@ def _like_symbols(names: Sequence[str]) -> bool:
 
 def _normals_and_tumours(names: Sequence[str]) -> bool:
     """Whether the names are like N1, N2 and T1, or 1N and 1T."""
-    return {name.upper().strip("0123456789-_ ") for name in names} == {"N", "T"}
+    letters = (name.upper().strip("0123456789-_ ") for name in names)
+    return len(names) <= MAX_SAMPLES and set(letters) == {"N", "T"}

@@ -32,7 +32,7 @@ MAX_NESTING = 3
 
 _GZIP = b"\x1f\x8b"
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252")
 _BLOCK = 2**22
 _CLUTTER = re.compile(
     r"(^|/)(\.[^/.]|__MACOSX/|logs/|~\$)|\.(cchains|[bs]am|bai|cram|bigWig|bw|f(ast)?q(\.gz)?)$"
@@ -57,7 +57,8 @@ class InputFile:
     def encoding(self) -> str | None:
         """The text's encoding, or None for a binary file. A file among many is judged by less of it."""
         start = self.start(2**16 if self.found else min(max(self.size, 2**20), 2**25))
-        return chardet.detect(start, max_bytes=2**25, include_encodings=_ENCODINGS)["encoding"]
+        found = chardet.detect(start, max_bytes=2**25, include_encodings=_ENCODINGS)["encoding"]
+        return "utf-8" if found == "ascii" else found
 
     @contextmanager
     def open(self) -> Iterator[tuple[IO[bytes], Callable[[], float]]]:
