@@ -11,7 +11,7 @@ from cchains_core.method import redundant, spurious
 from cchains_core.method.adjacency import Ends
 from cchains_core.method.build import least_with_cancer
 from cchains_core.method.graph import Graph
-from cchains_core.method.metrics import Table
+from cchains_core.method.metrics import PairTable
 from cchains_core.method.mutation_arcs import Scope, sureness_scopes
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import Numbers
@@ -31,7 +31,7 @@ class SurenessTest:
     """
 
     among: Scope
-    table: Table
+    table: PairTable
     assured: float | None
     needed: int
     confidence: float
@@ -56,8 +56,8 @@ class ParentTest:
     """
 
     parent: int
-    with_parent: Table
-    without_parent: Table
+    with_parent: PairTable
+    without_parent: PairTable
     mirrored: bool
     standing: bool
 

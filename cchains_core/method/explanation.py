@@ -15,7 +15,7 @@ from cchains_core.method.evidence import (
     witness_tests,
 )
 from cchains_core.method.fates import Fate, fates
-from cchains_core.method.metrics import Table
+from cchains_core.method.metrics import PairTable
 from cchains_core.method.network import Network, require_network
 from cchains_core.method.robustness import Retest, retester
 from cchains_core.settings import Stage
@@ -49,7 +49,7 @@ class Explanation:
     triangle: tuple[int, int, int] | None = None
 
     @cached_property
-    def table(self) -> Table | None:
+    def table(self) -> PairTable | None:
         """The pair's table over all samples, if the genes are in two vertices."""
         if self.cause is None or self.effect is None or self.cause == self.effect:
             return None
@@ -140,7 +140,7 @@ def _vertex(network: Network, gene: str | int) -> int | None:
     return None if left_out else vertices.find(gene)
 
 
-def _pair_table(network: Network, i: int, j: int) -> Table:
+def _pair_table(network: Network, i: int, j: int) -> PairTable:
     vertices = network.vertex_set
     return network.rule.table(
         vertices.n_samples, vertices.counts[i], vertices.counts[j], int(vertices.joint(i, j))
@@ -151,7 +151,7 @@ def _path(network: Network, *vertices: int) -> str:
     return " → ".join(network.vertex_set.labels[vertex] for vertex in vertices)
 
 
-def _against_threshold(network: Network, table: Table) -> str:
+def _against_threshold(network: Network, table: PairTable) -> str:
     """Return, say, "H is 0.62, above 0.5", with the digits that it takes to tell the two numbers apart."""
     threshold = network.settings.threshold
     digits = next((d for d in range(2, 12) if abs(table.value - threshold) > 10.0**-d), 2)

@@ -64,7 +64,7 @@ def metric_values(metric: Metric, n: ArrayLike, a: ArrayLike, b: ArrayLike, ab: 
 
 
 @dataclass(frozen=True)
-class Table:
+class PairTable:
     """A 2x2 table, with the metric's value and whether the pair holds in it."""
 
     n: int
@@ -88,7 +88,7 @@ class Rule:
     upper Clopper-Pearson bound. `tolerant` gives Mokken's inequalities their sampling error.
 
     >>> Rule("H", 0.5).table(n=22, a=6, b=7, ab=5)
-    Table(n=22, a=6, b=7, ab=5, value=0.7555555555555555, holds=True)
+    PairTable(n=22, a=6, b=7, ab=5, value=0.7555555555555555, holds=True)
     """
 
     metric: Metric = "H"
@@ -139,10 +139,10 @@ class Rule:
         """Return the metric that a fraction from `exact` stands for."""
         return math.copysign(math.sqrt(abs(exact)), exact) if self.metric == "r" else float(exact)
 
-    def table(self, n: int, a: int, b: int, ab: int) -> Table:
+    def table(self, n: int, a: int, b: int, ab: int) -> PairTable:
         """Judge one table."""
         counts = int(n), int(a), int(b), int(ab)
-        return Table(*counts, self.value(self.exact(*counts)), holds(self.test, *counts))
+        return PairTable(*counts, self.value(self.exact(*counts)), holds(self.test, *counts))
 
     def assured(self, n: int, a: int, b: int, ab: int) -> float:
         """Return the metric with the cause's error rate at its upper bound: the least that is sure."""

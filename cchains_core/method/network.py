@@ -124,7 +124,7 @@ class Network:
         """One row for each vertex, indexed by its number.
 
         ``genes`` is the number of rows merged and ``members`` their ids. ``altered`` counts samples; ``up``
-        and ``down`` split it for the gene that names the vertex. An undirected edge adds to both degrees.
+        and ``down`` split it, for a module or the naming gene. An undirected edge adds to both degrees.
         The thesis's method, with no test of sureness, leaves out ``label`` and ``direction``.
         """
         return self.labelled_vertices.drop(columns=[] if self.rule.confidence else ["label", "direction"])
@@ -211,23 +211,28 @@ class Network:
         return pd.CategoricalDtype(list(self.vertex_set.names))
 
     @cached_property
-    def _labels(self) -> "pd.Categorical":
+    def _labels(self) -> Any:
         return pd.Categorical(self.vertex_set.labels)
 
     @cached_property
     def labelled_vertices(self) -> pd.DataFrame:
         """`vertices`, always with ``label`` and ``direction``. Treat it as read-only."""
         vertices, alterations = self.vertex_set, self.alterations
+        direction = usual_directions(alterations)[vertices.naming_rows]
+        up, down = (
+            np.where(vertices.is_module, vertices.counts * (direction == way), counts[vertices.naming_rows])
+            for way, counts in (("up", alterations.up), ("down", alterations.down))
+        )
         columns = {
             "vertex": vertices.names,
             "symbol": np.array(alterations.symbols, object)[vertices.naming_rows],
             "label": vertices.labels,
-            "direction": usual_directions(alterations)[vertices.naming_rows],
+            "direction": direction,
             "genes": vertices.sizes,
             "members": [";".join(alterations.ids[row] for row in rows) for rows in vertices.members],
             "altered": vertices.counts,
-            "up": alterations.up[vertices.naming_rows],
-            "down": alterations.down[vertices.naming_rows],
+            "up": up,
+            "down": down,
             "in_degree": self.graph.in_degree,
             "out_degree": self.graph.out_degree,
             "cancer": np.arange(len(vertices)) == vertices.cancer,

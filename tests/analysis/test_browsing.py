@@ -5,7 +5,7 @@ import pytest
 from random_matrices import arc_set, network_of, random_case
 
 from cchains_core.analysis.arcs.browsing import ROLES, find_arcs, find_paths, removed_by
-from cchains_core.analysis.arcs.fates import example_arc
+from cchains_core.analysis.arcs.reasons import example_arc
 from cchains_core.method.explanation import explain
 from cchains_core.method.fates import fates
 

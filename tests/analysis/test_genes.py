@@ -104,3 +104,25 @@ def test_a_sample_has_a_module_when_it_has_half_of_its_genes():
         has = [2 * matrix[rows, column].sum() >= len(rows) for rows in vertices.members]
         trace = cc.trace_sample(network, network.alterations.samples[column])
         assert (trace["state"] != "not altered").tolist() == has
+
+
+@pytest.mark.parametrize("preset", ["replicable", "modules"])
+def test_a_mutation_is_a_vertex_like_any_other(preset, tmp_path):
+    cohort = cc.load_example("simulated")
+    alterations = cc.discretize(cohort)
+    tumours = np.array(alterations.samples)[alterations.tumour]
+    carriers = np.array(alterations.samples)[alterations.matrix[alterations.search("simA1:down")[0]]][:45]
+    rows = [("TTN", sample, "Silent") for sample in tumours]
+    rows += [("SPOP", sample, "Missense_Mutation") for sample in carriers]
+    heading = "Hugo_Symbol", "Tumor_Sample_Barcode", "Variant_Classification"
+    (maf := tmp_path / "m.maf").write_text("\n".join(map("\t".join, [heading, *rows])))
+    network = cc.discover(cc.read_cohort(cohort, mutations=maf), preset=preset)
+
+    (row,) = cc.gene_table(network).query("symbol == 'SPOP'").itertuples()
+    assert (row.direction, row.vertex, row.tumour_share) == ("mut", "SPOP:mut", 45 / len(tumours))
+    assert np.isnan(row.log2_fold_change)
+    assert cc.trace_sample(network, carriers[0]).set_index("vertex")["state"]["SPOP:mut"] != "not altered"
+    assert cc.draw_subgraph(cc.subgraph(network, "SPOP", side="effects")).nodes[0].label == "SPOP mut"
+    if preset == "replicable":
+        assert cc.find_chains(network, start="SPOP").labels[0].startswith("SPOP mut → simA1 down")
+        assert "simA5 up" in cc.read_targets(network, "SPOP:mut").to_frame()["label"].tolist()

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cchains_core import Cancelled, Cohort, discover, discretize
+from cchains_core import Cancelled, Cohort, discover, discretize, gene_table, load_example, module_table
 from cchains_core.analysis.rankings.pagerank import vertex_table
 from cchains_core.figures.report.document import report_html
 from cchains_core.formats.exports import arcs
@@ -101,6 +101,31 @@ def test_networkx_and_igraph_open_the_graphml(tmp_path):
     )
     assert other.vs["driver"] == table.driver.tolist()
     assert other.es["directed"].count(False) == 2 * network.graph.n_undirected
+
+
+def test_the_default_preset_streams_labels_and_order(cohort):
+    network = discover(cohort)
+    assert {"cause_label", "effect_label", "order_p", "order_sure"} < set(network.arcs)
+    assert written(write_arcs, network, "csv") == table_bytes(network.arcs, "csv")
+
+
+def test_graphml_has_the_evidence_and_nothing_that_gephi_takes_for_a_colour():
+    network = discover(load_example(), metric="r", subset="specific", subset_size=100)
+    graph, best = nx.parse_graphml(graphml_bytes(network)), gene_table(network).iloc[0]
+    shown = ["symbol", "direction", "tumour_share", "log2_fold_change", "fdr", "driver_rank"]
+    wanted = {**best[shown], "gene_rank": 1, "pearson_r": best["r"]}
+    assert wanted.items() <= graph.nodes[best["vertex"]].items()
+    assert {"pearson_r", "order_sure"} <= set(next(iter(graph.edges.values())))
+    assert b'attr.name="r"' not in graphml_bytes(network)
+
+
+def test_a_module_in_graphml_has_its_own_share_and_not_its_hubs():
+    network = discover(load_example(), preset="modules")
+    graph = nx.parse_graphml(graphml_bytes(network))
+    for module in module_table(network).itertuples():
+        node = graph.nodes[module.module]
+        assert node["tumour_share"] == module.tumour_share
+        assert node[node["direction"]] == node["altered"] and "fdr" not in node
 
 
 def test_graphml_of_a_part():

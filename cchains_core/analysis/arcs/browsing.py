@@ -180,9 +180,9 @@ def find_paths(
 
 def _describe_paths(network: Network, i: Numbers, j: Numbers, k: Numbers) -> pd.DataFrame:
     vertices, metric = network.vertex_set, network.settings.metric
-    places = dict(zip(ROLES, (i, j, k), strict=True))
+    places: dict[str, Numbers] = dict(zip(ROLES, (i, j, k), strict=True))
     sides = {"first_leg": (i, j), "second_leg": (j, k), "direct": (i, k)}
-    columns = {
+    columns: dict[str, Any] = {
         **{role: [vertices.labels[v] for v in ends.tolist()] for role, ends in places.items()},
         **{side: network.describe(*ends)[metric] for side, ends in sides.items()},
         "fate": fates(network, i, k),

@@ -14,7 +14,7 @@ from cchains_core.wording import counted
 def gene_chart(top: pd.DataFrame) -> go.Figure:
     """Chart how often some rows of `gene_table` are altered, in tumours and in normal samples."""
     figure, places = go.Figure(), np.arange(len(top))
-    labels = [escape(f"{row.rank}. {row.symbol or row.gene} {row.direction}") for row in top.itertuples()]
+    labels = [escape(f"{row['rank']}. {row.symbol or row.gene} {row.direction}") for _, row in top.iterrows()]
     for group, name, width in (("tumour", "tumours", 0.75), ("normal", "normal samples", 0.35)):
         if top[f"{group}_share"].notna().any():
             figure.add_bar(

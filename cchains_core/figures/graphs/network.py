@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cchains_core.analysis.arcs.fates import removal_reasons
+from cchains_core.analysis.arcs.reasons import removal_reasons
 from cchains_core.analysis.tracing.subgraph import Subgraph
 from cchains_core.figures.graphs.drawing import Drawing
 from cchains_core.figures.graphs.elements import Edge, Key, Node

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from cchains_core.formats.exports.tables import (
     SEPARATORS,
@@ -83,7 +83,9 @@ def write_arcs(
         write_in_order(file, text, blocks, progress)
 
 
-def arc_facts(network: Network, cause: Ends, effect: Ends, columns: MoreColumns | None) -> pd.DataFrame:
+def arc_facts(
+    network: Network, cause: ArrayLike, effect: ArrayLike, columns: MoreColumns | None
+) -> pd.DataFrame:
     """Return the arc table without the names and labels of the ends."""
     return network.describe(cause, effect, columns=columns).drop(
         columns=["cause", "effect", *LABELS], errors="ignore"
@@ -111,7 +113,7 @@ def arc_text(
     example = np.empty(len(kinds), np.intp)
     example[kind] = np.arange(len(kind))
     texts = pa.concat_arrays([*ends, rest(arc_facts(network, cause[example], effect[example], columns))])
-    places = [*[cause, effect] * (len(ends) // 2), kind]
+    places: list[Any] = [*[cause, effect] * (len(ends) // 2), kind]
     return interleaved(texts, *(place + turn * len(vertices) for turn, place in enumerate(places)))
 
 

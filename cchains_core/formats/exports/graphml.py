@@ -83,20 +83,25 @@ def write_graphml(
         )
 
     with opened(target) as file:
-        file.write(_opening(ids.take(kept), nodes, arcs.arc_facts(network, kept[:0], kept[:0], columns)))
+        file.write(_opening(ids.take(kept), nodes, arcs.arc_facts(network, [], [], columns)))
         arcs.write_in_order(file, edge_text, arcs.text_blocks(chosen.in_degree), progress)
         file.write(_CLOSING)
 
 
 def _node_table(network: Network) -> pd.DataFrame:
-    """Return the vertices, with the evidence for the gene that names each. A module gets only its ranks."""
+    """Return the vertices, with the evidence for the gene that names each. A module has its own shares."""
     vertices, genes = network.vertex_set, gene_table(network).sort_index()
     row_of = {id_: row for row, id_ in enumerate(vertices.all_alterations.ids)}
     rows = [row_of[vertices.alterations.ids[row]] for row in vertices.naming_rows.tolist()]
     named = genes.reindex(rows).reset_index(drop=True).drop(columns=["gene", "symbol", "vertex"])
     named = named.astype({"rank": "Int64"}).rename(columns={"rank": "gene_rank"})
-    of_gene = ["gene_rank", *named.loc[:, "tumour_share":"fdr"]]  # type: ignore[misc]
-    named.loc[vertices.is_module, of_gene] = np.nan
+    of_vertex = ["direction", "into_cancer", *named.filter(regex="(driver|indicator)_rank")]
+    named.loc[vertices.is_module, named.columns.drop(of_vertex)] = np.nan
+    if vertices.cancer is not None:
+        tumours, in_tumours = vertices.alterations.n_tumours, vertices.tumour_counts
+        named["tumour_share"] = in_tumours / tumours
+        named["normal_share"] = (vertices.counts - in_tumours) / (vertices.n_samples - tumours)
+        named["difference"] = named["tumour_share"] - named["normal_share"]
     return vertex_table(network).drop(columns="direction", errors="ignore").join(named)
 
 

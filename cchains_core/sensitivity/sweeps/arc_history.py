@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from cchains_core.bits import Words, lowest, unpack
 from cchains_core.method.build import build
-from cchains_core.method.metrics import Rule, Table
+from cchains_core.method.metrics import PairTable, Rule
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import Numbers
 from cchains_core.parallel import kernel
@@ -57,7 +57,7 @@ class ArcHistory:
             plain, vertices.n_samples, vertices.rows, vertices.counts, starts, survived, network.turned
         )
 
-    def table(self, cause: int, effect: int) -> Table:
+    def table(self, cause: int, effect: int) -> PairTable:
         """Return the table of two vertices."""
         both = int(self._joints(slice(cause, cause + 1), effect)[0])
         return self.rule.table(self.n_samples, self.counts[cause], self.counts[effect], both)

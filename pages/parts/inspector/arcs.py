@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from cchains_core.analysis.arcs.browsing import ArcOrder, find_arcs, removed_by
-from cchains_core.analysis.arcs.fates import removal_reasons
+from cchains_core.analysis.arcs.reasons import removal_reasons
 from cchains_core.method.build import build
 from cchains_core.method.evidence import sureness_tests
 from cchains_core.method.graph import Graph

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from cchains_core.analysis.arcs.browsing import ROLES, PathOrder, find_paths
-from cchains_core.analysis.arcs.fates import example_arc
+from cchains_core.analysis.arcs.reasons import example_arc
 from cchains_core.method.fates import FATE_NAMES
 from cchains_core.method.network import GraphName, Network
 from pages.parts import ask

@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from cchains_core.analysis.arcs.fates import example_arc
+from cchains_core.analysis.arcs.reasons import example_arc
 from cchains_core.method.explanation import explain
 from cchains_core.method.network import Network
 from cchains_core.wording import counted

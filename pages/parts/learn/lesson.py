@@ -8,7 +8,7 @@ from plotly.graph_objects import Figure
 
 from cchains_core.figures.graphs.drawing import Drawing
 from cchains_core.method.explanation import explain
-from cchains_core.method.metrics import Table
+from cchains_core.method.metrics import PairTable
 from cchains_core.method.network import Network
 from cchains_core.settings import Stage
 
@@ -50,7 +50,7 @@ class Lesson:
     remark: Callable[[Any], str] | None = None
 
 
-def table_of(network: Network, cause: str = "A", effect: str = "B") -> Table:
+def table_of(network: Network, cause: str = "A", effect: str = "B") -> PairTable:
     """Return the 2x2 table of two genes that are known to differ."""
     table = explain(network, cause, effect).table
     assert table

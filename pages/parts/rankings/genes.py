@@ -9,6 +9,7 @@ from cchains_core.method.fates import FATE_NAMES
 from cchains_core.method.network import Network
 from pages.parts.background import cached
 from pages.parts.rankings.search import ask_for_query, explain_no_match, matching_rows
+from pages.parts.sensitivity.results import show_how_much_returns
 from pages.parts.tables import table
 from pages.parts.widgets import chart
 
@@ -23,6 +24,7 @@ def show_genes(network: Network) -> None:
         if alterations.has_cancer
         else "With no normal samples in the network, genes rank by how often they are altered."
     )
+    show_how_much_returns(network, "genes")
     genes = listed = cached(
         "genes",
         network,

@@ -111,7 +111,7 @@ def _searched(network: Network, ranked: pd.DataFrame, query: str) -> tuple[Netwo
     named = cached("named", (network, query), lambda: network.named_after(*genes[vertices.sizes[found] > 1]))
     own = named.labelled_vertices.assign(vertex=genes).filter(items=[*NAME_COLUMNS, "up", "down"])
     rows = ranked[ranked.index.isin(found)]
-    return named, rows.assign(**{name: own[name][rows.index] for name in own if name in rows})
+    return named, rows.assign(**{str(name): own[name][rows.index] for name in own if name in rows})
 
 
 def _members(network: Network, vertex: int) -> str:

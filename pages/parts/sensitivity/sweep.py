@@ -5,7 +5,7 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from cchains_core.analysis.arcs.fates import example_arc
+from cchains_core.analysis.arcs.reasons import example_arc
 from cchains_core.figures.charts.sweep import (
     AXIS_NAMES,
     arc_curve_chart,

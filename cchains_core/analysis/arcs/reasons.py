@@ -1,20 +1,11 @@
-"""What became of many arcs at once. `explain` gives the reasons for one."""
+"""Arcs to show: a few words on why each was removed, and a good first example."""
 
 from collections.abc import Iterable
 
 import numpy as np
-import pandas as pd
-from numpy.typing import ArrayLike
 
 from cchains_core.method.explanation import explain
-from cchains_core.method.network import GraphName, Network
-
-
-def labelled_arcs(
-    network: Network, cause: ArrayLike, effect: ArrayLike, stage: GraphName = "final"
-) -> pd.DataFrame:
-    """Return `Network.describe` in full."""
-    return network.describe(cause, effect, stage, full=True)
+from cchains_core.method.network import Network
 
 
 def removal_reasons(network: Network, cause: Iterable[str | int], effect: Iterable[str | int]) -> list[str]:
