@@ -1,4 +1,4 @@
-"""The Inspector, the subgraph and the rankings, once a network exists."""
+"""The Inspector, the subgraph and the rankings, once a network exists: the thesis's, which is the largest."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -7,7 +7,7 @@ from functools import partial
 from playwright.sync_api import Locator
 
 from benchmarks.harness import Figure, prad_arguments, prad_cohort, seconds
-from cchains_core import discover, discretize, explain
+from cchains_core import discover, explain, gene_table
 from cchains_core.analysis.arcs.browsing import find_arcs, find_paths, removed_by
 from cchains_core.analysis.rankings.influence import influence_table
 from cchains_core.analysis.rankings.pagerank import pageranks
@@ -24,19 +24,20 @@ TARGET = 1.5
 def measure() -> Iterator[Figure]:
     list(_in_python(25))  # compiles the kernels
     yield from _in_python(1)
-    with serve(*prad_arguments(1)) as server, chromium() as browser:
+    with serve(*prad_arguments(1), "--preset", "thesis") as server, chromium() as browser:
         tab = Tab(browser, server.url, "threshold").settle()
         for what, spent in _on_the_pages(tab):
             yield Figure(f"whole cohort: {what}", "page", spent, target=TARGET)
 
 
 def _in_python(every: int) -> Iterator[Figure]:
-    network = discover(discretize(prad_cohort(every)))
+    network = discover(prad_cohort(every), preset="thesis")
     cancer, built = network.vertex_set.cancer, network.graphs["build"]
     assert cancer is not None
     parent = int(network.graph.parents(cancer)[-1])
     works: dict[str, Callable[[], object]] = {
         "three PageRanks": lambda: pageranks(Network(network.settings, network.graphs)),
+        "the gene list": lambda: gene_table(Network(network.settings, network.graphs)),
         "subgraph and its SVG": lambda: to_svg(draw_subgraph(subgraph(network))),
         "the same, literal reading with overlay": lambda: to_svg(
             draw_subgraph(subgraph(network, reading="literal"), overlay=["spurious", "redundant"])

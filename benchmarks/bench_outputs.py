@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.harness import CCHAINS, Figure, command, prad, prad_arguments, prad_cohort, process, seconds
-from cchains_core import discover, discretize
+from cchains_core import discover
 from cchains_core.figures.report.document import write_report
 from cchains_core.formats.exports.arcs import write_arcs
 from cchains_core.formats.exports.graphml import write_graphml
@@ -60,7 +60,7 @@ def _batch(folder: Path) -> Iterator[Figure]:
 
 
 def _exports(folder: Path) -> Iterator[Figure]:
-    network, saved = discover(discretize(prad_cohort(1))), folder / "analysis.cchains"
+    network, saved = discover(prad_cohort(1), preset="thesis"), folder / "analysis.cchains"
     arcs = f"{network.graph.n_arcs / 1e6:.1f} million arcs"
     writers = {
         f"{arcs} as TSV": (partial(write_arcs, network), "arcs.tsv", 1),

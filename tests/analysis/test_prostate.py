@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from cchains_core import discover, discretize, read_cohort
+from cchains_core import discover, read_cohort
 from cchains_core.analysis.arcs.browsing import find_arcs, removed_by
 from cchains_core.analysis.rankings.pagerank import ranking_table
 from cchains_core.analysis.rankings.pca import compare_with_pca, principal_components
@@ -14,7 +14,7 @@ from cchains_core.figures.graphs.network import draw_subgraph
 
 @pytest.fixture(scope="module")
 def network(prad):
-    return discover(discretize(read_cohort(prad(1) / "fpkm.tsv", samples=prad(1) / "samples.tsv")))
+    return discover(read_cohort(prad(1) / "fpkm.tsv", samples=prad(1) / "samples.tsv"), preset="thesis")
 
 
 def test_the_rings(network):

@@ -14,7 +14,6 @@ from cchains_core.analysis.tracing.subgraph import Subgraph
 from cchains_core.figures.graphs.drawing import Drawing
 from cchains_core.figures.graphs.elements import Edge, Key, Node
 from cchains_core.figures.theme import ACCENT, CANCER, DOWN, MUTATED, NEUTRAL, STAGE_COLOURS, STAGE_NAMES, UP
-from cchains_core.genes.catalogue import gene_facts
 from cchains_core.method.explanation import explain
 from cchains_core.method.fates import FATE_NAMES, FINAL_FATES, REMOVED_BY, fates
 from cchains_core.method.metrics import metric_values
@@ -59,8 +58,7 @@ def gene_node(network: Network, vertex: int) -> Node:
     if vertex == vertices.cancer:
         tooltip = "\n".join([*lines, f"The {count:,} tumours among {n:,} samples"])
         return replace(node, colour=CANCER, size=1.3, solid=True, note=f"{count:,} tumours", tooltip=tooltip)
-    cohort = alterations.cohort
-    role = gene_facts(cohort.genes, cohort.symbols).cancer_gene.iat[alterations.gene_rows[row]]
+    role = alterations.facts.cancer_gene.iat[row]
     if role and not vertices.is_module[vertex]:
         node = replace(node, label=f"{node.label} {_STAR}", data={**node.data, "cancer_gene": str(role)})
         lines.append(f"A known cancer gene ({role!s})")
