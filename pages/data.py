@@ -9,9 +9,9 @@ from pages.parts.data.groups import show_groups
 from pages.parts.data.pictures import show_fold_changes, show_gene_profile, show_heat_map, show_samples
 from pages.parts.data.report import show_report
 from pages.parts.data.source import choose_source
-from pages.parts.network import vertices_run
+from pages.parts.network import missing_groups, vertices_run
 from pages.parts.state import session
-from pages.parts.widgets import header
+from pages.parts.widgets import header, plain
 
 header(
     "Data", "Where each gene is altered: expression against the normal samples becomes a table of 0s and 1s."
@@ -19,6 +19,14 @@ header(
 choose_source()
 
 cohort = session().cohort
+if lacking := missing_groups(cohort):
+    if not session().pending:
+        text = f"{plain(lacking)} Move them below, or add a sample sheet under **Your own files**."
+        st.info(text, icon=":material/help:")
+    with ask.tabs(["Groups", "Import report"], key="data") as name:
+        (show_groups if name == "Groups" else show_report)()
+    st.stop()
+
 counts = st.container()
 vertices = vertices_run().result
 if vertices is not None:
@@ -31,10 +39,7 @@ with controls:
 
 pictures = {"Fold changes": show_fold_changes, "One gene": show_gene_profile} if not cohort.binary else {}
 pictures |= {"0/1 matrix": show_heat_map, "Samples": show_samples}
-names = [*pictures, "Groups", "Import report"]
-if not cohort.binary and not {"normal", "tumour"} <= set(cohort.groups):
-    names = names[-2:]  # nothing can be drawn until the groups are set
-with views, ask.tabs(names, key="data") as name:
+with views, ask.tabs([*pictures, "Groups", "Import report"], key="data") as name:
     if name == "Groups":
         show_groups()
     elif name == "Import report":

@@ -36,7 +36,7 @@ from cchains_core.cohort.logs import (
 from cchains_core.cohort.notes import Note
 from cchains_core.cohort.questions import Question
 from cchains_core.errors import InputError
-from cchains_core.wording import counted
+from cchains_core.wording import counted, quoted
 
 Unit = Literal["counts", "normalised"]
 UNITS: tuple[Unit, ...] = get_args(Unit)
@@ -130,6 +130,7 @@ def _judge_scale(file: FileValues) -> Scale:
         return "binary"
     guess: Scale = "ln" if re.search(r"log1p|(?<![a-z])ln(?![a-z])", file.name.lower()) else "log2"
     if high > MAX_LOG2:
+        _ask_about_strays(file)
         return "linear"
     if _mostly_whole(file):
         guess = "counts"
@@ -145,6 +146,18 @@ def _judge_scale(file: FileValues) -> Scale:
         SCALES,
         guess,
     )
+
+
+def _ask_about_strays(file: FileValues) -> None:
+    """Ask about a few columns that alone keep the rest from being logs, as one of gene lengths would."""
+    large, small = (file.used & test for test in (file.highs > 10 * MAX_LOG2, file.highs < MAX_LOG2))
+    if len(file.genes) >= 50 and 0 < large.sum() < small.sum() and not _mostly_whole(file):
+        names = list(compress(file.samples, large))
+        cause = (
+            f"In {file.name}, {quoted(names)} may not be a sample: it reaches {file.high:g}, where most "
+            f"columns stay below {file.highs[small].max():.3g}"
+        )
+        raise Question(cause, "leave it out with --drop, or give --scale linear", "drop", names)
 
 
 def _mostly_whole(file: FileValues) -> bool:

@@ -13,7 +13,7 @@ from cchains_core.cohort.notes import Note
 from cchains_core.cohort.scale import Stated, Unit
 from cchains_core.errors import InputError
 from cchains_core.formats import tcga
-from cchains_core.formats.additions import with_additions
+from cchains_core.formats.additions import with_additions, with_gene_names, with_sheet
 from cchains_core.formats.expression.annotation import with_annotation, with_names
 from cchains_core.formats.expression.assembly import assemble
 from cchains_core.formats.expression.data_files import read_files
@@ -69,7 +69,7 @@ def read_cohort(
     data
         One or several files, folders or archives, as paths or binary file objects; or a DataFrame; or a
         saved analysis; or a TCGA cohort such as ``"tcga:PRAD"``, which is downloaded the first time. Also a
-        MAF alone, or a `Cohort` to add mutations, clinical variables or pathways to.
+        MAF alone, or a `Cohort` to add any of the other files to.
     samples
         A sheet with the columns ``sample``, ``group`` and perhaps ``patient``; a GDC sheet; or a CLS file.
         Without one, groups come from the table itself or from TCGA barcodes, if at all.
@@ -137,7 +137,10 @@ def read_cohort(
     if is_given(mutations) and (data is None or _same_files(data, mutations)):
         cohort, mutations = _plain(mutations_alone(mutations), _MAF, samples, annotation, options), None
     elif isinstance(data, Cohort):
-        cohort = _plain(data, "a cohort", samples, annotation, options)
+        if replace(options, group_column=None, normal=(), tumour=(), neither=(), cls=None) != DataOptions():
+            raise InputError(f"{data.name} is read already, so its scale and layout cannot be stated.")
+        cohort = data if samples is None else with_sheet(data, samples, options)
+        cohort = cohort if annotation is None else with_gene_names(cohort, annotation)
     else:
         beside = [samples, annotation, pathways, *listed(mutations), *listed(clinical)]
         others = {file_name(file) for file in beside if isinstance(file, str | os.PathLike | io.IOBase)}

@@ -15,21 +15,37 @@ from cchains_core.method.network import Network
 from cchains_core.method.vertices import VertexSet, compress
 from cchains_core.sensitivity.running.tasks import turn
 from cchains_core.settings import Settings, Stage
+from pages.parts import ask
 from pages.parts.background import Outcome, background, cached, fingerprint, finished, job_key
 from pages.parts.cache import CACHE, Job
 from pages.parts.state import page_path, session
+from pages.parts.widgets import plain
 
 _large_turns = threading.Semaphore(2)  # more large runs at once would take memory and gain no time
 
 
 def current_vertices() -> VertexSet:
     """Return the vertices in force, or show why there are none yet and stop the page."""
+    if lacking := missing_groups(session().cohort):
+        st.info(plain(lacking), icon=":material/help:")
+        ask.choose("data", "Groups")
+        st.page_link(
+            page_path("data"), label="Choose the groups on the Data page", icon=":material/arrow_back:"
+        )
+        st.stop()
     run = vertices_run()
     if run.error:
         st.page_link(page_path("data"), label="Change this on the Data page", icon=":material/arrow_back:")
     if run.result is None:
         st.stop()
     return run.result
+
+
+def missing_groups(cohort: Cohort) -> str:
+    """Return the question to ask if the cohort is expression without normal samples or without tumours."""
+    names = {"normal": "normal", "tumour": "tumours"}
+    lacking = [] if cohort.binary else [word for group, word in names.items() if group not in cohort.groups]
+    return f"Which samples of {cohort.name} are {', and which are '.join(lacking)}?" if lacking else ""
 
 
 def current_network() -> Network:

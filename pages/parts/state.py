@@ -2,11 +2,11 @@
 
 import secrets
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import streamlit as st
 
@@ -19,7 +19,7 @@ from pages.parts.cache import Job, Ticket
 KEY = "session"
 INSPECTOR_TAB = "inspector"
 _CARRIED = ("metric", "threshold", "skip")
-_UNDONE = ("cohort", "as_read", "options", "settings", "pair", "centre")
+_UNDONE = ("cohort", "options", "settings", "pair", "centre")
 
 
 @dataclass(frozen=True)
@@ -39,12 +39,29 @@ class Upload:
 
 @dataclass(frozen=True)
 class PendingFiles:
-    """Uploaded files that wait to be read, and the options given so far, in which files go by their names."""
+    """Uploaded files that wait to be read, and the options given so far, in which files go by their names.
+
+    If the options name no data, the files are to be added to the data in use.
+    """
 
     options: DataOptions
-    data: tuple[Upload, ...]
-    samples: Upload | None = None
-    annotation: Upload | None = None
+    uploads: tuple[tuple[str, Upload], ...] = ()
+
+    @classmethod
+    def named(cls, options: DataOptions, **files: Upload | tuple[Upload, ...] | None) -> Self:
+        """Take the files for each keyword of `read_cohort`, and put their names in the options."""
+        names: dict[str, Any] = {}
+        uploads: list[tuple[str, Upload]] = []
+        for keyword, given in files.items():
+            several = isinstance(given, tuple)
+            uploads += [(keyword, one) for one in (given if isinstance(given, tuple) else [given]) if one]
+            listed = [upload.name for name, upload in uploads if name == keyword]
+            names[keyword] = listed if several else next(iter(listed), None)
+        return cls(replace(options, **names), tuple(uploads))
+
+    def of(self, keyword: str) -> tuple[Upload, ...]:
+        """Return the files for one keyword."""
+        return tuple(upload for name, upload in self.uploads if name == keyword)
 
 
 @dataclass
@@ -75,8 +92,6 @@ class Session:
         The upload that will replace the data, once it has been read.
     downloads
         What makes the file of each download button that has been drawn since the last edit.
-    as_read
-        The cohort before any group was edited.
     replaced
         The data and settings that `undo` would bring back.
     """
@@ -92,17 +107,15 @@ class Session:
     id: str = field(default_factory=secrets.token_urlsafe, init=False)
     jobs: dict[str, HeldJob] = field(default_factory=dict, init=False)
     downloads: dict[str, Callable[[], str | bytes]] = field(default_factory=dict, init=False)
-    as_read: Cohort = field(init=False)
     replaced: "Session | None" = field(default=None, init=False)
 
     def __post_init__(self) -> None:
-        self.as_read = self.cohort
         self.settings = self.cohort.settle(self.settings)
 
     @property
     def regrouped(self) -> bool:
         """Whether the groups differ from those that were read."""
-        return self.cohort.groups != self.as_read.groups
+        return bool(self.cohort.groups_as_read)
 
     @property
     def example_name(self) -> str | None:

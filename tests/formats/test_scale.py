@@ -116,6 +116,8 @@ def test_a_column_that_is_not_in_use_has_no_say():
     cohort = read_cohort(logs.assign(size=LENGTHS * 1000), SHEET)
     np.testing.assert_allclose(cohort.values, TPM)
     assert cohort.dropped == ("size",)
+    ungrouped, asked = answered({"drop": "size"}, logs.assign(size=LENGTHS * 1000))
+    assert asked == ["drop"] and np.array_equal(ungrouped.values, cohort.values)
 
 
 @pytest.mark.parametrize("failed", [0, np.nan, [np.nan, 5] * 750])

@@ -1,7 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from driving import labelled, open_page, open_tab, pick_gene, shown_text, state
+from driving import choose, labelled, open_page, open_tab, pick_gene, shown_text, state
+from xena import stand_in
 
 from cchains_core import Cohort, compress, discover, discretize
 from cchains_core.formats.examples import EXAMPLES
@@ -12,7 +13,9 @@ GENES = [f"G{row}" for row in range(40)]
 SAMPLES = [f"N{column}" for column in range(10)] + [f"T{column}" for column in range(14)]
 GROUPS = ["normal"] * 10 + ["tumour"] * 14
 LOGS = np.random.default_rng(0).normal(8, 0.7, (40, 24))
-LOGS[:, -1] += 5
+LOGS[::2, -1] += 5
+LOGS[1::2, -1] -= 5
+SYMBOLS = b"id,symbol\nG0,ERG\n"
 
 
 def small(groups=GROUPS):
@@ -43,6 +46,25 @@ def upload(at, data, sheet=None, name="data.csv"):
     labelled(at.run().button, "Read the files").click().run()
     assert not at.exception
     return at
+
+
+def set_groups(at):
+    for text, group in (("n", "normal"), ("T", "tumour")):
+        at.text_input("groups.text").set_value(text)
+        at.selectbox("groups.group").set_value(group).run()
+        at.button("groups.move").click().run()
+
+
+def click(at, label):
+    labelled(at.button, label).click().run()
+    assert not at.exception
+    return at
+
+
+def add(at, keyword, name, content, label="Add to the data in use"):
+    choose(at, "source.panel", "Your own files")
+    labelled(at.file_uploader, keyword).upload(name, content)
+    return click(at.run(), label)
 
 
 def csv(values):
@@ -124,11 +146,10 @@ def test_an_outlier_is_excluded_and_restored():
 
 def test_groups_can_be_set_from_nothing():
     at = open_page("data", small(groups=None))
-    assert "no normal samples" in shown_text(at)
-    for text, group in (("n", "normal"), ("T", "tumour")):
-        at.text_input("groups.text").set_value(text)
-        at.selectbox("groups.group").set_value(group).run()
-        at.button("groups.move").click().run()
+    assert "Which samples of small are normal, and which are tumours?" in shown_text(at) and not at.error
+    elsewhere = open_page("threshold", small(groups=None))
+    assert "Which samples" in shown_text(elsewhere) and not elsewhere.error
+    set_groups(at)
     assert state(at).cohort.groups == tuple(GROUPS)
     assert state(at).regrouped
     assert counts(at) == truth(at)
@@ -182,3 +203,88 @@ def test_a_saved_analysis_brings_its_settings(tmp_path):
     at = upload(open_page("data"), (tmp_path / "a.cchains").read_bytes(), name="a.cchains")
     assert (state(at).cohort.digest, state(at).settings) == (small().digest, settings)
     assert labelled(at.slider, "Cut-off").value == 0.8
+
+
+def test_both_questions_of_the_scale_can_be_answered_beforehand():
+    at = open_page("data", small())
+    for key, value in (("upload-unit", "counts"), ("upload-scale", "ln"), ("upload-offset", 1.0)):
+        state(at).choices[key] = value
+    upload(at, csv(np.log1p(2**LOGS)), sheet())
+    assert "Scale: ln(x + 1) of raw counts" in shown_text(at).replace("\\", "").replace("\u2060", "")
+    assert state(at).options.arguments()[3:] == ["--scale", "ln", "--log-offset", "1", "--unit", "counts"]
+
+
+def test_uneven_depths_are_asked_about_in_plain_words():
+    at = upload(open_page("data", small()), csv(2**LOGS * np.geomspace(1, 20, 24)), sheet())
+    assert "libraries of unequal size" in shown_text(at) and "--" not in shown_text(at).replace("\\", "")
+    assert state(click(at, "Go on")).cohort.depths
+
+
+def test_groups_set_by_hand_survive_a_symbols_file():
+    at = upload(open_page("data", small()), csv(2**LOGS))
+    assert state(at).cohort.name == "small" and not at.error
+    set_groups(click(at, "Choose the groups here"))
+    state(at).change(cutoff=0.8)
+    add(at, "Gene symbols", "symbols.csv", SYMBOLS, "Read the files")
+    add(at, "Gene symbols", "more.csv", SYMBOLS.replace(b"G0,ERG", b"G1,PTEN"))
+    now = state(at)
+    assert (now.cohort.groups, now.cohort.symbols[:2]) == (tuple(GROUPS), ("ERG", "PTEN"))
+    assert now.regrouped and now.settings.cutoff == 0.8
+
+
+def test_a_sheet_and_mutations_are_added_to_the_data_in_use():
+    at = add(open_page("data", small(groups=None)), "Sample sheet", "sheet.csv", sheet())
+    assert state(at).cohort.groups == tuple(GROUPS) and not state(at).regrouped
+    maf = "Hugo_Symbol\tTumor_Sample_Barcode\tVariant_Classification\n"
+    maf += "".join(f"{'SPOP' if n % 2 else 'TP53'}\tT{n}\tMissense_Mutation\n" for n in range(14))
+    add(at, "Mutations", "a.maf", maf.encode())
+    assert "SPOP:mut" in discretize(state(at).cohort, state(at).settings).ids
+    state(at).undo()
+    assert state(at).cohort.mutations is None
+
+
+def test_a_sheet_given_with_a_saved_analysis_is_applied(tmp_path):
+    save_analysis(tmp_path / "a.cchains", small(), THESIS)
+    at = upload(open_page("data"), (tmp_path / "a.cchains").read_bytes(), sheet(GROUPS[::-1]), "a.cchains")
+    assert (list(state(at).cohort.groups), state(at).settings) == (GROUPS[::-1], THESIS)
+
+
+@pytest.mark.parametrize(
+    ("data", "groups", "words"),
+    [
+        (b",baseMean,log2FoldChange,padj\nG1,200.5,1.5,0.1\n", None, "differential expression"),
+        (csv(LOGS * 0), GROUPS, "No gene is altered"),
+        (csv(2**LOGS), ["tumour"] * 24, "are normal?"),
+    ],
+    ids=["test results", "zeros", "no normals"],
+)
+def test_an_unusable_upload_replaces_nothing(data, groups, words):
+    at = upload(open_page("data", small()), data, groups and sheet(groups))
+    assert words in shown_text(at) and state(at).cohort.name == "small"
+
+
+@pytest.mark.parametrize(("button", "shape"), [("Drop 1 sample", (40, 23)), ("Keep", (10, 24))])
+def test_a_gappy_sample_is_offered_for_dropping(button, shape):
+    values = 2**LOGS
+    values[10:, 3] = np.nan
+    at = upload(open_page("data", small()), csv(values), sheet())
+    assert "cost 30 of the 40 genes" in shown_text(at) and state(at).cohort.name == "small"
+    assert state(click(at, button)).cohort.values.shape == shape
+
+
+def test_the_report_follows_the_groups():
+    at = upload(open_page("data"), csv(2**LOGS), sheet([""] * 4 + GROUPS[4:]))
+    assert "Left out 4 samples" in shown_text(at)
+    set_groups(open_tab(at, "data", "Groups"))
+    text = shown_text(open_tab(at, "data", "Import report"))
+    assert "the group of 4 samples" in text and "Left out" not in text and "Only" not in text
+    state(at).change(excluded=["N0"])
+    assert "Only 9 normal" in shown_text(at.run())
+
+
+def test_a_tcga_cohort_is_fetched_only_on_a_click(monkeypatch, tmp_path):
+    with stand_in(monkeypatch, tmp_path) as server:
+        at = choose(open_page("data", small()), "source.panel", "TCGA")
+        assert not server.requests
+        assert state(click(at, "Download and open")).cohort.name == "TCGA-PRAD"
+    assert state(at).options.arguments() == ["tcga:PRAD"]

@@ -14,7 +14,6 @@ from cchains_core.cohort.gene_rows import date_notes, distinct_ids, symbols_in_i
 from cchains_core.cohort.groups import Group, groups_from_labels, tumour_kinds
 from cchains_core.cohort.logs import FileValues
 from cchains_core.cohort.notes import Note
-from cchains_core.cohort.sample_names import patient_of
 from cchains_core.cohort.scale import (
     Stated,
     Unit,
@@ -33,7 +32,6 @@ from cchains_core.formats.expression.own_groups import cancer_row
 from cchains_core.formats.expression.reading_options import DataOptions
 from cchains_core.formats.expression.sample_sheet import SampleSheet, with_labels
 from cchains_core.formats.expression.transcripts import summed_to_genes
-from cchains_core.formats.grids.numbers import MISSING
 from cchains_core.wording import quoted
 
 
@@ -81,9 +79,7 @@ def assemble(
         symbols=tuple(symbols),
         samples=tuple(samples),
         groups=tuple(group_of[name] for name in samples),
-        patients=tuple(
-            patient_of(e.name) if e.patient.lower() in MISSING else e.patient for e in table.entries
-        ),
+        patients=tuple(entry.owner for entry in table.entries),
         scale=scale,
         written_as=written_as,
         numbered=table.numbered,

@@ -10,7 +10,9 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from cchains_core.cohort.notes import Note
+from cchains_core.cohort.sample_names import patient_of
 from cchains_core.cohort.scale import Stated
+from cchains_core.formats.grids.numbers import MISSING
 from cchains_core.wording import counted
 
 
@@ -35,6 +37,11 @@ class SampleEntry:
     further: Mapping[str, str] = field(default_factory=dict)
     file: str = ""
     known: Stated = field(default_factory=Stated)
+
+    @property
+    def owner(self) -> str:
+        """Its patient: the one given, or else the one in its barcode, or else itself."""
+        return patient_of(self.name) if self.patient.lower() in MISSING else self.patient
 
 
 @dataclass(frozen=True, kw_only=True)

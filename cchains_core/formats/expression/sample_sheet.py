@@ -182,7 +182,7 @@ def _best_match(sheet: SampleSheet, samples: Sequence[str]) -> _Match | None:
 
 def _match_patients(sheet: SampleSheet, entries: list[SampleEntry]) -> _Match | None:
     """Return the match for a sheet that has a row for each patient."""
-    owners = [spelling_key(entry.patient or patient_of(entry.name)) for entry in entries]
+    owners = [spelling_key(entry.owner) for entry in entries]
     for page in sheet.pages:
         for column in range(page.shape[1]):
             rows: dict[str, list[int]] = {}

@@ -60,17 +60,13 @@ def alteration_controls() -> None:
 
 def _filters() -> None:
     cohort, settings = session().cohort, session().settings
-    ask.number(
+    _percent(
         "Min. % of tumours altered",
-        0.0,
-        99.9,
-        1.0,
-        format="%g",
-        help="Genes altered in a smaller share of the tumours are dropped.",
-        key="page.min_share",
-        default=round(100 * settings.min_share, 9),
-        store=lambda percent: session().change(min_share=round(percent / 100, 11)),
+        "min_share",
+        "Genes altered in a smaller share of the tumours are dropped.",
     )
+    if cohort.mutations:
+        _percent("Min. % of tumours mutated", "min_mutated", "Rarer mutations are dropped.")
     ask.number(
         "Min. samples altered",
         min(1, settings.min_altered),
@@ -94,6 +90,12 @@ def _filters() -> None:
             help="Added to all expression before ratios are taken, so that noise near zero is no alteration.",
             **ask.setting("offset"),
         )
+    ask.toggle("Protein-coding only", help="For human genes.", **ask.setting("protein_coding"))
+    ask.toggle(
+        "Use X and Y genes",
+        help="Where patients differ in sex, these genes can seem altered for that reason alone.",
+        **ask.setting("sex_chromosomes"),
+    )
     ask.toggle(
         "Use repeat samples",
         help="Count every sample of a tumour that has several, and not just one.",
@@ -105,3 +107,18 @@ def _filters() -> None:
             help="The normal samples serve only as the reference. There is then no Cancer vertex.",
             **ask.setting("tumours_only"),
         )
+
+
+def _percent(label: str, name: str, about: str) -> None:
+    """Ask for a setting that is a share, as a percentage."""
+    ask.number(
+        label,
+        0.0,
+        99.9,
+        1.0,
+        format="%g",
+        help=about,
+        key=f"page.{name}",
+        default=round(100 * getattr(session().settings, name), 9),
+        store=lambda percent: session().change(**{name: round(percent / 100, 11)}),
+    )

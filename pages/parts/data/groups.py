@@ -5,13 +5,14 @@ from collections.abc import Mapping
 import pandas as pd
 import streamlit as st
 
-from cchains_core.cohort.cohort import Group
+from cchains_core.errors import InputError
 from cchains_core.wording import counted
 from pages.parts import ask
 from pages.parts.background import fingerprint
 from pages.parts.state import session
+from pages.parts.widgets import plain
 
-GROUP_OF: dict[str, Group] = {"normal": "normal", "tumour": "tumour", "neither": ""}
+GROUPS = ["normal", "tumour", "neither"]
 _TABLE = "groups.table"
 
 
@@ -24,7 +25,7 @@ def show_groups() -> None:
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         ask.text("Samples whose name contains", placeholder="any name", live=True, key="groups.text")
-        ask.select("belong to", list(GROUP_OF), key="groups.group", width=130)
+        ask.select("belong to", GROUPS, key="groups.group", width=130)
         matching = _matching()
         st.button(
             f"Move {counted(len(matching), 'sample')}",
@@ -45,14 +46,13 @@ def show_groups() -> None:
         height=min(340, 38 + 35 * len(names)),
         hide_index=True,
         disabled=("sample", "patient"),
-        column_config={"group": st.column_config.SelectboxColumn(options=list(GROUP_OF), required=True)},
+        column_config={"group": st.column_config.SelectboxColumn(options=GROUPS, required=True)},
         on_change=_take_edits,
         args=(key,),
     )
     if state.regrouped:
-        st.button(
-            "Restore the groups that were read", on_click=setattr, args=(state, "cohort", state.as_read)
-        )
+        as_read = dict(zip(cohort.samples, cohort.groups_as_read, strict=True))
+        st.button("Restore the groups that were read", on_click=_move, args=(as_read,))
 
 
 def _matching() -> list[str]:
@@ -62,10 +62,13 @@ def _matching() -> list[str]:
 
 def _take_edits(key: str) -> None:
     samples, edits = session().cohort.samples, ask.reported(key)["edited_rows"]
-    _move({samples[int(row)]: edit["group"] for row, edit in edits.items() if edit.get("group") in GROUP_OF})
+    _move({samples[int(row)]: edit["group"] for row, edit in edits.items() if edit.get("group") in GROUPS})
     ask.choose(_TABLE, (ask.chosen(_TABLE)[0], fingerprint(session().cohort)))
 
 
 def _move(groups: Mapping[str, str]) -> None:
     state = session()
-    state.cohort = state.cohort.with_groups({sample: GROUP_OF[name] for sample, name in groups.items()})
+    try:
+        state.cohort = state.cohort.with_groups(groups)
+    except InputError as error:  # counts may not allow it
+        st.toast(plain(error.without_options), icon=":material/error:")

@@ -1,4 +1,4 @@
-"""Reading an upload in the background, and asking about whatever is ambiguous in it."""
+"""Reading an upload in the background. The data in use stays until the new data is usable."""
 
 from dataclasses import replace
 from functools import partial
@@ -6,117 +6,155 @@ from typing import Any
 
 import streamlit as st
 
+from cchains_core.cohort.alterations import discretize
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.cohort.questions import Question
+from cchains_core.errors import InputError
+from cchains_core.formats.expression.gaps import costly_samples
+from cchains_core.formats.expression.reading_options import DataOptions
 from cchains_core.formats.reading import read_cohort
 from cchains_core.formats.saved import is_saved, open_analysis
 from cchains_core.settings import Settings
+from cchains_core.wording import counted
 from pages.parts import ask
 from pages.parts.background import background, fingerprint
 from pages.parts.cache import Job
+from pages.parts.data.questions import ask_about
+from pages.parts.network import missing_groups
 from pages.parts.state import PendingFiles, session
 from pages.parts.widgets import plain
 
 PANEL = "source.panel"
 """The key of the open panel of sources, if any."""
-SCALE_NAMES = {
-    "linear": "Linear (FPKM, TPM, intensities)",
-    "log2": "On a log2 scale",
-    "counts": "Raw read counts",
-    "binary": "0s and 1s",
-}
-_CHOICE_NAMES = {
-    "scale": SCALE_NAMES,
-    "genes_in": {"rows": "Each row is a gene", "columns": "Each column is a gene"},
-    "log_offset": {"1": "log2(x + 1), as from UCSC Xena", "0": "log2(x), as from a microarray"},
-    "decimal": {".": "A point, as in 1.5", ",": "A comma, as in 1,5"},
-}
-_GROUPS = ("normal", "tumour", "neither")
+ANSWERS = "source.answers"
+"""The key of the last data files that were read, and the options that their questions led to."""
+
+_UNCHANGED = "The data in use has not changed."
 
 
 def finish_reading() -> None:
-    """Go on with the upload under way, if there is one. The data in force stays until it succeeds."""
+    """Go on with the upload under way, if there is one."""
     state = session()
-    if not (reading := state.pending):
+    if not (pending := state.pending):
         return
-    run = background(
-        "reading",
-        (reading.data, reading.samples, reading.annotation, reading.options),
-        partial(read_files, reading),
-        label="Reading",
-        show_error=False,
-    )
-    if run.result:
-        cohort, settings = run.result
-        state.load(cohort, reading.options, settings)
-        if cohort.binary or any(cohort.groups):  # otherwise the files stay, for a sample sheet to join them
-            _close_uploads()
-        st.rerun()
-    elif isinstance(run.error, Question):
-        answer = ask_about(run.error, reading)
-        with st.container(horizontal=True):
-            if st.button("Go on", type="primary", disabled=not answer):
-                state.pending = replace(reading, options=replace(reading.options, **answer))
-                st.rerun()
-            st.button("Give up", on_click=_give_up)
+    base = None if pending.options.data else state.cohort
+    key, work = (pending.uploads, pending.options, base), partial(_read_and_try, pending, base)
+    run = background("reading", key, work, label="Reading", show_error=False)
+    if isinstance(run.error, Question):
+        answer = ask_about(run.error, pending)
+        _offer(("Go on", partial(_answer, pending, answer) if answer else None))
     elif run.error:
-        with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-            st.error(f"{plain(str(run.error))} The data in use has not changed.", icon=":material/error:")
-            st.button("Dismiss", on_click=_give_up)
+        st.error(f"{plain(run.error.without_options)} {_UNCHANGED}", icon=":material/error:")
+        st.button("Dismiss", on_click=_give_up)
+    elif run.result:
+        ask.choose(ANSWERS, (fingerprint(pending.of("data")), pending.options))
+        _vet(pending, *run.result)
 
 
-def read_files(reading: PendingFiles, job: Job) -> tuple[Cohort, Settings | None]:
-    """Return the cohort in some uploads, and its settings if they are a saved analysis."""
+def read_files(pending: PendingFiles, job: Job, base: Cohort | None = None) -> tuple[Cohort, Settings | None]:
+    """Return the cohort in some uploads, or `base` with them added, and any settings saved with it."""
+    given: dict[str, Any] = vars(pending.options).copy()
+    for keyword in dict(pending.uploads):
+        files = [upload.open() for upload in pending.of(keyword)]
+        given[keyword] = files if isinstance(given[keyword], tuple) else files[0]
     settings = None
-    if len(reading.data) == 1 and is_saved(reading.data[0].name):
-        cohort, settings = open_analysis(reading.data[0].open())
-    else:
-        files: dict[str, Any] = {
-            "data": [file.open() for file in reading.data],
-            "samples": reading.samples and reading.samples.open(),
-            "annotation": reading.annotation and reading.annotation.open(),
-        }
-        cohort = read_cohort(**vars(reading.options) | files, progress=job.progress)
+    if len(data := pending.of("data")) == 1 and is_saved(data[0].name):
+        base, settings = open_analysis(data[0].open())
+    cohort = read_cohort(**given | ({"data": base} if base else {}), progress=job.progress)
     fingerprint(cohort)  # hashing a large cohort takes a moment, so it is done under the progress bar
     return cohort, settings
 
 
+def _read_and_try(
+    pending: PendingFiles, base: Cohort | None, job: Job
+) -> tuple[Cohort, Settings | None, str]:
+    """Also return why new data would give no alterations, if it would not."""
+    cohort, settings = read_files(pending, job, base)
+    try:
+        if not base:
+            discretize(cohort, settings or Settings())
+    except InputError as error:
+        return cohort, settings, error.without_options
+    return cohort, settings, ""
+
+
+def _vet(pending: PendingFiles, cohort: Cohort, settings: Settings | None, fault: str) -> None:
+    """Turn to the cohort, unless something about it needs the user's word first."""
+    state, options = session(), pending.options
+    if not options.data:
+        state.load(cohort, _with_additions(state.options, options), state.settings)
+        _close_uploads()
+        st.rerun()
+    now = state.cohort
+    if not settings and (cohort.name, cohort.samples, cohort.groups) == (
+        now.name,
+        now.samples,
+        now.groups_as_read or now.groups,
+    ):
+        # These are the same samples again, so what the user has set by hand still holds.
+        settings = state.settings if cohort.binary == now.binary else None
+        if now.groups_as_read:
+            cohort, fault = cohort.with_groups(dict(zip(now.samples, now.groups, strict=True))), ""
+
+    def take(keep_files: bool = False) -> None:
+        state.load(cohort, options, settings)
+        if keep_files:
+            ask.choose("data", "Groups")
+        else:
+            _close_uploads()
+
+    gaps = costly_samples(cohort) if pending.of("data") and not is_saved(options.data[0]) else None
+    if gaps:
+        st.warning(f"{plain(gaps.text)} {_UNCHANGED}", icon=":material/warning:")
+        drop = partial(_answer, pending, {"drop": [*options.drop, *gaps.items]})
+        _offer(
+            (f"Drop {counted(len(gaps.items), 'sample')} and keep the genes", drop),
+            ("Keep every sample", take),
+        )
+    elif lacking := missing_groups(cohort):
+        st.info(
+            f"{plain(lacking)} Add a sample sheet and read the files again, or choose.",
+            icon=":material/help:",
+        )
+        _offer(("Choose the groups here", partial(take, keep_files=True)))
+    elif fault:
+        st.warning(f"{plain(cohort.name)} was read. {plain(fault)} {_UNCHANGED}", icon=":material/warning:")
+        _offer(("Use it anyway", take))
+    else:
+        take()
+        st.rerun()
+
+
+def _with_additions(options: DataOptions | None, added: DataOptions) -> DataOptions | None:
+    """Return the options that read the data with its additions, if reading it afresh is sure to give that."""
+    if not options or added.samples or (added.annotation and options.annotation):
+        return None
+    changes: dict[str, Any] = {name: value for name, value in vars(added).items() if value}
+    return replace(options, **changes | {"clinical": (*options.clinical, *added.clinical)})
+
+
+def _offer(*actions: tuple[str, Any]) -> None:
+    """Draw a button for each action, of which the first is the advised one, and one to give up."""
+    with st.container(horizontal=True):
+        for place, (label, action) in enumerate(actions):
+            st.button(label, type="secondary" if place else "primary", disabled=not action, on_click=action)
+        st.button("Give up", on_click=_give_up)
+
+
+def _answer(pending: PendingFiles, answer: dict[str, Any]) -> None:
+    session().pending = replace(pending, options=replace(pending.options, **answer))
+
+
 def _close_uploads() -> None:
     """Put the uploaders away, and free their files."""
-    for key in (PANEL, "upload-data", "upload-samples", "upload-annotation", "source.scale", "source.offset"):
-        session().choices.pop(key, None)
-
-
-def ask_about(question: Question, reading: PendingFiles) -> dict[str, Any]:
-    """Put a question to the user, and return the reading options that answer it, or none so far."""
-    st.info(plain(question.cause), icon=":material/help:")
-    answer: dict[str, Any]
-    key = f"question.{reading.data[0].id}.{question.keyword}"
-    if question.keyword == "normal":
-        picks = {
-            label: ask.radio(plain(label), _GROUPS, key=f"{key}.{label}", optional=True, horizontal=True)
-            for label in question.choices
-        }
-        answer = {
-            group: [*getattr(reading.options, group), *(label for label in picks if picks[label] == group)]
-            for group in _GROUPS
-        }
-        answered = all(picks.values())
-    else:
-        if choices := question.choices:
-            names = _CHOICE_NAMES.get(question.keyword, {})
-            words = {one: names.get(one) or plain(one) for one in choices}
-            value: Any = ask.radio(
-                "Which is right?", words, key=key, default=question.suggestion, optional=True
-            )
-        else:
-            value = ask.number(
-                "Raise lower values to", 0.0, key=key, default=None, optional=True, format="%g", width=220
-            )
-        answer, answered = {question.keyword: value}, value is not None
-    return answer if answered else {}
+    choices = session().choices
+    for key in [
+        key for key in choices if key in (PANEL, ANSWERS) or key.startswith(("upload-", "question."))
+    ]:
+        del choices[key]
 
 
 def _give_up() -> None:
     session().pending = None
+    session().choices.pop(ANSWERS, None)
     session().release("reading")

@@ -13,8 +13,8 @@ NAMED = 5  # a note with more items than this gets a table
 
 
 def show_report() -> None:
-    """Show the notes that reading left on the cohort."""
-    cohort = session().as_read
+    """Show the notes on the cohort, as it is with the groups and exclusions in force."""
+    cohort = session().cohort.excluding(session().settings.excluded)
     st.markdown(
         f"Read **{counted(len(cohort.genes), 'gene')}** and **{counted(len(cohort.samples), 'sample')}** "
         f"({describe_samples(cohort)}) from {plain(cohort.name)}."
@@ -26,7 +26,6 @@ def show_report() -> None:
                 table(pd.DataFrame({"name": note.items}), f"import-note-{place + 1}", height=220)
         else:
             st.markdown(f"{icon} {plain(note.text)} {plain(quoted(note.items, NAMED))}")
-    if session().regrouped:
-        st.markdown(
-            f":orange[:material/edit:] The groups were then edited: {describe_samples(session().cohort)}."
-        )
+    if excluded := session().settings.excluded:
+        names = plain(quoted(excluded, NAMED))
+        st.markdown(f":orange[:material/edit:] Excluded {counted(len(excluded), 'sample')}. {names}")

@@ -1,103 +1,75 @@
-"""Choosing the data: an example, uploaded files or a saved analysis."""
-
-from typing import Any
+"""Choosing the data: an example, a TCGA cohort, uploaded files or a saved analysis."""
 
 import streamlit as st
 
+from cchains_core.formats import tcga
 from cchains_core.formats.examples import EXAMPLES
 from cchains_core.formats.expression.reading_options import DataOptions
 from cchains_core.wording import counted
 from pages.parts import ask
-from pages.parts.data.reading import PANEL, SCALE_NAMES, finish_reading
+from pages.parts.data.reading import PANEL, finish_reading
+from pages.parts.data.uploads import upload_form
 from pages.parts.export_saved import reopen_panel
 from pages.parts.state import PendingFiles, example, session
 from pages.parts.widgets import plain
-
-EXAMPLE, FILES, SAVED = "Examples", "Your own files", "Saved analysis"
 
 
 def choose_source() -> None:
     """Name the data in force, and offer to replace it."""
     state = session()
-    shown = state.example_name
+    panels = {
+        "Examples": _examples,
+        "TCGA": _tcga,
+        "Your own files": upload_form,
+        "Saved analysis": reopen_panel,
+    }
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.subheader(plain(state.cohort.name), anchor=False, width="stretch")
             panel = ask.buttons(
-                "Change the data",
-                (EXAMPLE, FILES, SAVED),
-                key=PANEL,
-                optional=True,
-                label_visibility="collapsed",
+                "Change the data", list(panels), key=PANEL, optional=True, label_visibility="collapsed"
             )
-        if shown:
+        if shown := state.example_name:
             st.caption(f"{EXAMPLES[shown].description} *{plain(EXAMPLES[shown].credit)}*")
-        if warnings := [note.text for note in state.cohort.notes if note.warning and not shown]:
-            more = f" The import report has {counted(len(warnings) - 1, 'more warning')}." * (
-                len(warnings) > 1
-            )
-            st.caption(f":orange[:material/warning:] {plain(warnings[0])}{more}")
-        if panel == EXAMPLE:
-            _examples(shown)
-        elif panel == FILES:
-            _files()
-        elif panel == SAVED:
-            reopen_panel()
+        if not shown or state.regrouped or state.settings.excluded:
+            _summary()
+        if panel:
+            panels[panel]()
         finish_reading()
 
 
-def _examples(shown: str | None) -> None:
+def _summary() -> None:
+    """Show the scale that was taken, and the first of the import report's warnings."""
+    notes = session().cohort.excluding(session().settings.excluded).notes
+    parts = [plain(note.text) for note in notes if note.text.startswith("Scale:")]
+    if warnings := [note.text for note in notes if note.warning]:
+        parts.append(f":orange[:material/warning:] {plain(warnings[0])}")
+    if warnings[1:]:
+        parts.append(f"The import report has {counted(len(warnings) - 1, 'more warning')}.")
+    if parts:
+        st.caption(" ".join(parts))
+
+
+def _examples() -> None:
     ask.radio(
         "Example",
         {name: known.title for name, known in EXAMPLES.items()},
         key="source.example",
-        default=shown,
+        default=session().example_name,
         store=lambda name: session().load(*example(name)),
         optional=True,
         label_visibility="collapsed",
     )
 
 
-def _files() -> None:
-    left, middle, right = st.columns(3)
-    with left:
-        data = ask.files(
-            "Expression, or a 0/1 matrix",
-            key="upload-data",
-            help="One table or several, GDC files, or an archive of them: text, Excel or Parquet, zipped or "
-            "not.",
-        )
-    with middle:
-        samples = ask.file(
-            "Sample sheet (optional)",
-            key="upload-samples",
-            help="The columns sample and group, or a GDC sample sheet. Without one, the groups come from "
-            "TCGA barcodes, or you set them below.",
-        )
-    with right:
-        annotation = ask.file(
-            "Gene symbols (optional)", key="upload-annotation", help="A table of gene ids and their symbols."
-        )
+def _tcga() -> None:
+    names = {f"{tcga.PREFIX}{code}": f"{tissue} ({code})" for code, tissue in tcga.COHORTS.items()}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        scale: Any = ask.select_or_none(
-            "The values are", SCALE_NAMES, key="source.scale", placeholder="Tell from the values", width=300
-        )
-        offset = None
-        if scale == "log2":
-            offset = ask.number(
-                "X in log2(x + X)",
-                0.0,
-                key="source.offset",
-                default=None,
-                optional=True,
-                format="%g",
-                placeholder="usual",
-                width=170,
-            )
-        if st.button("Read the files", type="primary", disabled=not data):
-            sheet, symbols = (file.name if file else None for file in (samples, annotation))
-            options = DataOptions([file.name for file in data], sheet, symbols, scale, offset)
-            session().pending = PendingFiles(options, data, samples, annotation)
+        name = ask.select("Cohort", names, key="source.tcga", default=f"{tcga.PREFIX}PRAD", width=300)
+        label = "Open" if tcga.cache_path(name).exists() else "Download and open"
+        if st.button(label, "source.fetch", type="primary"):
+            session().pending = PendingFiles(DataOptions([name]))
     st.caption(
-        "The files go only to the computer that runs CChains. `cchains app DATA` opens large ones in place."
+        f"The cohorts with ten normal samples or more, from {tcga.CREDIT} Each is downloaded once, to the "
+        "computer that runs CChains. None of your data is sent."
     )

@@ -1,6 +1,5 @@
 """Uploading a second cohort, and what holds in it."""
 
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -14,7 +13,8 @@ from cchains_core.sensitivity.replication.second_cohort import MEASURES, SecondC
 from pages.parts import ask
 from pages.parts.background import background
 from pages.parts.columns import arc_columns
-from pages.parts.data.reading import ask_about, read_files
+from pages.parts.data.questions import ask_about
+from pages.parts.data.reading import read_files
 from pages.parts.sensitivity.replication import show_answer
 from pages.parts.state import PendingFiles
 from pages.parts.tables import table
@@ -64,10 +64,9 @@ def _uploaded_cohort() -> Cohort | None:
     if not data:
         return None
     answers = f"second.answers.{data[0].id}.{samples and samples.id}"
-    sheet, symbols = (file.name if file else None for file in (samples, annotation))
-    options = replace(DataOptions([file.name for file in data], sheet, symbols), **ask.chosen(answers, {}))
-    files = PendingFiles(options, data, samples, annotation)
-    key = data, samples, annotation, options
+    options = DataOptions(**ask.chosen(answers, {}))
+    files = PendingFiles.named(options, data=data, samples=samples, annotation=annotation)
+    key = files.uploads, files.options
     run = background("second-reading", key, partial(read_files, files), label="Reading", show_error=False)
     if isinstance(run.error, Question):
         answer = ask_about(run.error, files)
