@@ -10,8 +10,6 @@ from playwright.sync_api import Browser
 from benchmarks.harness import Figure, prad_arguments
 from tests.browser_driver import Tab, chromium, serve
 
-_ARCS_SHOWN = "() => document.querySelectorAll('[data-testid=stMetric]')[3]?.textContent.includes('built')"
-
 
 def measure() -> Iterator[Figure]:
     with chromium() as browser:
@@ -78,7 +76,7 @@ def _launch(browser: Browser, environment: Mapping[str, str]) -> float:
     start = time.perf_counter()
     with serve(environment=environment) as server:
         tab = Tab(browser, server.url)
-        tab.page.wait_for_function(_ARCS_SHOWN, polling=20)
+        tab.main.locator(".graph canvas").first.wait_for()
         spent = time.perf_counter() - start
         tab.close()
     return spent

@@ -1,3 +1,4 @@
+import math
 from xml.etree import ElementTree
 
 import networkx as nx
@@ -30,7 +31,10 @@ def test_a_click_on_a_vertex_or_an_arc_leads_to_the_inspector(visit):
     tab = visit("subgraph")
     tab.main.get_by_role("button", name="+").click()
     before = places(tab.page)
-    arc = next(name for name in before if name.endswith("→ Cancer"))
+    arcs = [name for name in before if name.endswith("→ Cancer")]
+    arc = min(
+        arcs, key=lambda name: math.dist(before[name], before["Cancer"])
+    )  # zooming hides the outer ones
     gene = arc.removesuffix(" → Cancer")
     assert "Altered in" in click(tab, gene).inner_text()
     assert places(tab.page) == before  # the rerun kept the layout and the zoom

@@ -13,6 +13,7 @@ CHART_TEXT = "texts => texts.filter(t => t.textContent).map(t => parseFloat(getC
 @pytest.mark.parametrize("page", ["overview", "subgraph", "hidden_causes", "playground", "simulations"])
 def test_no_label_is_under_11_pixels_and_nothing_is_cut_off(visit, page):
     tab = visit(page, width=1280)
+    tab.main.locator(".graph").first.wait_for()
     sizes = tab.main.locator(".graph").evaluate_all(DRAWING_TEXT)
     assert sizes
     assert min(sizes + tab.main.locator(".main-svg text").evaluate_all(CHART_TEXT)) >= 11

@@ -97,7 +97,7 @@ def on_grid(nodes: Sequence[Node], steps: Sequence[tuple[float, float]]) -> list
 def on_circle(nodes: Sequence[Node], seats: Iterable[int], n_seats: int) -> list[Node]:
     """Pin nodes at seats round an oval with room for all, clockwise from the left."""
     width, height = np.max([_extent(node) for node in nodes], axis=0)
-    across, down = max(width + 10, n_seats * (width + 12) / 6.3), max(100, n_seats * (height + 24) / 6.3)
+    across, down = max(width + 70, n_seats * (width + 12) / 6.3), max(100, n_seats * (height + 24) / 6.3)
     angles = [math.pi * (1 + 2 * seat / n_seats) for seat in seats]
     return [
         replace(node, position=(across * math.cos(angle), down * math.sin(angle)))
@@ -188,7 +188,7 @@ def _layered(
         sizes = {name: (height, width) for name, (width, height) in sizes.items()}
         shares = [(width + _BESIDE) / (fill * down) for _, width in sizes.values()]
     else:
-        shares = [1 / max(6, math.ceil(math.sqrt(7 * len(nodes))))] * len(nodes)
+        shares = [1 / max(6, math.ceil(math.sqrt(8 * len(nodes))))] * len(nodes)
     column = _columns(nodes, edges, shares)
 
     paths: list[list[Cell]] = []
@@ -261,6 +261,13 @@ def _heights(
     Graphviz spreads cells far to straighten edges. Here they keep within `page` or the fullest column, and
     each moves towards its neighbours.
     """
+    # Where the order is free, Graphviz keeps the one given. Lanes look best in the middle of the boxes.
+    boxes = [
+        [cell for cell in column if isinstance(cell, str) and column[cell] == at]
+        for at in set(column.values())
+    ]
+    seat = {cell: (place + 0.5) / len(stack) for stack in boxes for place, cell in enumerate(stack)}
+    column = {cell: column[cell] for cell in sorted(column, key=lambda cell: seat.get(cell, 0.5))}
     number = {cell: place for place, cell in enumerate(column)}
     arcs = list(dict.fromkeys((number[first], number[second]) for first, second in links))
     ranks, sizes = np.array(list(column.values())), np.array([room[cell] for cell in column])

@@ -44,7 +44,7 @@ def draw_module_map(modules: Network) -> Drawing:
         raise InputError('A map needs modules; find the network with preset="modules".')
     vertices, graph, table = modules.vertex_set, modules.graph, module_table(modules)
     linked = graph.in_degree + graph.out_degree > 0
-    drawn = table[linked[table.index]].head(_MOST)
+    drawn = table[linked[table.index]].head(_MOST).sort_values("direction", ascending=False, kind="stable")
     direct = [] if vertices.cancer is None else graph.parents(vertices.cancer).tolist()
     labelled = {*leading_modules(drawn, _LABELLED).index, *direct}
     nodes = [_module_node(row, row.Index in labelled) for row in drawn.itertuples()]

@@ -70,8 +70,8 @@ def headlines(network: Network | None, replication: Replication | InputError | N
         held = (f"{share:.0%}", words) if in_half else ("Not known", replication.sentence)
         noise = (
             _arcs(in_noise),
-            f"where half of the patients give {_arcs(in_half)}. Noise is the data with each gene's values "
-            "shuffled within each group.",
+            f"between {kind}, where half of the patients give {_arcs(in_half)}. Noise is the data with each "
+            "gene's values shuffled within each group.",
         )
     titles = "What was found", "Comes back in other patients", "Noise would give"
     return [Headline(title, *answer) for title, answer in zip(titles, (found, held, noise), strict=True)]

@@ -20,6 +20,7 @@ _ARIALS = "Arial", "Liberation Sans", "Helvetica"
 _DPI, _MOST_PIXELS = 216, 8000
 _STYLE = {
     "font.size": 13,
+    "font.sans-serif": [*_ARIALS, "DejaVu Sans"],  # for whoever opens an SVG file
     "text.parse_math": False,
     "text.color": LIGHT["ink"],
     "axes.axisbelow": True,
@@ -44,7 +45,7 @@ def picture_bytes(picture: Drawing | go.Figure, form: str) -> bytes:
     if isinstance(picture, Drawing) and form == "svg":
         return to_svg(picture).encode()
     fonts, file = [name for name in _ARIALS if name in get_font_names()], io.BytesIO()
-    with _ONE_AT_A_TIME, mpl.rc_context(_STYLE | {"font.family": [*fonts, "DejaVu Sans"]}):
+    with _ONE_AT_A_TIME, mpl.rc_context(_STYLE | {"font.family": [*fonts, "sans-serif", "DejaVu Sans"]}):
         if isinstance(picture, Drawing):
             figure = paint_drawing(picture, text_scale=1 if fonts else 0.87)
         else:
