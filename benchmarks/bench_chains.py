@@ -35,7 +35,7 @@ def measure() -> Iterator[Figure]:
 
 def _in_python(every: int) -> Iterator[Figure]:
     cohort = prad_cohort(every)
-    network = cchains_core.discover(cchains_core.discretize(cohort))
+    network = cchains_core.discover(cohort, preset="thesis")  # the largest network
     names = network.vertex_set.names
     genes = [names[len(names) * share // 8] for share in (3, 5, 7)]
 
@@ -63,7 +63,7 @@ def _in_python(every: int) -> Iterator[Figure]:
 
 
 def _on_a_dense_graph() -> Iterator[Figure]:
-    alterations = cchains_core.discretize(prad_cohort(5))
+    alterations = cchains_core.discretize(prad_cohort(5), preset="thesis")
     network = cchains_core.discover(alterations, threshold=0, skip=("spurious", "redundant", "robustness"))
     for genes in (3, 20):
         what = f"top 100 chains of {genes} genes among {network.graph.n_arcs:,} arcs at threshold 0"
@@ -73,7 +73,7 @@ def _on_a_dense_graph() -> Iterator[Figure]:
 
 
 def _on_the_page() -> Iterator[Figure]:
-    with serve(*prad_arguments(1)) as server, chromium() as browser:
+    with serve(*prad_arguments(1), "--preset", "thesis") as server, chromium() as browser:
         tab = Tab(browser, server.url, "subgraph").settle()
         menu = tab.page.locator(".st-key-menu").get_by_role("link", name="Chains and panels")
         steps = [

@@ -74,8 +74,15 @@ EXAMPLES = {
 
 
 def load_example(name: str = "bladder") -> Cohort:
-    """Read one of the `EXAMPLES`.
+    """Read a cohort that comes with CChains: ``bladder``, ``simulated`` or one of the thesis's tables.
 
+    Returns
+    -------
+    Cohort
+        With its groups, ready for `discover`.
+
+    Examples
+    --------
     >>> load_example()
     <Cohort 'Bladder cancer': 2,000 genes, 48 samples (8 normal, 40 tumour), log2>
     """

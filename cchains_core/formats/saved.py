@@ -63,6 +63,13 @@ def save_analysis(target: File, cohort: Cohort, settings: Settings) -> None:
     """Write the cohort and the settings to a path or a binary file. Equal analyses give equal bytes.
 
     The file holds the data itself, with any mutations, clinical variables and gene sets.
+
+    Examples
+    --------
+    >>> import io
+    >>> save_analysis(file := io.BytesIO(), Cohort.from_array([[1, 0]], binary=True), Settings(threshold=0.6))
+    >>> open_analysis(file)[1].threshold
+    0.6
     """
     entries = {field: getattr(cohort, field) for field in (*_LABELS, *_SINGLE, *_LISTS)}
     entries["notes"], arrays = [asdict(note) for note in cohort.notes], {_VALUES: cohort.values}
@@ -90,7 +97,13 @@ def save_analysis(target: File, cohort: Cohort, settings: Settings) -> None:
 
 
 def open_analysis(source: File) -> tuple[Cohort, Settings]:
-    """Return the cohort and the settings in a saved analysis, from a path or a binary file."""
+    """Reopen a file that `save_analysis` wrote, from a path or a binary file.
+
+    Returns
+    -------
+    tuple of Cohort and Settings
+        ``discover(*open_analysis(path))`` gives the network again.
+    """
     with _reading(source) as (archive, contents):
         settings, entries = _settings(contents["settings"]), _typed(contents["cohort"], dict, "cohort")
         fields: dict[str, Any] = {field: _listed(entries[field], field) for field in _LABELS}

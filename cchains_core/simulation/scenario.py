@@ -1,6 +1,5 @@
 """What to simulate, as one frozen value, and the data and truth that it gives."""
 
-import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, Self, get_args
@@ -12,6 +11,7 @@ from cchains_core.cohort.alterations import discretize
 from cchains_core.cohort.cohort import MAX_SAMPLES, Cohort
 from cchains_core.errors import InputError
 from cchains_core.method.vertices import VertexSet, compress
+from cchains_core.settings import require_choice, require_count
 from cchains_core.simulation.cascades import Topology, bridge, cascade, draw_graph
 from cchains_core.simulation.scales import Matrix, guttman, mokken, perturb
 
@@ -44,6 +44,11 @@ class Scenario:
         Cascades: the chance that a gene switches on by itself, if it has parents and if it has none.
     hidden
         Cascades: how many genes are left out of the data. Genes with children go first.
+
+    Examples
+    --------
+    >>> Scenario("chain", genes=5).replace(noise=0.1).noise
+    0.1
     """
 
     model: Model = "tree"
@@ -58,22 +63,20 @@ class Scenario:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        if self.model not in MODELS:
-            raise InputError(f"The model must be one of {', '.join(MODELS)}, not {self.model!r}.")
+        require_choice("model", self.model, MODELS)
+        require_count("number of genes", self.genes, 2, MAX_GENES)
+        require_count("number of samples", self.samples, 2, MAX_SAMPLES)
+        require_count("number of hidden genes", self.hidden, 0, self.genes - 2)
+        require_count("seed", self.seed, 0)
         for what, value, low, high in (
-            ("number of genes", self.genes, 2, MAX_GENES),
-            ("number of samples", self.samples, 2, MAX_SAMPLES),
-            ("number of hidden genes", self.hidden, 0, self.genes - 2),
             ("noise", self.noise, 0, 1),
             ("discrimination", self.discrimination, 0, 100),
             ("transmission", self.transmission, 0, 1),
             ("spontaneous rate", self.spontaneous, 0, 1),
             ("root rate", self.root, 0, 1),
-            ("seed", self.seed, 0, math.inf),
         ):
             if not low <= value <= high:
-                allowed = f"from {low} to {high:,}" if high < math.inf else f"{low} or more"
-                raise InputError(f"The {what} must be {allowed}, not {value:,}.")
+                raise InputError(f"The {what} must be from {low} to {high}, not {value:,}.")
         if self.model == "guttman" and self.samples <= self.genes:
             raise InputError(f"A Guttman scale of {self.genes:,} genes needs more samples than genes.")
 
@@ -114,8 +117,15 @@ class Simulated:
 
 
 def simulate(scenario: Scenario) -> Simulated:
-    """Draw the data of a scenario.
+    """Make up a 0/1 matrix whose true arcs are known, to see how well the method finds them.
 
+    Returns
+    -------
+    Simulated
+        The ``cohort``, and its true ``arcs``.
+
+    Examples
+    --------
     >>> simulate(Scenario("guttman", genes=3, samples=8)).arcs
       cause effect
     0    G1     G2

@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from cchains_core.errors import InputError
 from cchains_core.method.graph import Graph
-from cchains_core.method.network import Network
+from cchains_core.method.network import Network, require_network
 from cchains_core.simulation.scales import Matrix
 
 
@@ -64,7 +65,24 @@ def gene_arcs(graph: Graph) -> Matrix:
 
 
 def score_stages(network: Network, truth: Matrix) -> pd.DataFrame:
-    """Return the `Score` after each stage."""
+    """Measure how close each stage's graph comes to the true arcs of simulated data.
+
+    Returns
+    -------
+    pandas.DataFrame
+        For each stage, the links ``found``, and precision, recall and F1 without and with their direction.
+
+    Examples
+    --------
+    >>> from cchains_core import Scenario, discover, simulate
+    >>> data = simulate(Scenario("guttman", genes=4, samples=20))
+    >>> score_stages(discover(data.vertices), data.truth)["arc_precision"].tolist()
+    [0.5, 0.5, 1.0, 1.0]
+    """
+    if np.shape(truth) != (len(require_network(network).alterations.ids),) * 2:
+        raise InputError(
+            "This truth is not over the network's genes; discover from the simulation's vertices."
+        )
     scores = [score(gene_arcs(graph), truth) for graph in network.graphs.values()]
     return pd.DataFrame(scores, pd.Index(network.graphs, name="stage")).reset_index()
 

@@ -72,6 +72,7 @@ def test_what_is_no_vertex_is_refused(call, wrong, network):
         (cc.subgraph, {"side": "upstream"}),
         (cc.subgraph, {"radius": 1.5}),
         (cc.subgraph, {"limit": 0}),
+        (lambda network, **more: cc.draw_subgraph(cc.subgraph(network), **more), {"overlay": ["build"]}),
         (cc.removed_by, {"stage": "build"}),
         (cc.find_arcs, {"graph": "last"}),
         (cc.find_arcs, {"order": "H"}),

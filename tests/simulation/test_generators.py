@@ -128,9 +128,9 @@ def test_scalability_is_covariance_over_its_greatest_possible_value():
     ("fields", "message"),
     [
         ({"model": "ring"}, "must be one of"),
-        ({"genes": 10**6}, "genes must be from 2 to 2,000"),
+        ({"genes": 10**6}, "genes must be a whole number from 2 to 2,000"),
         ({"noise": float("nan")}, "noise"),
-        ({"genes": 5, "hidden": 4}, "hidden genes must be from 0 to 3"),
+        ({"genes": 5, "hidden": 4}, "hidden genes must be a whole number from 0 to 3"),
         ({"seed": -1}, "0 or more"),
         ({"model": "guttman", "genes": 9, "samples": 9}, "more samples than genes"),
     ],

@@ -153,9 +153,10 @@ class Subgraph:
     def capped(self, limit: int | None = None) -> Numbers:
         """Return the centre and at most `limit` others: the best first, each with its path there."""
         graph = self.network.graph
-        limit = (
-            len(self.ring) if self.options.draw else limit or self.options.limit or usual_limit(self.network)
-        )
+        if limit is None:
+            limit = self.options.limit or usual_limit(self.network)
+        require_count("number of vertices to draw", limit, 0)
+        limit = len(self.ring) if self.options.draw else limit
         onward = graph.children if self.options.side == "causes" else graph.parents
         best = self.vertices
         if self.by_strength:

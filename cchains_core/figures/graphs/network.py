@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from cchains_core.analysis.arcs.reasons import removal_reasons
 from cchains_core.analysis.tracing.subgraph import Subgraph
+from cchains_core.errors import InputError
 from cchains_core.figures.graphs.drawing import Drawing
 from cchains_core.figures.graphs.elements import Edge, Key, Node
 from cchains_core.figures.theme import ACCENT, CANCER, DOWN, MUTATED, NEUTRAL, STAGE_COLOURS, STAGE_NAMES, UP
@@ -18,7 +19,7 @@ from cchains_core.method.explanation import explain
 from cchains_core.method.fates import FATE_NAMES, FINAL_FATES, REMOVED_BY, fates
 from cchains_core.method.metrics import metric_values
 from cchains_core.method.network import LABELS, GraphName, Network
-from cchains_core.settings import STAGES, Stage
+from cchains_core.settings import STAGES, Stage, require_choice
 from cchains_core.wording import counted
 
 ARC = "#737d8c"
@@ -146,7 +147,22 @@ def draw_subgraph(
         The stages whose removed arcs to show among these vertices, and the most for each: the strongest.
     side_arcs
         Also draw, as thin lines, the arcs that do not lead one ring nearer to the centre.
+
+    Returns
+    -------
+    Drawing
+        A notebook shows it as it is. `write_picture`, `to_svg` and `to_html` make files of it.
+
+    Examples
+    --------
+    >>> from cchains_core import discover, load_example, subgraph
+    >>> draw_subgraph(subgraph(discover(load_example("simulated"))), limit=10).title
+    'What leads to Cancer'
     """
+    if not isinstance(subgraph, Subgraph):
+        raise InputError(f"This needs a Subgraph, not a {type(subgraph).__name__}; `subgraph` makes one.")
+    for stage in overlay:
+        require_choice("stage to overlay", stage, STAGES[1:])
     network, shown, ring = subgraph.network, subgraph.capped(limit), subgraph.ring
     drawing, number = draw_vertices(network, shown), network.vertex_set.of_id
     nodes = [
