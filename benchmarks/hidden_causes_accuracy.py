@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import permutations
 
 import click
+import networkx as nx
 import numpy as np
 import pandas as pd
 
@@ -25,6 +26,7 @@ from tests.constraint.identifiability import census, unknowns_are_undecidable
 from tests.constraint.known_graphs import (
     NAMED,
     all_projections,
+    dag_of,
     false_statements,
     model_of,
     named_model,
@@ -42,7 +44,7 @@ from tests.constraint.lab_tables import (
 
 SACHS_TARGETS = {"aktinhib": "akt", "g0076": "pkc", "psitect": "pip2", "u0126": "mek", "ly": "pip3"}
 SEEDS = range(10)
-LAB_SEEDS = range(10_000, 10_100)
+LAB_SEEDS = range(20_000, 20_100)
 """Seeds that no test uses."""
 
 
@@ -146,37 +148,30 @@ def knockdowns() -> pd.DataFrame:
 
 
 def effects() -> pd.DataFrame:
-    """Estimated effects against the true ones, over every ordered pair of variables with a true effect."""
+    """Estimated effects against the true ones, for every cause and each variable downstream of it."""
     tables = []
-    for seed in LAB_SEEDS:
+    for seed in range(LAB_SEEDS.start, LAB_SEEDS.start + 300):
         slopes = random_slopes(seed)
         noise = {f"X{node}": 1.0 for node in range(8)} | {"L0": 1.0}
         table = lab_table(
             slopes, {"X0": -3, "X2": -3, "X4": -3}, seed, noise=noise, controls=500, treated=100
         )
-        found = _all_effects(intervene(table))
-        found["true_size"] = [
-            total_effect(slopes, *ends) for ends in zip(found.cause, found.effect, strict=True)
-        ]
-        tables.append(found.assign(network="linear, one node hidden"))
-    for name, seeds in (("Asia", LAB_SEEDS[:30]), ("Sachs", LAB_SEEDS[:10])):
+        for found in _true_effects(intervene(table), nx.DiGraph(list(slopes))):
+            true_size = total_effect(slopes, found.cause[0], found.effect[0])
+            tables.append(found.assign(network="linear", true_size=true_size))
+    for name, seeds in (("Asia", LAB_SEEDS[:50]), ("Sachs", LAB_SEEDS[:20])):
+        model = named_model(name)
         for seed in seeds:
-            model = named_model(name)
             findings = intervene(Simulation(model, 10_000, seed=seed))
-            found = _all_effects(findings)
-            unsized = found.true_size.isna()  # these are only counted, if there is an effect to know
-            found.loc[unsized, "true_size"] = [
-                np.ptp(model.chances_after(*ends), axis=0).max()
-                for ends in zip(found.cause[unsized], found.effect[unsized], strict=True)
-            ]
-            tables.append(found.assign(network=name))
-    found = pd.concat(tables)
-    found = found[found.true_size.abs() > 1e-9].assign(
-        covered=lambda t: t.true_size.between(t.low, t.high), error=lambda t: (t["size"] - t.true_size).abs()
-    )
+            tables += [found.assign(network=name) for found in _true_effects(findings, dag_of(model))]
+    found = pd.concat(tables, ignore_index=True)
+    found["covered"] = found.true_size.between(found.low, found.high).astype(float).where(found.low.notna())
+    found["where_valid"] = found.covered.where(found.valid)
+    found["error"] = (found["size"] - found.true_size).abs()
     return found.groupby(["network", "method"]).agg(
         effects=("covered", "size"),
         covered=("covered", "mean"),
+        covered_if_the_set_is_valid=("where_valid", "mean"),
         median_true_size=("true_size", lambda sizes: sizes.abs().median()),
         median_error=("error", "median"),
     )
@@ -228,10 +223,15 @@ def sachs() -> pd.DataFrame:
     return pd.DataFrame(rows).T
 
 
-def _all_effects(findings: Findings) -> pd.DataFrame:
-    return pd.concat(
-        (effect_size(findings, *ends) for ends in permutations(findings.source.names, 2)), ignore_index=True
-    )
+def _true_effects(findings: Findings, truth: nx.DiGraph) -> Iterator[pd.DataFrame]:
+    """Yield the estimate of each effect that exists, and whether it was adjusted for a valid set."""
+    for cause, effect in permutations([name for name in findings.source.names if name in truth], 2):
+        if effect in (downstream := nx.descendants(truth, cause)):
+            found = effect_size(findings, cause, effect)
+            fixed = set(found.adjusted_for[0].split(", ")) & set(truth)
+            back_doors = nx.restricted_view(truth, [], list(truth.out_edges(cause)))
+            valid = not fixed & downstream and nx.is_d_separator(back_doors, cause, effect, fixed)
+            yield found.assign(valid=valid and found.method[0] == "adjustment")
 
 
 def _accuracy(source: Simulation, truth: frozenset[Edge]) -> dict[str, float]:

@@ -178,10 +178,11 @@ def _condition(roles: Mapping[str, tuple[str, ...]]) -> Condition:
 
 def _labels(column: pd.Series, variables: list[str]) -> pd.Series:
     """Return a column as text. Replicates that are numbered one by one, as in ``WT_1``, get one label."""
-    cells = column.astype("string").fillna("").str.strip()
-    if cells.nunique() * MIN_EXPERIMENT_ROWS <= len(cells):
-        return cells
-    return cells.map(lambda cell: cell if cell in variables else without_replicate(cell))
+    codes, found = pd.factorize(column, use_na_sentinel=False)
+    cells = ["" if pd.isna(cell) else str(cell).strip() for cell in found]
+    if len(cells) * MIN_EXPERIMENT_ROWS > len(column):
+        cells = [cell if cell in variables else without_replicate(cell) for cell in cells]
+    return pd.Series(pd.Categorical(cells)[codes], column.index)
 
 
 def _is_binary(column: pd.Series) -> bool:
@@ -190,7 +191,7 @@ def _is_binary(column: pd.Series) -> bool:
 
 def _names_rows(column: pd.Series) -> bool:
     """Return whether a column holds a different name in every row, or numbers the rows."""
-    if len(column) < MIN_ROWS or not column.is_unique:
+    if len(column) < MIN_ROWS or not column.head(1_000).is_unique or not column.is_unique:
         return False
     if _ROW_LABEL.fullmatch(str(column.name)):
         return True
@@ -232,7 +233,7 @@ def _label_column(table: pd.DataFrame, measured: set[str], answers: Mapping[str,
         ):
             continue
         others = [other for other in names if other != name]
-        cells = set(_labels(table[name], others))
+        cells = set(_labels(table[name], others).unique())
         treated = [cell for cell in cells if not is_control(cell)]
         known = sum(cell in answers or bool(named_targets(cell, others)) for cell in treated[:200])
         if 2 * known >= len(treated[:200]) > 0:

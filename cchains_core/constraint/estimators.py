@@ -67,6 +67,7 @@ def regression_slope(cause: Floats, effect: Floats, fixed: Floats) -> Estimate:
 def stratified_difference(before: Floats, after: Floats, event: Floats, fixed: Floats) -> Estimate:
     """Return how much likelier `event` is in the rows `after` than `before`, averaged over strata of `fixed`.
 
+    The interval also covers what one more event and non-event in each group would give (Agresti and Caffo).
     A stratum that lacks one of the two kinds of row could have any chance there, which widens the interval.
     """
     if not (before.any() and after.any()):
@@ -84,4 +85,5 @@ def stratified_difference(before: Floats, after: Floats, event: Floats, fixed: F
     variance = (shares**2 * (rows > 0) * padded * (1 - padded) / (rows + 1)).sum()
     variance += shares @ (differences - size) ** 2 / len(event)
     half = scipy.special.ndtri(_UPPER) * math.sqrt(variance) + (shares * (rows == 0)).sum() / 2
-    return Estimate(size, max(size - half, -1), min(size + half, 1))
+    centres = size, float(shares @ (padded[1] - padded[0]))
+    return Estimate(size, max(min(centres) - half, -1), min(max(centres) + half, 1))

@@ -11,6 +11,7 @@ from cchains_core.constraint.samples import Samples
 from cchains_core.constraint.sets import Pair, members, pair, reach, set_of
 from cchains_core.constraint.source import IndependenceSource, SearchBudget, SearchTooLarge
 from cchains_core.parallel import Progress
+from cchains_core.wording import quoted
 
 MAX_RESPONSE_TESTS = 300_000
 
@@ -70,7 +71,16 @@ def agree_with_experiments(graph: MarkedGraph, source: Samples, depth: int, prog
     there, however plain they are when the variable is pushed.
     """
     responses = [measure_response(source, pushed) for pushed in source.performed]
-    singles = {r.pushed.bit_length() - 1: r for r in responses if r.pushed.bit_count() == 1}
+    singles = {
+        r.pushed.bit_length() - 1: _clearest(r, source.alpha) for r in responses if r.pushed.bit_count() == 1
+    }
+    if sweeping := [
+        source.names[x] for x, r in singles.items() if r.moved.bit_count() >= max(8, 0.8 * len(source.names))
+    ]:
+        graph.notes += (
+            f"Nearly every variable responds to {quoted(sweeping)}. If those rows were measured in "
+            "another batch than the controls, many of the edges may come from that.",
+        )
     _restore_unexplained(graph, source, singles, depth, progress)
     for x, response in singles.items():
         _connect(graph, source, x, response)
@@ -86,6 +96,17 @@ def agree_with_experiments(graph: MarkedGraph, source: Samples, depth: int, prog
             graph.conflict(
                 x, y, "each responds to the other, by feedback or through a reagent's side effects"
             )
+
+
+def _clearest(response: Response, alpha: float) -> Response:
+    """Keep the responses that stand out from chance among so many tests (Benjamini and Hochberg).
+
+    Only these may add an edge. One of the others that no path explains is reported as a conflict.
+    """
+    ranked = sorted((p_value, y) for y, p_value in response.p_values.items() if not np.isnan(p_value))
+    passed = [rank for rank, (p_value, _) in enumerate(ranked, 1) if p_value * len(ranked) <= alpha * rank]
+    clear = set_of(y for _, y in ranked[: max(passed, default=0)])
+    return response._replace(moved=response.moved & (clear | response.pushed))
 
 
 def _marked_by(responses: list[Response], graph: MarkedGraph, source: Samples) -> MarkedGraph:

@@ -186,13 +186,19 @@ class Samples(IndependenceSource):
         What separates two variables also separates each from an experiment on the other. With `responses`,
         that is tested too.
         """
-        evidence = [self._tests[0].p_values(batch), *(self._on_arms(t, batch) for t in self._tests[1:])]
-        answered = ~np.isnan(evidence).all(axis=0)
+        evidence = []
         for end in (0, 1) if responses else ():
             evidence.append(np.full(len(batch), np.nan))
             for x in np.intersect1d(batch[:, end], list(members(self.intervenable))).tolist():
                 rows = batch[:, end] == x
                 evidence[-1][rows] = self._responses(1 << x, np.delete(batch[rows], end, axis=1), 0)
+        # Testing within every condition is the slow part, and is spared where a response has decided.
+        undecided = ~(np.fmin(*evidence) * 4 <= self.alpha) if responses else slice(None)
+        within = np.full((len(self._tests), len(batch)), np.nan)
+        within[0, undecided] = self._tests[0].p_values(batch[undecided])
+        if len(self._tests) > 1:
+            within[1] = np.where(self.measured[batch].all(axis=1), self._tests[1].p_values(batch), np.nan)
+        answered, evidence = ~np.isnan(within).all(axis=0), [*evidence, *within]
         p_values = bonferroni(evidence)
         return np.where(answered | (p_values <= self.alpha), p_values, np.nan)
 
@@ -249,9 +255,6 @@ class Samples(IndependenceSource):
         questions = np.column_stack([np.full(len(batch), len(self.names)), batch])
         p_values = bonferroni([test.p_values(questions) for test in self._comparisons[pushed, clamped]])
         return np.where(self.measured[batch].all(axis=1), p_values, np.nan)
-
-    def _on_arms(self, test: BatchTest, batch: Batch) -> Floats:
-        return np.where(self.measured[batch].all(axis=1), test.p_values(batch), np.nan)
 
     def _split(self, values: Floats, conditions: Sequence[Condition]) -> dict[int, list[Arm]]:
         """Return each condition's rows under its set of targets."""

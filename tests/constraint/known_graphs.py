@@ -62,6 +62,13 @@ def model_of(edges: Iterable[Edge], nodes: Iterable[str]) -> CausalModel:
     return CausalModel.from_edges(" ".join(f"{x}{arrows[kind]}{y}" for x, y, kind in sorted(edges)), nodes)
 
 
+def dag_of(model: CausalModel) -> nx.DiGraph:
+    """Return the network for networkx."""
+    graph = nx.DiGraph([(parent, node) for node, parents in model.parents.items() for parent in parents])
+    graph.add_nodes_from(model.parents)
+    return graph
+
+
 def acyclic(edges: Iterable[Edge]) -> bool:
     """Return whether the directed edges form no cycle."""
     return nx.is_directed_acyclic_graph(nx.DiGraph([(x, y) for x, y, kind in edges if kind == "directed"]))

@@ -4,11 +4,7 @@ from itertools import combinations
 
 import networkx as nx
 
-
-def dag_of(model):
-    graph = nx.DiGraph([(parent, node) for node, parents in model.parents.items() for parent in parents])
-    graph.add_nodes_from(model.parents)
-    return graph
+from tests.constraint.known_graphs import dag_of
 
 
 def all_subsets(names):

@@ -12,9 +12,8 @@ from cchains_core.constraint.oracle import Oracle
 from cchains_core.constraint.sampling import Simulation, sample, sample_experiments, with_binary_tables
 from cchains_core.constraint.study import intervene
 from cchains_core.errors import InputError
-from tests.constraint.known_graphs import named_model, random_models
+from tests.constraint.known_graphs import dag_of, named_model, random_models
 from tests.constraint.lab_tables import knockdown_table, lab_table
-from tests.constraint.plain_causal import dag_of
 
 CONFOUNDED = {("A", "X"): 1, ("W", "X"): 1, ("W", "Y"): 1, ("X", "Y"): 0.5}
 

@@ -9,8 +9,8 @@ from cchains_core.constraint.oracle import Oracle
 from cchains_core.constraint.pair_table import PAIR_MODELS, pair_model, pair_tests
 from cchains_core.constraint.sampling import Simulation
 from cchains_core.errors import InputError
-from tests.constraint.known_graphs import random_models
-from tests.constraint.plain_causal import dag_of, probe_is_independent
+from tests.constraint.known_graphs import dag_of, random_models
+from tests.constraint.plain_causal import probe_is_independent
 
 TABLE_1 = {"a": "IIII", "bcd": "DIID", "efg": "IDDI", "h": "IDID", "i": "DDID", "j": "IDDD"}
 TABLE_2 = [

@@ -50,6 +50,19 @@ def test_two_variables_that_follow_each_other_closely_both_stay_downstream():
     assert (unaccounted(findings), findings.conflicts) == ([], {})
 
 
+def test_chance_responses_among_many_variables_seldom_add_an_edge():
+    noise = {f"G{number}": 1 for number in range(40)}
+    findings = intervene(lab_table({}, dict.fromkeys(list(noise)[:20], -3), 0, noise=noise))
+    assert sum(edge.kind == "directed" for edge in findings.having("present")) <= 2
+    assert unaccounted(findings) == []
+
+
+def test_a_shift_of_the_whole_batch_is_pointed_out():
+    table = lab_table({}, {"G0": -3}, 0, noise={f"G{number}": 0.5 for number in range(9)})
+    table.iloc[60:, :9] += 2
+    assert any("another batch" in note for note in intervene(table).notes)
+
+
 def test_feedback_is_shown_as_a_conflict():
     table = lab_table({("A", "B"): 1}, {"A": -3, "B": -3}, 0)
     table.loc[table.intervention == "B", "A"] -= 1

@@ -8,8 +8,8 @@ from cchains_core.constraint.model import CausalModel
 from cchains_core.constraint.oracle import Oracle
 from cchains_core.constraint.search import observe
 from cchains_core.errors import Cancelled, InputError
-from tests.constraint.known_graphs import all_projections, model_of, named_model, random_models
-from tests.constraint.plain_causal import compelled_arcs, dag_of, inseparable_pairs
+from tests.constraint.known_graphs import all_projections, dag_of, model_of, named_model, random_models
+from tests.constraint.plain_causal import compelled_arcs, inseparable_pairs
 
 # Spirtes, Glymour and Scheines's example: only a set with C, which neighbours neither, separates A from E.
 BEYOND_NEIGHBOURS = "A<->B D<->E B->E D->A C->B C->D F->B H->D F->C H->C"
