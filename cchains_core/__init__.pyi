@@ -27,6 +27,8 @@ from .constraint.search import observe as observe
 from .constraint.study import intervene as intervene
 from .errors import Cancelled as Cancelled
 from .errors import InputError as InputError
+from .figures.charts.patients import draw_survival as draw_survival
+from .figures.charts.strips import draw_oncoprint as draw_oncoprint
 from .figures.graphs.drawing import to_graphml as to_graphml
 from .figures.graphs.drawing import to_svg as to_svg
 from .figures.graphs.interactive import to_html as to_html
@@ -43,6 +45,8 @@ from .formats.exports.tables import write_table as write_table
 from .formats.reading import read_cohort as read_cohort
 from .formats.saved import open_analysis as open_analysis
 from .formats.saved import save_analysis as save_analysis
+from .interpretation.clinical import associations as associations
+from .interpretation.clinical import survival as survival
 from .interpretation.pathways import enrich as enrich
 from .interpretation.pathways import module_table as module_table
 from .method.discovery import discover as discover

@@ -1,9 +1,10 @@
-"""The gene list, the three PageRank rankings, counts of effects, and principal components."""
+"""The gene list, clinical associations, PageRank, counts of effects, and principal components."""
 
 import streamlit as st
 
 from cchains_core.analysis.rankings.pagerank import Ranking
 from pages.parts import ask
+from pages.parts.clinical import show_clinical
 from pages.parts.network import current_network
 from pages.parts.rankings.genes import show_genes
 from pages.parts.rankings.pca import show_pca
@@ -19,9 +20,11 @@ PAGERANKS: dict[str, Ranking] = {
 
 header("Rankings", "Which genes best mark the tumours, which start the most chains, and which end them.")
 network = current_network()
-with ask.tabs(["Genes", *PAGERANKS, "Reach", "Against PCA"], key="rankings") as tab:
+with ask.tabs(["Genes", "Clinical", *PAGERANKS, "Reach", "Against PCA"], key="rankings") as tab:
     if tab == "Genes":
         show_genes(network)
+    elif tab == "Clinical":
+        show_clinical(network)
     elif tab in PAGERANKS:
         show_pagerank(network, PAGERANKS[tab])
     elif tab == "Reach":

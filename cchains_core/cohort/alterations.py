@@ -258,9 +258,8 @@ def mutated_symbols(cohort: Cohort, gene: str) -> list[str]:
     """Return what the cohort's mutations call the gene that a user's text names."""
     if not (mutations := cohort.mutations):
         return []
-    genes, direction = genes_and_direction(cohort, gene)
-    bare = directed[1] if direction and (directed := _DIRECTED.fullmatch(gene)) else gene
-    names = [bare, *(cohort.symbols[row] or cohort.genes[row] for row in genes)]
+    genes = genes_and_direction(cohort, gene)[0]
+    names = [without_direction(gene), *(cohort.symbols[row] or cohort.genes[row] for row in genes)]
     return [mutations.genes[row] for row in next(filter(None, map(mutations.find, names)), [])]
 
 
@@ -315,6 +314,11 @@ def _why_no_mutation(alterations: Alterations, mutations: Mutations, gene: str) 
     least = f"{settings.min_altered:,}" if count / tumours >= settings.min_mutated else share
     seen = f"{gene} is mutated in {count:,} of the {tumours:,} tumours"
     return f"{seen}, and the filter asks for at least {least}."
+
+
+def without_direction(gene: str) -> str:
+    """Return a user's text without any ``:up``, ``:down`` or ``:mut``."""
+    return directed[1] if (directed := _DIRECTED.fullmatch(gene)) else gene
 
 
 def genes_and_direction(cohort: Cohort, gene: str) -> tuple[list[int], str]:

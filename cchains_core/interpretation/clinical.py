@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cchains_core.cohort.outcome import follow_up, one_for_each_patient, require_clinical
+from cchains_core.cohort.outcome import follow_up, one_for_each_patient, require_clinical, variable
 from cchains_core.errors import InputError
 from cchains_core.interpretation import group_tests
 from cchains_core.method.hypergeometric import false_discovery_rates
@@ -134,6 +134,13 @@ def survival(
     curves = {"at_risk": at_risk, "events": steps["sum"], "censored": steps["size"] - steps["sum"]}
     event_free = (1 - steps["sum"] / at_risk).groupby("altered").cumprod()
     return pd.DataFrame(curves | {"event_free": event_free}).reset_index()
+
+
+def patient_values(network: Network, gene: str | int, name: str) -> pd.DataFrame:
+    """Return whether each patient with a ``value`` of a variable is ``altered``."""
+    altered, columns = _patients(network, np.array([network.vertex_set.find(gene)]))
+    values = variable(network.alterations.cohort, name).iloc[columns]
+    return pd.DataFrame({"value": values, "altered": altered[0]}).dropna()
 
 
 def _patients(network: Network, vertices: NDArray[np.intp]) -> tuple[NDArray[np.bool_], NDArray[np.intp]]:

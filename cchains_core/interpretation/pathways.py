@@ -6,8 +6,9 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from cchains_core.cohort.alterations import genes_and_direction
+from cchains_core.cohort.alterations import without_direction
 from cchains_core.cohort.cohort import Cohort
+from cchains_core.cohort.gene_ids import find_genes
 from cchains_core.errors import InputError
 from cchains_core.formats.gmt import GeneSets, read_pathways
 from cchains_core.genes.catalogue import gene_facts
@@ -52,9 +53,7 @@ def enrich(
     else:
         alterations = require_network(data).alterations
         cohort, measured = alterations.cohort, alterations.in_subset & alterations.expressed
-    rows = np.array([row for gene in given for row in _rows(data, gene)], np.intp)
-    if given and not len(rows):
-        raise InputError(f"The data has no gene called {quoted(list(map(str, given)))}.")
+    rows = np.array(_rows(data, cohort, given), np.intp)
     background = Background(cohort, measured, None if pathways is None else read_pathways(pathways))
     table, listed = background.test([rows]).drop(columns="list"), background.genes_in(rows)
     names = np.array([cohort.symbols[row] or cohort.genes[row] for row in background.rows[listed]], object)
@@ -63,17 +62,22 @@ def enrich(
     return table.assign(genes=[", ".join(sorted(overlaps[n])) for n in table.index]).reset_index(drop=True)
 
 
-def _rows(data: Network | Cohort, gene: str | int) -> list[int]:
-    """Return the cohort's rows of a gene, or of the genes in a vertex."""
-    if isinstance(data, Cohort):
-        return genes_and_direction(data, str(gene))[0]
-    vertices = data.vertex_set
-    if isinstance(gene, str) and gene not in compress(vertices.names, vertices.is_module):
-        return genes_and_direction(data.alterations.cohort, gene)[0]
-    alterations, members = data.alterations, vertices.members[vertices.find(gene)]
-    mutated = (alterations.symbols[row] for row in members if alterations.directions[row] == "mut")
-    rows = [row for row in alterations.gene_rows[members] if row >= 0]
-    return rows + [row for symbol in mutated for row in _rows(data, symbol)]
+def _rows(data: Network | Cohort, cohort: Cohort, given: list[str | int]) -> list[int]:
+    """Return the cohort's rows of some genes, and of the genes in some vertices."""
+    rows, names = [], [str(gene) for gene in given]
+    if isinstance(data, Network):
+        vertices, alterations = data.vertex_set, data.alterations
+        modules = set(compress(vertices.names, vertices.is_module))
+        whole = [gene for gene in given if not isinstance(gene, str) or gene in modules]
+        members = [row for gene in whole for row in vertices.members[vertices.find(gene)]]
+        rows = [row for row in alterations.gene_rows[members].tolist() if row >= 0]
+        names = [gene for gene in given if isinstance(gene, str) and gene not in modules]
+        names += [alterations.symbols[row] for row in members if alterations.directions[row] == "mut"]
+    found = find_genes(cohort, [*names, *map(without_direction, names)])
+    rows += [row for name in names for row in found[name] or found[without_direction(name)]]
+    if not rows and given and len(names) == len(given) and isinstance(given[0], str):
+        raise InputError(f"The data has no gene called {quoted(names)}.")
+    return rows
 
 
 def module_table(network: Network, *, pathways: GeneSets | None = None) -> pd.DataFrame:

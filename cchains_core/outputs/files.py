@@ -16,6 +16,7 @@ from cchains_core.formats.exports.graphml import write_graphml
 from cchains_core.formats.exports.recipe import RECIPE, recipe, recipe_text
 from cchains_core.formats.exports.tables import TableFormat, write_table
 from cchains_core.formats.saved import SUFFIX, save_analysis
+from cchains_core.interpretation.clinical import associations
 from cchains_core.interpretation.pathways import module_table
 from cchains_core.method.exclusion import find_exclusions, reports_exclusions
 from cchains_core.method.graph import Graph
@@ -181,6 +182,13 @@ OUTPUTS = (
         "The alterations that tumours seldom have together",
         table(find_exclusions),
         applies=reports_exclusions,
+    ),
+    Output(
+        "associations",
+        "Associations",
+        "Each vertex against each clinical variable, and the outcome",
+        table(associations),
+        applies=lambda network: network.alterations.cohort.clinical is not None,
     ),
     Output("vertices", "Vertices", "Each vertex, with its genes, degrees and rankings", table(vertex_table)),
     Output("stages", "Stages", "The arcs after each stage", table(lambda network: network.stages)),

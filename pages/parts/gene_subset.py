@@ -6,6 +6,7 @@ import streamlit as st
 
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.cohort.gene_ids import find_genes
+from cchains_core.cohort.subsets import wanted_kinds
 from cchains_core.settings import Settings, Subset
 from cchains_core.wording import counted, quoted
 from pages.parts import ask
@@ -23,6 +24,9 @@ _AWAITED = "subset.awaits_list"  # a list was chosen, and all genes stay in forc
 
 def describe_subset(cohort: Cohort, settings: Settings) -> str:
     """Return the genes in force, in a few words."""
+    if settings.subset == "all" and (settings.protein_coding or not settings.sex_chromosomes):
+        wanted = int(wanted_kinds(cohort.genes, cohort.symbols, settings).sum())
+        return f"{wanted:,} of {counted(len(cohort.genes), 'gene')}"
     if settings.subset == "all":
         return f"All {counted(len(cohort.genes), 'gene')}"
     if settings.subset == "list":

@@ -6,8 +6,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from cchains_core import Cohort, InputError, discover, read_cohort
-from cchains_core.interpretation.clinical import associations, survival
+from cchains_core import Cohort, InputError, associations, discover, read_cohort, survival
 
 CBIOPORTAL = """#Patient Identifier\tAge\tStage\tStatus\tMonths\tNote
 #Identifier\tAge\tStage\tStatus\tMonths\tNote

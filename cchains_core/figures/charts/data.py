@@ -4,7 +4,18 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from cchains_core.figures.theme import ACCENT, DOWN, GROUP_COLOURS, NEUTRAL, UP, escape, faded, styled
+from cchains_core.figures.charts.annotation import add_key, add_strips
+from cchains_core.figures.theme import (
+    ACCENT,
+    DOWN,
+    GROUP_COLOURS,
+    MUTATED,
+    NEUTRAL,
+    UP,
+    escape,
+    faded,
+    styled,
+)
 from cchains_core.method.vertices import VertexSet
 from cchains_core.settings import Settings
 
@@ -103,48 +114,52 @@ def burden_chart(burden: pd.DataFrame) -> go.Figure:
     return styled(figure, x="Samples, by group and number of alterations", y="Genes altered")
 
 
-def matrix_chart(vertices: VertexSet, excerpt: pd.DataFrame) -> go.Figure:
-    """Draw a `matrix_excerpt` as a heat map, under a bar that shows each sample's group."""
+def matrix_chart(vertices: VertexSet, excerpt: pd.DataFrame, strips: pd.DataFrame | None = None) -> go.Figure:
+    """Draw a `matrix_excerpt` as a heat map, under strips of each sample's group and of further facts."""
     alterations, (n_rows, n_columns) = vertices.alterations, excerpt.shape
-    samples = np.array([escape(sample) for sample in alterations.samples])[excerpt.columns].tolist()
+    samples = pd.Index(alterations.samples)[excerpt.columns]
     labels = [f"{escape(vertices.labels[v])} ({vertices.counts[v]:,})" for v in excerpt.index]
+    names = [escape(sample) for sample in samples]
     keys = (
         {"Altered": ACCENT} if alterations.cohort.binary else {"Over-expressed": UP, "Under-expressed": DOWN}
     )
-    gap = 1 if max(excerpt.shape) <= _LABELLED else 0
-    figure = go.Figure()
+    colours = [DOWN, faded(NEUTRAL, 0.1), next(iter(keys.values())), MUTATED]
+    mutated = vertices.is_mutation[excerpt.index]
+    if mutated.any():
+        keys = (keys if not mutated.all() else {}) | {"Mutated": MUTATED}
+    gap, step = (
+        int(max(excerpt.shape) <= _LABELLED),
+        min(1, 20 / n_rows),
+    )  # many rows are thinner than a strip
+    figure, places = go.Figure(), (np.arange(n_rows) + 0.5) * step - 0.5
     figure.add_heatmap(
-        z=excerpt.to_numpy(),
-        x=samples,
-        # Labels may repeat, and plotly would draw equal ones on the same row.
-        y=[label + "\u200b" * labels[:row].count(label) for row, label in enumerate(labels)],
+        z=excerpt.to_numpy() * (1 + mutated[:, None]).astype(np.int8),
+        y=places,
+        text=[[f"{label}<br>{name}" for name in (names if gap else [""] * n_columns)] for label in labels],
+        hoverinfo="text",
         zmin=-1,
-        zmax=1,
-        colorscale=[DOWN, faded(NEUTRAL, 0.1), next(iter(keys.values()))],
+        zmax=2,
+        colorscale=colours,
         showscale=False,
         xgap=gap,
         ygap=gap,
-        hovertemplate="%{y}<br>%{x}<extra></extra>",
     )
-    groups = np.array(alterations.cohort.groups)[alterations.columns[excerpt.columns]]
-    bars, names = [], []
-    for group in ("normal", "tumour"):
-        if len(places := np.flatnonzero(groups == group)):
-            left, right = places[0] / n_columns, (places[-1] + 1) / n_columns
-            paper = {"xref": "paper", "yref": "paper"}
-            fill = {"fillcolor": GROUP_COLOURS[group], "line_width": 0}
-            bars.append({"x0": left, "x1": right, "y0": 1.008, "y1": 1.025, **paper, **fill})
-            label = {"text": group, "xanchor": "center", "yanchor": "bottom", "showarrow": False}
-            names.append({"x": (left + right) / 2, "y": 1.025, **paper, **label})
     for name, colour in keys.items():
-        marker = {"color": colour, "symbol": "square", "size": 11}
-        figure.add_scatter(x=[None], y=[None], mode="markers", name=name, marker=marker, showlegend=True)
-    figure.update_xaxes(type="category", showticklabels=n_columns <= _LABELLED, showgrid=False)
-    figure.update_yaxes(
-        type="category", showticklabels=n_rows <= _LABELLED, showgrid=False, autorange="reversed"
-    )
-    styled(figure, height=min(480, 160 + 28 * n_rows), x="Samples", y="Vertices, commonest at the top")
-    return figure.update_layout(shapes=bars, annotations=names, legend_y=1.09)
+        add_key(figure, name, colour)
+    facts = pd.DataFrame(index=samples) if strips is None else strips.reindex(samples)
+    if any(alterations.cohort.groups):
+        groups = np.where(alterations.tumour[excerpt.columns], "tumour", "normal")
+        facts = pd.concat([pd.Series(groups, samples, name="Group"), facts], axis=1)
+    first, named = -0.2 - facts.shape[1], n_rows <= _LABELLED
+    ticks = [*(first + np.arange(facts.shape[1])), *(places if named else ())]
+    texts = [*add_strips(figure, facts, first), *(labels if named else ())]
+    figure.update_yaxes(tickvals=ticks, ticktext=texts, range=[n_rows * step - 0.5, first - 0.5])
+    shown = names if n_columns <= _LABELLED else []
+    figure.update_xaxes(tickvals=list(range(len(shown))), ticktext=shown, range=[-0.5, n_columns - 0.5])
+    for update in (figure.update_xaxes, figure.update_yaxes):
+        update(showgrid=False, zeroline=False)
+    height = min(480, 160 + 28 * n_rows) + 20 * facts.shape[1]
+    return styled(figure, height=height, x="Samples", y="Vertices, commonest at the top")
 
 
 def _altered_sides(settings: Settings) -> list[tuple[int, str, str]]:

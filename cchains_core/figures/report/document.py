@@ -73,7 +73,7 @@ def report_html(
             if network.settings.modules
             else f"The map repeats the method on modules, with {source}. {modules_sentence(modules)}"
         )
-    parts = [*leading, sections.gene_section(network), *further]
+    parts = [*leading, sections.gene_section(network), *_patient_sections(network, modules, view), *further]
     plain = plain_chance(network)
     burden = burden_chance(network, progress=progress)
     methods = [methods_paragraph(network, plain, burden, shown), mapping, *(part.method for part in parts)]
@@ -143,11 +143,23 @@ def write_pictures(
     modules, parts = _or_why_not(module_network, network, progress), _further_sections(include)
     if isinstance(modules, Network):
         parts += sections.module_sections(modules, None)
+    parts += _patient_sections(network, modules, view)
     pictures = {name: picture for part in parts for name, picture in part.pictures.items()}
     with zipfile.ZipFile(file, "w") as archive:
         for name, picture in (pictures | {"subgraph": draw_subgraph(subgraph(network, **view))}).items():
             for form in ("png", "pdf", "svg"):
                 archive.writestr(zipfile.ZipInfo(f"{name}.{form}"), picture_bytes(picture, form))
+
+
+def _patient_sections(
+    network: Network, modules: Network | InputError, view: dict[str, Any]
+) -> list[sections.Section]:
+    """Clinical variables are tested against the modules, where there are any."""
+    tested = modules if isinstance(modules, Network) and modules.vertex_set.is_module.any() else network
+    found = (
+        network.vertex_set.search(gene) if isinstance(gene, str) else [gene] for gene in view.get("draw", ())
+    )
+    return list(sections.patient_sections(network, tested, [vertex for some in found for vertex in some]))
 
 
 def _further_sections(include: Sequence[Further]) -> list[sections.Section]:

@@ -8,6 +8,7 @@ from cchains_core.analysis.tracing.subgraph import Subgraph
 from cchains_core.cohort.alterations import Alterations
 from cchains_core.cohort.bounds import Bounds
 from cchains_core.cohort.gene_ids import find_genes
+from cchains_core.cohort.mutations import HYPERMUTATED_FOLD, HYPERMUTATED_GENES
 from cchains_core.method.modules import LEAST_ROWS
 from cchains_core.method.network import Network
 from cchains_core.wording import counted
@@ -61,6 +62,10 @@ def _data(alterations: Alterations) -> Iterator[str]:
         samples = f"{used.count('tumour'):,} tumour and {counted(used.count('normal'), 'normal sample')}"
     if left_out := len(cohort.samples) - len(used):
         samples += f", after leaving out {counted(left_out, 'sample')}"
+    if cohort.mutations and cohort.mutations.alone:
+        tumours = counted(len(used), "tumour")
+        yield f"The data were somatic mutations of {counted(len(cohort.genes), 'gene')} in {tumours}."
+        return
     if cohort.binary:
         yield f"The data were binary alterations of {counted(len(cohort.genes), 'gene')} in {samples}."
         return
@@ -88,6 +93,18 @@ def _matrix(alterations: Alterations) -> Iterator[str]:
                 f"Genes that reached an expression of {settings.min_expression:g} neither in a tenth of the "
                 "tumours nor in half of the normal samples were left out."
             )
+    if settings.protein_coding:
+        yield "Only protein-coding genes were used."
+    if not settings.sex_chromosomes:
+        yield "Genes on the X and Y chromosomes were left out."
+    if cohort.mutations:
+        yield (
+            f"Each gene with a non-silent mutation in at least {100 * settings.min_mutated:g}% of the "
+            f"tumours gave a row of mutations ({counted(len(alterations.mutation_rows), 'row')})."
+        )
+        if cohort.mutations.alone:
+            return
+        yield "Tumours that were not sequenced were left out."
     size = int(alterations.in_subset.sum())
     if settings.subset == "list":
         absent = sum(not rows for rows in find_genes(cohort, settings.genes).values())
@@ -113,7 +130,8 @@ def _matrix(alterations: Alterations) -> Iterator[str]:
         )
     if rare or settings.min_altered:
         rows = counted(len(alterations.ids) - alterations.has_cancer, "row")
-        yield f"Rows altered in {' or in '.join(rare) or 'no sample'} were dropped, leaving {rows}."
+        kind = "Other rows" if cohort.mutations else "Rows"
+        yield f"{kind} altered in {' or in '.join(rare) or 'no sample'} were dropped, leaving {rows}."
     if alterations.has_cancer:
         yield "A row for the cancer state (1 in tumours, 0 in normal samples) was added."
 
@@ -143,6 +161,13 @@ def _building(network: Network) -> Iterator[str]:
             yield (
                 "An arc at the cancer vertex instead needed a one-sided Fisher p-value below "
                 f"{1 - confidence:.3g} divided by the number of vertices."
+            )
+        if vertices.is_mutation.any():
+            level = f"{100 * network.rule.for_mutations.confidence:g}%"
+            yield (
+                f"A pair with a mutation was tested at {level}, and also without the tumours that had over "
+                f"{HYPERMUTATED_FOLD} times the median number of mutated genes "
+                f"(and at least {HYPERMUTATED_GENES})."
             )
     yield f"This built {counted(built.n_arcs, 'arc')} and {counted(built.n_undirected, 'undirected edge')}."
 

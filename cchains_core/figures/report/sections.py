@@ -1,8 +1,9 @@
 """The report's results, each as a section of words, pictures and a table."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -10,12 +11,16 @@ from cchains_core.analysis.chains.finding import Chains
 from cchains_core.analysis.panels.validation import Panels
 from cchains_core.analysis.rankings.genes import gene_table
 from cchains_core.figures.chains import draw_chains
+from cchains_core.figures.charts.annotation import usual_strips
 from cchains_core.figures.charts.panels import validation_chart
+from cchains_core.figures.charts.patients import association_chart
 from cchains_core.figures.charts.stability import support_chart
+from cchains_core.figures.charts.strips import MOST_ROWS, draw_oncoprint
 from cchains_core.figures.graphs.drawing import Drawing
 from cchains_core.figures.overview.heat_map import module_heat_map
 from cchains_core.figures.overview.module_map import draw_module_map, leading_modules
 from cchains_core.figures.overview.summary import GENES_MEANING, has_map, map_words
+from cchains_core.interpretation.clinical import associations
 from cchains_core.interpretation.pathways import module_table
 from cchains_core.method.network import Network
 from cchains_core.sensitivity.replication.halves import MEASURES, Replication
@@ -43,7 +48,8 @@ def module_sections(modules: Network, replication: Replication | None) -> Iterat
     words = f"{map_words(modules)} {replication.sentence}" if replication and mapped else map_words(modules)
     yield Section("The map", words, {"map": draw_module_map(modules)} if mapped else {})
     table = module_table(modules)
-    shown = leading_modules(table, _ROWS)
+    shown, own = leading_modules(table, _ROWS), modules.alterations.cohort.pathways
+    sets = f"the gene sets of {own.sources[0]}" if own else "Hallmark and Reactome sets (MSigDB 7.5.1)"
     columns = {
         "module": ("Module", "{}"),
         "direction": ("Direction", "{}"),
@@ -57,9 +63,9 @@ def module_sections(modules: Network, replication: Replication | None) -> Iterat
     yield Section(
         "Modules",
         f"The table has {len(shown):,} of the {counted(len(table), 'module')}: the largest and commonest.",
-        {"heat-map": module_heat_map(modules, modules.alterations.cohort.clinical)},
+        {"heat-map": module_heat_map(modules, usual_strips(modules.alterations.cohort))},
         _formatted(shown, columns),
-        "Modules were named by the over-representation of pathways among the genes measured (one-sided "
+        f"Modules were named by the over-representation of {sets} among the genes measured (one-sided "
         "Fisher test, Benjamini-Hochberg correction).",
     )
 
@@ -76,9 +82,54 @@ def gene_section(network: Network) -> Section:
         "normal_share": ("Normals", _SHARE),
         "log2_fold_change": ("log2 fold change", "{:+.1f}"),
         "fdr": ("False-discovery rate", _P),
+        "cancer_gene": ("Known cancer gene", "{}"),
     }
     words = f"{GENES_MEANING[network.alterations.has_cancer]} {len(shown):,} of {len(genes):,} shown."
     return Section("Top genes", words, table=_formatted(shown, columns))
+
+
+def patient_sections(network: Network, modules: Network, drawn: Sequence[int] = ()) -> Iterator[Section]:
+    """Yield the oncoprint if there are mutations, and the clinical associations of `modules`, if any.
+
+    The oncoprint has the vertices that the user asked to have `drawn`, or else the usual ones.
+    """
+    cohort = network.alterations.cohort
+    if cohort.mutations:
+        picture = draw_oncoprint(network, drawn[:MOST_ROWS] if len(drawn) else None)
+        yield Section("Oncoprint", "Each column is a tumour.", {"oncoprint": picture})
+    if cohort.clinical is None or (found := associations(modules)).empty:
+        return
+    clear = found[found.q < 0.05]
+    # The best of each variable come first, so that one variable does not fill the table.
+    shown = (
+        clear.iloc[np.argsort(clear.groupby("variable").cumcount(), kind="stable")].head(_ROWS).sort_index()
+    )
+    drawn_rows = {"association": shown[shown.test != "log-rank"], "survival": found[found.test == "log-rank"]}
+    columns = {
+        "label": ("Alteration", "{}"),
+        "variable": ("Variable", "{}"),
+        "level": ("Category or event", "{}"),
+        "in_altered": ("If altered", "{:.2f}"),
+        "in_others": ("If not", "{:.2f}"),
+        "patients": ("Patients", _COUNT),
+        "q": ("q", _P),
+    }
+    words = f"Of {counted(len(found), 'test')} against clinical variables, {len(clear):,} have q below 0.05."
+    if len(clear):
+        words += (
+            " The table has the best for each variable, with the mean of a number, the share in a category, "
+            "or the events seen for each one expected."
+        )
+    if len(outcomes := drawn_rows["survival"]):
+        words += f" The curves are those of the best log-rank test, whose q is {outcomes.q.iloc[0]:.2g}."
+    yield Section(
+        "Clinical variables",
+        words,
+        {name: association_chart(modules, rows.iloc[0]) for name, rows in drawn_rows.items() if len(rows)},
+        _formatted(shown, columns) if len(clear) else None,
+        "With one tumour for each patient, alterations were tested against clinical variables by the "
+        "Mann-Whitney, Fisher and log-rank tests, with the Benjamini-Hochberg correction over all tests.",
+    )
 
 
 def replication_section(replication: Replication) -> Section:

@@ -17,6 +17,7 @@ from cchains_core.method.vertices import VertexSet
 from cchains_core.wording import counted
 from pages.parts import ask
 from pages.parts.background import background, cached
+from pages.parts.clinical import ask_for_strips
 from pages.parts.gene_picker import gene_picker
 from pages.parts.state import session
 from pages.parts.tables import table
@@ -62,6 +63,9 @@ def show_gene_profile(vertices: VertexSet) -> None:
         if gene in vertices.of_id
         else cohort.genes.index(gene)
     )
+    if gene.endswith(":mut") and row < 0:
+        st.info("A mutation has no fold change. The Inspector's oncoprint shows the tumours that have it.")
+        return
     if row < 0:
         st.info("Cancer is no gene: it is 1 in every tumour and 0 in every normal sample.")
         return
@@ -74,7 +78,8 @@ def show_gene_profile(vertices: VertexSet) -> None:
 def show_heat_map(vertices: VertexSet) -> None:
     """Show the 0/1 matrix as a heat map."""
     excerpt = cached("excerpt", vertices, partial(matrix_excerpt, vertices))
-    chart(matrix_chart(vertices, excerpt), key="matrix", alt="Which vertex is altered in which sample")
+    figure = matrix_chart(vertices, excerpt, ask_for_strips("data"))
+    chart(figure, key="matrix", alt="Which vertex is altered in which sample")
     rows, columns = excerpt.shape
     spacing = ", evenly spaced" * (excerpt.shape != (len(vertices), vertices.n_samples))
     st.caption(

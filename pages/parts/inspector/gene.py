@@ -8,8 +8,10 @@ from cchains_core.analysis.rankings.pagerank import pageranks, ranks
 from cchains_core.method.explanation import explain
 from cchains_core.method.network import Network
 from cchains_core.sensitivity.null_models.significance import Significance
+from pages.parts.clinical import show_associations
 from pages.parts.columns import arc_columns, arc_table, current_significance
 from pages.parts.inspector.evidence import show_strips, show_verdict
+from pages.parts.pathways import offer_pathways
 from pages.parts.state import page_path, session
 from pages.parts.tables import table
 from pages.parts.widgets import plain
@@ -37,6 +39,11 @@ def show_gene(network: Network, gene: str) -> None:
     shuffled = current_significance(network)
     _arcs(found.network, "causes", network.graph.parents(vertex), vertex, shuffled)
     _arcs(found.network, "effects", vertex, network.graph.children(vertex), shuffled)
+    if len(effects := network.graph.children(vertex)) > 1:
+        offer_pathways(network, effects.tolist(), "its direct effects", key="effects")
+    if network.alterations.cohort.clinical is not None and vertex != vertices.cancer:
+        st.markdown("**In the patients**")
+        show_associations(network, vertex, key="gene")
 
 
 def show_members(network: Network, vertex: int) -> None:

@@ -11,6 +11,7 @@ from cchains_core.method.vertices import VertexSet
 from pages.parts import ask
 from pages.parts.background import background, cached
 from pages.parts.cache import Job
+from pages.parts.clinical import ask_for_strips
 from pages.parts.graph_view import as_dragged, drawing_downloads, offer_exclusions, show_drawing
 from pages.parts.overview.findings import replication_run, share_column
 from pages.parts.overview.one_module import MAP, OPENED, show_module
@@ -60,7 +61,9 @@ def show_modules(vertices: VertexSet) -> None:
         opened = _ask_for_module(modules)
 
     st.subheader("Modules by samples", anchor=False)
-    heat_map = cached("heat map", modules, lambda: module_heat_map(modules, session().cohort.clinical))
+    strips = ask_for_strips("overview")
+    names = () if strips is None else tuple(strips)
+    heat_map = cached("heat map", (modules, names), lambda: module_heat_map(modules, strips))
     chart(heat_map, key="modules-by-samples", alt="The share of each module's genes altered in each sample")
     with st.expander("All modules"):
         table(

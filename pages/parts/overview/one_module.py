@@ -3,22 +3,17 @@
 import streamlit as st
 
 from cchains_core.analysis.rankings.genes import gene_table
-from cchains_core.interpretation.pathways import enrich, module_table
+from cchains_core.interpretation.pathways import module_table
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import VertexSet
+from pages.parts.clinical import show_associations
 from pages.parts.overview.findings import GENE_COLUMNS
+from pages.parts.pathways import show_pathways
 from pages.parts.state import inspect, page_path, session
 from pages.parts.tables import table
 from pages.parts.widgets import plain
 
 MAP, OPENED = "overview.map", "overview.module"
-_PATHWAYS = {
-    "pathway": st.column_config.TextColumn("Pathway", width=260),
-    "overlap": "Overlap",
-    "q": st.column_config.NumberColumn("q", format="%.1e", help="The false-discovery rate."),
-    "source": "Source",
-    "genes": "Genes",
-}
 _PAGES = {
     "data": "Data",
     "threshold": "Threshold",
@@ -72,14 +67,8 @@ def _describe(modules: Network, in_force: VertexSet, name: str) -> None:
         columns = {key: GENE_COLUMNS[key] for key in GENE_COLUMNS if key not in ("rank", "direction")}
         table(genes, f"{name}-genes", columns=columns, only=True, height=300, alt="The module's genes")
     with right:
-        table(
-            enrich(modules, name),
-            f"{name}-pathways",
-            columns=_PATHWAYS,
-            only=True,
-            height=300,
-            alt="The module's pathways",
-        )
+        show_pathways(modules, [name], key=name, height=300)
+    show_associations(modules, vertex, key="module")
 
 
 def _go(page: str, vertex: str, gene: str) -> None:

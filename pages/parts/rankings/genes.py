@@ -8,6 +8,7 @@ from cchains_core.figures.charts.rankings import gene_chart
 from cchains_core.method.fates import FATE_NAMES
 from cchains_core.method.network import Network
 from pages.parts.background import cached
+from pages.parts.pathways import PATHWAY_TOP, offer_pathways
 from pages.parts.rankings.search import ask_for_query, explain_no_match, matching_rows
 from pages.parts.sensitivity.results import show_how_much_returns
 from pages.parts.tables import table
@@ -70,3 +71,5 @@ def show_genes(network: Network) -> None:
         opens=("alteration",),
         alt="The genes, best first",
     )
+    top = listed.head(PATHWAY_TOP)
+    offer_pathways(network, top.gene, f"the top {len(top):,}", key="genes")

@@ -14,6 +14,7 @@ from pages.parts import ask
 from pages.parts.background import background, cached
 from pages.parts.columns import count_column, vertex_columns
 from pages.parts.gene_picker import say_if_merged
+from pages.parts.pathways import PATHWAY_TOP, offer_pathways
 from pages.parts.rankings.search import ask_for_query, explain_no_match, matching_rows
 from pages.parts.sensitivity.results import show_how_much_returns
 from pages.parts.tables import LongTable, table
@@ -31,6 +32,7 @@ _HEADINGS = {
     "score": st.column_config.NumberColumn("Score", format="%.4g"),
     "reach": count_column("Reach", "The vertices that it has a path to."),
     "cuts_off": count_column("Cuts off", "The vertices that lose every path to cancer without it."),
+    "cancer_gene": "Known cancer gene",
     "driver_rank": count_column("Driver rank"),
 }
 _CHARTED = 15
@@ -87,7 +89,10 @@ def _show(network: Network, ranked: pd.DataFrame, by: str, meaning: str, name: s
         _warn_of_single_samples(network, top)
 
     def first(count: int) -> pd.DataFrame:
-        return rows.head(count).assign(members=[_members(network, vertex) for vertex in rows.index[:count]])
+        head = rows.head(count).assign(members=[_members(network, vertex) for vertex in rows.index[:count]])
+        known = network.alterations.facts.cancer_gene.to_numpy()[network.vertex_set.naming_rows]
+        marks = np.where(vertices.is_module, "", known)
+        return head.assign(cancer_gene=marks[head.index]) if (marks != "").any() else head
 
     table(
         LongTable(first, len(rows), (network, name, query, hidden)),
@@ -97,6 +102,9 @@ def _show(network: Network, ranked: pd.DataFrame, by: str, meaning: str, name: s
         columns=vertex_columns(network) | _HEADINGS,
         alt="The ranked vertices",
     )
+    # The top of a ranking is at most a tenth of it, or it would be no selection.
+    best = rows.index[: min(PATHWAY_TOP, -(-len(ranked) // 10))].tolist()
+    offer_pathways(network, best, f"the top {len(best):,}", key="ranking")
 
 
 def _searched(network: Network, ranked: pd.DataFrame, query: str) -> tuple[Network, pd.DataFrame]:

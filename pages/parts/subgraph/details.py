@@ -18,6 +18,7 @@ from pages.parts.columns import (
     current_significance,
     vertex_columns,
 )
+from pages.parts.pathways import show_pathways
 from pages.parts.sensitivity.results import finished_bootstrap
 from pages.parts.state import inspect, session
 from pages.parts.tables import table
@@ -62,8 +63,11 @@ def explain_empty(subgraph: Subgraph) -> None:
 
 
 def show_tables(network: Network, subgraph: Subgraph, drawing: Drawing) -> None:
-    """List every vertex of the subgraph, or the arcs in the picture."""
-    with ask.tabs(["All its vertices", "Arcs in the picture"], key="subgraph") as tab:
+    """List every vertex of the subgraph, the arcs in the picture, or its pathways."""
+    with ask.tabs(["All its vertices", "Arcs in the picture", "Pathways"], key="subgraph") as tab:
+        if tab == "Pathways":
+            show_pathways(network, subgraph.to_frame().index.tolist(), key="subgraph")
+            return
         if tab == "All its vertices":
             relatives = "children" if subgraph.options.side == "causes" else "parents"
             headings = {
