@@ -10,7 +10,7 @@ import click
 from cchains_core.cli.output import progress_bar
 from cchains_core.cohort.cohort import SCALES, Cohort
 from cchains_core.cohort.gene_ids import find_genes
-from cchains_core.cohort.scale import UNITS
+from cchains_core.cohort.units import UNITS
 from cchains_core.formats.expression.gct import CLS_READERS
 from cchains_core.formats.expression.orientation import ORIENTATIONS
 from cchains_core.formats.expression.reading_options import DataOptions

@@ -1,14 +1,13 @@
 """Settling the scale of expression values, and bringing them to linear values that compare between samples.
 
-The scale is two questions: the transform (none, or a log; see `logs`) and the unit (counts, or normalised).
+The scale is two questions: the transform (see `logs`) and the unit (see `units`).
 Each file answers them on its own.
 """
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, compress
-from typing import Literal, get_args
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,12 +15,7 @@ from numpy.typing import NDArray
 from cchains_core.cohort.cohort import SCALES, Scale
 from cchains_core.cohort.depth import (
     Values,
-    equal_quartiles,
-    equal_totals,
-    finer_than_reads,
     some_rows,
-    uneven_depths,
-    whole_reads,
 )
 from cchains_core.cohort.logs import (
     BASES,
@@ -35,14 +29,12 @@ from cchains_core.cohort.logs import (
 )
 from cchains_core.cohort.notes import Note
 from cchains_core.cohort.questions import Question
+from cchains_core.cohort.units import Unit, mostly_whole, unit_shown, whole_numbers_unit
 from cchains_core.errors import InputError
 from cchains_core.wording import counted, quoted
 
-Unit = Literal["counts", "normalised"]
-UNITS: tuple[Unit, ...] = get_args(Unit)
-
+_IMPLIED_UNITS: dict[Scale | None, Unit] = {"counts": "counts", "linear": "normalised"}
 _NAMES = {"counts": "raw counts", "binary": "0/1", "ln": "natural logs"}
-_UNIT_REMEDY = "give --unit counts to correct for depth, or --unit normalised to take the values as they are"
 
 
 @dataclass(frozen=True)
@@ -53,6 +45,11 @@ class Stated:
     unit: Unit | None = None
     log_offset: float | None = None
     floor: float | None = None
+
+    @property
+    def implied_unit(self) -> Unit | None:
+        """The unit, which the scales "counts" and "linear" imply unless it is given."""
+        return self.unit or _IMPLIED_UNITS.get(self.scale)
 
 
 @dataclass(frozen=True)
@@ -113,15 +110,15 @@ def _read_scale(file: FileValues, stated: Stated, unit: Unit | None) -> FileScal
         if low < 0 and stated.floor is None:
             cause = f"{file.cell(low)}, but {_NAMES.get(scale, scale)} expression cannot be negative"
             raise Question(cause, "give --floor X to raise lower values to X, or another --scale", "floor")
-        if not (stated.scale or stated.unit) and _mostly_whole(file):
-            return FileScale(scale, None, _whole_numbers_unit(file))
-        return FileScale(scale, None, "counts" if scale == "counts" else unit or _unit_shown(file, None))
+        if not (stated.scale or stated.unit) and mostly_whole(file):
+            return FileScale(scale, None, whole_numbers_unit(file))
+        return FileScale(scale, None, "counts" if scale == "counts" else unit or unit_shown(file, None))
     if high > largest(scale):
         raise InputError(f"{file.cell(high)}, too large for a {scale} value; choose another scale (--scale).")
     log = find_log(file, scale, stated.log_offset)
     if BASES[scale] ** low < log.offset * 0.99 and log.silent != low:
         raise InputError(f"{file.cell(low)}, below what {log} can be; lower the offset (--log-offset).")
-    return FileScale(scale, log, unit or _unit_shown(file, log))
+    return FileScale(scale, log, unit or unit_shown(file, log))
 
 
 def _judge_scale(file: FileValues) -> Scale:
@@ -132,7 +129,7 @@ def _judge_scale(file: FileValues) -> Scale:
     if high > MAX_LOG2:
         _ask_about_strays(file)
         return "linear"
-    if _mostly_whole(file):
+    if mostly_whole(file):
         guess = "counts"
     elif proven := proven_scale(file):
         return proven
@@ -151,48 +148,13 @@ def _judge_scale(file: FileValues) -> Scale:
 def _ask_about_strays(file: FileValues) -> None:
     """Ask about a few columns that alone keep the rest from being logs, as one of gene lengths would."""
     large, small = (file.used & test for test in (file.highs > 10 * MAX_LOG2, file.highs < MAX_LOG2))
-    if len(file.genes) >= 50 and 0 < large.sum() < small.sum() and not _mostly_whole(file):
+    if len(file.genes) >= 50 and 0 < large.sum() < small.sum() and not mostly_whole(file):
         names = list(compress(file.samples, large))
         cause = (
             f"In {file.name}, {quoted(names)} may not be a sample: it reaches {file.high:g}, where most "
             f"columns stay below {file.highs[small].max():.3g}"
         )
         raise Question(cause, "leave it out with --drop, or give --scale linear", "drop", names)
-
-
-def _mostly_whole(file: FileValues) -> bool:
-    positive = file.some[file.some > 0]
-    return file.low >= 0 and 2 * int((positive == positive.round()).sum()) > len(positive)
-
-
-def _whole_numbers_unit(file: FileValues) -> Unit:
-    """Return "counts", but ask if the values could be estimates of counts, or rounded from another unit."""
-    totals = file.few_columns.sum(axis=0)
-    # Rounded TPM adds up to a million, and rounded FPKM to less than any library of a whole genome.
-    rounded = (np.abs(totals / 1e6 - 1) < 0.02).all() or (len(file.genes) >= 10_000 and totals.max() < 1e6)
-    rounded |= file.from_an_array
-    wide = file.low < 10 and file.high > 1000 and len(file.genes) >= 100
-    if wide and not rounded and (file.some == file.some.round()).all():
-        return "counts"
-    cause = f"The values of {file.name} are mostly whole, so they could be counts, or normalised and rounded"
-    raise Question(cause, _UNIT_REMEDY, "unit", UNITS, "normalised" if rounded else "counts")
-
-
-def _unit_shown(file: FileValues, log: Log | None) -> Unit | None:
-    some, columns = file.some.copy(), file.few_columns.copy()
-    if log:
-        log.undo(some)
-        log.undo(columns)
-    counts = log and whole_reads(some) and (file.some != file.some.round()).any()
-    background_removed = not log and file.low < 0
-    if (
-        file.from_an_array
-        or background_removed
-        or equal_totals(columns)
-        or (not counts and equal_quartiles(columns))
-    ):
-        return "normalised"
-    return "counts" if counts else None
 
 
 def make_linear(files: Sequence[FileValues], readings: Sequence[FileScale], stated: Stated) -> list[Note]:
@@ -215,75 +177,10 @@ def make_linear(files: Sequence[FileValues], readings: Sequence[FileScale], stat
 def misfit_samples(file: FileValues, reading: FileScale, floor: float | None) -> NDArray[np.bool_]:
     """Return the samples, none of them in use, whose values cannot be on the file's scale."""
     if reading.scale == "binary":
-        return ~np.isin(file.values, (0, 1)).all(axis=0)
+        return np.isin(file.values, (0, 1), invert=True).sum(axis=0) > 0
     if reading.log:
         return file.highs > largest(reading.scale)
     return np.isinf(file.highs) | (file.lows < (0 if floor is None else -np.inf))
-
-
-def settle_unit(
-    values: Values, files: Sequence[FileValues], readings: Sequence[FileScale], stated: Stated
-) -> tuple[Unit, list[Note]]:
-    """Return the unit of the linear `values`, whose columns are those of the `files`, and any warning.
-
-    Where the user has said that the values are normalised and they do not look it, a warning takes the place
-    of the question.
-    """
-    told = stated.unit or {"counts": "counts", "linear": "normalised"}.get(stated.scale or "")
-    shown = {reading.unit: file.name for file, reading in zip(files, readings, strict=True)}
-    ask = True
-    if "counts" in shown and ("normalised" in shown or _holds_rates(files, readings)):
-        doubt = f"{shown['counts']} holds raw counts and {shown.get('normalised') or shown[None]} does not"
-        if not told:
-            raise InputError(f"{doubt}; bring the files to one unit.")
-    elif told == "counts" or (not told and shown.keys() == {"counts"}):
-        return "counts", []
-    elif "counts" in shown and not told:
-        doubt = f"{shown['counts']} holds raw counts, and {shown[None]} may not"
-    elif not (doubt := _files_apart(files)) and shown.keys() != {"normalised"}:
-        doubt, ask = _depths_apart(values, files)
-    if doubt and ask and not told:
-        raise Question(doubt, _UNIT_REMEDY, "unit", UNITS, "counts")
-    unit: Unit = "counts" if told == "counts" else "normalised"
-    return unit, [Note(f"{doubt}. The values were taken as {unit}.", warning=True)] if doubt else []
-
-
-def _holds_rates(files: Sequence[FileValues], readings: Sequence[FileScale]) -> bool:
-    unknown = (file for file, reading in zip(files, readings, strict=True) if not reading.unit)
-    return any(finer_than_reads(some_rows(file.values)) for file in unknown)
-
-
-def _files_apart(files: Sequence[FileValues]) -> str:
-    """Say so if three in four genes are higher in one file than in another, as FPKM and TPM would be."""
-    if len(files) < 2:
-        return ""
-    step = 1 + len(files[0].genes) // 2000
-    levels = [np.median(file.values[::step, file.used], axis=1) for file in files]
-    for pair in combinations(range(min(len(files), 50)), 2):
-        low, high = sorted(pair, key=lambda n: np.median(levels[n][levels[n] > 0].tolist() or 0))
-        if (both := (levels[low] > 0) & (levels[high] > 0)).sum() >= 10:
-            lower, middle = np.quantile(levels[high][both] / levels[low][both], [0.25, 0.5])
-            if lower > 1.1 and middle > 1.3:
-                return (
-                    f"The typical gene is {middle:.3g} times as high in {files[high].name} as in "
-                    f"{files[low].name}, so the files may be in different units"
-                )
-    return ""
-
-
-def _depths_apart(values: Values, files: Sequence[FileValues]) -> tuple[str, bool]:
-    """Say so if the samples differ in level, and whether that calls for a question."""
-    used = np.concatenate([file.used for file in files])
-    if not (uneven := uneven_depths(some_rows(values).compress(used, axis=1), values.sum(axis=0)[used])):
-        return "", False
-    samples = list(compress((sample for file in files for sample in file.samples), used))
-    highest, lowest = samples[uneven.factors.argmax()], samples[uneven.factors.argmin()]
-    times = f"{ratio:.2g}" if (ratio := uneven.factors.max() / uneven.factors.min()) < 99 else "over 100"
-    doubt = (
-        f"The typical gene is {times} times as high in {highest!r} as in {lowest!r}, "
-        "as it would be in counts from libraries of unequal size"
-    )
-    return doubt, uneven.likely
 
 
 def describe(reading: FileScale, unit: Unit | None, measure: str = "") -> str:

@@ -1,6 +1,5 @@
 """The one way in: from the files that users have to a cohort."""
 
-import io
 import os
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,7 +9,8 @@ import pandas as pd
 
 from cchains_core.cohort.cohort import Cohort, Scale
 from cchains_core.cohort.notes import Note
-from cchains_core.cohort.scale import Stated, Unit
+from cchains_core.cohort.scale import Stated
+from cchains_core.cohort.units import Unit
 from cchains_core.errors import InputError
 from cchains_core.formats import tcga
 from cchains_core.formats.additions import with_additions, with_gene_names, with_sheet
@@ -142,8 +142,8 @@ def read_cohort(
         cohort = data if samples is None else with_sheet(data, samples, options)
         cohort = cohort if annotation is None else with_gene_names(cohort, annotation)
     else:
-        beside = [samples, annotation, pathways, *listed(mutations), *listed(clinical)]
-        others = {file_name(file) for file in beside if isinstance(file, str | os.PathLike | io.IOBase)}
+        beside: list[Any] = [samples, annotation, pathways, *listed(mutations), *listed(clinical)]
+        others = {file_name(file) for file in beside if _is_file(file)}
         cohort = _read_data(data, samples, annotation, others, options, excluded, progress)
     added = with_additions(
         cohort, mutations=mutations, clinical=clinical, time=time, event=event, pathways=pathways
@@ -220,8 +220,12 @@ def _read_all(
     return replace(table, name=f"{names[0]} and {len(names) - 1:,} more" if names[1:] else names[0]), sheet
 
 
+def _is_file(given: object) -> bool:
+    return isinstance(given, str | os.PathLike) or (hasattr(given, "read") and not hasattr(given, "columns"))
+
+
 def _file_list(data: File | Sequence[File] | None) -> list[File]:
     files: list[Any] = list(data) if isinstance(data, Sequence) and not isinstance(data, str) else [data]
-    if not files or not all(isinstance(file, str | os.PathLike) or hasattr(file, "read") for file in files):
+    if not files or not all(map(_is_file, files)):
         raise InputError("The data must be one or more files or folders, or a DataFrame.")
     return files

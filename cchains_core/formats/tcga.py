@@ -79,7 +79,7 @@ def fetch(name: str, progress: Progress = silent) -> Path:
     try:
         return Path(pooch.retrieve(url, None, path.name, path.parent, downloader=download))
     except requests.HTTPError as error:
-        cause = f"the server answered {error.response.status_code} {error.response.reason}"
+        cause = f"the server answered {str(error).partition(' for url')[0]}"
     except (requests.exceptions.ChunkedEncodingError, EOFError):
         cause = "what arrived was cut short, or is not the table"
     except requests.RequestException:

@@ -77,6 +77,11 @@ def test_transcripts_that_name_their_genes_need_no_map(tmp_path):
     assert list(cohort.symbols) == SYMBOLS
 
 
+def test_a_map_given_with_genes_changes_nothing():
+    genes = PLAIN.set_axis(OWNERS[:60])
+    assert read_cohort(genes, PLAIN_SHEET, annotation=MAP).digest == read_cohort(genes, PLAIN_SHEET).digest
+
+
 def test_transcripts_with_any_ids_are_summed_with_a_map(tmp_path):
     ids = [f"tx{n}" for n in range(120)]
     bare = upload("map.csv", MAP.assign(TXNAME=ids).to_csv(header=False, index=False))

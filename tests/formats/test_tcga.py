@@ -35,7 +35,7 @@ def test_a_cohort_is_downloaded_once_and_needs_no_answers(server, capfd):
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [
-        ("refuse", "answered 403 Forbidden"),
+        ("refuse", "answered 403 .*Forbidden;"),
         ("hang", "stopped answering"),
         ("stall", "stopped answering"),
         ("cut", "cut short"),

@@ -286,5 +286,8 @@ def test_a_tcga_cohort_is_fetched_only_on_a_click(monkeypatch, tmp_path):
     with stand_in(monkeypatch, tmp_path) as server:
         at = choose(open_page("data", small()), "source.panel", "TCGA")
         assert not server.requests
+        server.fault = "refuse"
+        assert "403" in click(at, "Download and open").error[0].value
+        server.fault = ""
         assert state(click(at, "Download and open")).cohort.name == "TCGA-PRAD"
     assert state(at).options.arguments() == ["tcga:PRAD"]

@@ -11,7 +11,7 @@ from cchains_core.errors import InputError
 from cchains_core.formats.expression import headings
 from cchains_core.formats.expression.layout import find_column
 from cchains_core.formats.expression.measurements import Measurements
-from cchains_core.formats.expression.transcripts import lacks_a_map
+from cchains_core.formats.expression.transcripts import are_transcripts, lacks_a_map
 from cchains_core.formats.grids.cells import Tabular, choose_grid, grid_cells, open_grids
 from cchains_core.formats.grids.grid import heading
 from cchains_core.formats.grids.numbers import MISSING
@@ -32,49 +32,60 @@ def with_annotation(
     # The header is kept among the cells, since a table of two or three columns may have none.
     names = list(cells.columns)
     columns = [[name, *cells.iloc[:, c].tolist()] for c, name in enumerate(names)]
-    symbol = find_column(names, (*headings.SYMBOL, "name"))
-    ids = table.genes.to_pylist()
+    symbol, owner = find_column(names, (*headings.SYMBOL, "name")), find_column(names, headings.OWNER)
+    if len(columns) < 2:
+        raise _no_symbols(grid.name)
+    ids = (table.owners or table.genes).to_pylist()
     wanted = set(map(search_key, ids))
-    others = [c for c in range(len(columns)) if c != symbol] or [0]
+    others = [c for c in range(len(columns)) if c != symbol]
     key = max(others, key=lambda c: len(wanted.intersection(map(search_key, columns[c]))))
-    mapping |= lacks_a_map(table) or heading(names[key]) in headings.TRANSCRIPT
-    # salmon and kallisto list whatever their index held, under any kind of id.
-    mapping |= (
-        table.measure.startswith(("salmon", "kallisto"))
-        and symbol is None
-        and cells.iloc[:, 1 - key].duplicated().any()
-    )
-    if not mapping and table.owners is not None:
-        ids, wanted = (owners := table.owners.to_pylist()), set(map(search_key, owners))
-        key = max(others, key=lambda c: len(wanted.intersection(map(search_key, columns[c]))))
-    if len(columns) < 2 or (symbol is None and len(columns) > 2 and not mapping):
-        raise InputError(f"{grid.name} needs a column of gene ids and a column called 'symbol'.")
-
-    def look_up(column: int, what: str) -> list[str]:
-        # Of several symbols for one id, the first in alphabetical order is written last.
-        pairs = sorted(zip(columns[column], columns[key], strict=True))[::-1]
-        exact = {row: name for name, row in pairs if name.lower() not in MISSING}
-        loose = {search_key(row): name for row, name in exact.items()}
-        if not any(found := [exact.get(row) or loose.get(search_key(row.split("|")[0]), "") for row in ids]):
-            raise InputError(
-                f"{grid.name} ({quoted(columns[key][1:3])}) has {what} "
-                f"({quoted(ids[:2])}); give an annotation table with the same kind of id."
-            )
-        return found
-
     rest = [c for c in range(len(columns)) if c != key]
-    if mapping:
-        owner = next(c for c in (find_column(names, headings.OWNER), symbol, rest[0]) if c is not None)
-        table = replace(table, owners=pa.array(look_up(owner, "a gene for none of the data's transcripts")))
-        if symbol is None and len(rest) == 2 and heading(names[key]) not in headings.TRANSCRIPT:
-            symbol = rest[1]  # the usual map without a header: transcript, gene, symbol
-        if symbol is None:
+    # salmon and kallisto list whatever their index held, so only a map of many to one shows transcripts.
+    many_to_one = (
+        table.measure.startswith(("salmon", "kallisto")) and cells.iloc[:, rest[0]].duplicated().any()
+    )
+    headed = heading(names[key]) in headings.TRANSCRIPT
+    if mapping or headed or lacks_a_map(table) or (many_to_one and symbol is None):
+        genes = next(c for c in (owner, symbol, rest[0]) if c is not None)
+        table = replace(
+            table, owners=pa.array(_look_up(grid.name, ids, columns[key], columns[genes], "gene"))
+        )
+        if symbol is None and (headed or len(rest) != 2):
             return table
-    found = look_up(rest[0] if symbol is None else symbol, "a symbol for none of the data's genes")
+    elif symbol is None and (
+        are_transcripts(columns[rest[0]][:50]) or heading(names[rest[0]]) in headings.TRANSCRIPT
+    ):
+        if len(rest) != 2:  # a map that these rows have no need of
+            return table
+    elif symbol is None and rest[1:]:
+        raise _no_symbols(grid.name)
+    found = _look_up(grid.name, ids, columns[key], columns[rest[-1] if symbol is None else symbol], "symbol")
     named = counted(len(found) - found.count(""), "transcript" if table.owners else "gene")
     own = table.symbols.to_pylist() if table.symbols else found
     symbols = pa.array([new or old for new, old in zip(found, own, strict=True)])
     return replace(table, symbols=symbols).noting(Note(f"Found symbols for {named} in {grid.name}."))
+
+
+def _look_up(file: str, ids: list[str], keys: list[str], names: list[str], what: str) -> list[str]:
+    """Return the name beside each of the `ids` among the `keys`: of several, the first alphabetically."""
+    pairs = sorted(zip(names, keys, strict=True), reverse=True)
+    exact = {key: name for name, key in pairs if name.lower() not in MISSING}
+    loose = {search_key(key): name for key, name in exact.items()}
+    if not any(
+        found := [
+            exact.get(row) or loose.get(search_key(row)) or loose.get(search_key(row.split("|")[0]), "")
+            for row in ids
+        ]
+    ):
+        raise InputError(
+            f"{file} ({quoted(keys[1:3])}) has a {what} for none of the data's genes ({quoted(ids[:2])}); "
+            "give an annotation table with the same kind of id."
+        )
+    return found
+
+
+def _no_symbols(file: str) -> InputError:
+    return InputError(f"{file} needs a column of gene ids and a column called 'symbol'.")
 
 
 def with_names(

@@ -16,14 +16,13 @@ from cchains_core.cohort.logs import FileValues
 from cchains_core.cohort.notes import Note
 from cchains_core.cohort.scale import (
     Stated,
-    Unit,
     describe,
     looks_standardised,
     make_linear,
     misfit_samples,
     read_scales,
-    settle_unit,
 )
+from cchains_core.cohort.units import Unit, settle_unit
 from cchains_core.errors import InputError
 from cchains_core.formats.clinical import with_variables
 from cchains_core.formats.expression.gaps import Mask, without_blanks, without_gaps
@@ -117,7 +116,7 @@ def _linear(
         table = table.keep_samples(fitting, why).noting(binary)
         return replace(table, values=table.values.astype(bool)), "binary", None, "0/1"
     notes = make_linear(files, scales, stated)
-    unit, doubts = settle_unit(table.values, files, scales, stated)
+    unit, doubts = settle_unit(table.values, files, [scale.unit for scale in scales], stated.implied_unit)
 
     words = [describe(scale, unit, table.measure) for scale in scales]
     if len(set(words)) > 1:

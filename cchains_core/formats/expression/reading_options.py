@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 
 from cchains_core.cohort.cohort import SCALES, Scale
 from cchains_core.cohort.logs import BASES
-from cchains_core.cohort.scale import UNITS, Unit
+from cchains_core.cohort.units import UNITS, Unit
 from cchains_core.errors import InputError
 from cchains_core.formats.expression.gct import CLS_READERS, ClsReader
 from cchains_core.formats.expression.orientation import ORIENTATIONS, GenesIn

@@ -33,6 +33,7 @@ MAX_NESTING = 3
 _GZIP = b"\x1f\x8b"
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252")
+_OPENING = 2**12
 _BLOCK = 2**22
 _CLUTTER = re.compile(
     r"(^|/)(\.[^/.]|__MACOSX/|logs/|~\$)|\.(cchains|[bs]am|bai|cram|bigWig|bw|f(ast)?q(\.gz)?)$"
@@ -76,8 +77,15 @@ class InputFile:
                 f"{self.name} has characters that cannot be read; save it as 'CSV UTF-8' or as xlsx."
             ) from error
 
+    @cached_property
+    def _opening(self) -> bytes:
+        with self.open() as (stream, _):
+            return stream.read(_OPENING)
+
     def start(self, size: int = 512) -> bytes:
         """Return the first bytes."""
+        if size <= _OPENING:
+            return self._opening[:size]
         with self.open() as (stream, _):
             return stream.read(size)
 

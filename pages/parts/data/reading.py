@@ -32,6 +32,12 @@ ANSWERS = "source.answers"
 _UNCHANGED = "The data in use has not changed."
 
 
+def start_reading(pending: PendingFiles) -> None:
+    """Read these files afresh, even if they have just failed: a download may work the next time."""
+    session().release("reading")
+    session().pending = pending
+
+
 def finish_reading() -> None:
     """Go on with the upload under way, if there is one."""
     state = session()
@@ -60,7 +66,8 @@ def read_files(pending: PendingFiles, job: Job, base: Cohort | None = None) -> t
     settings = None
     if len(data := pending.of("data")) == 1 and is_saved(data[0].name):
         base, settings = open_analysis(data[0].open())
-    cohort = read_cohort(**given | ({"data": base} if base else {}), progress=job.progress)
+    given["data"] = base or given["data"]
+    cohort = read_cohort(**given, progress=job.progress)
     fingerprint(cohort)  # hashing a large cohort takes a moment, so it is done under the progress bar
     return cohort, settings
 
@@ -113,7 +120,7 @@ def _vet(pending: PendingFiles, cohort: Cohort, settings: Settings | None, fault
         )
     elif lacking := missing_groups(cohort):
         st.info(
-            f"{plain(lacking)} Add a sample sheet and read the files again, or choose.",
+            f"{plain(lacking)} Add a sample sheet above and read again, or choose them here.",
             icon=":material/help:",
         )
         _offer(("Choose the groups here", partial(take, keep_files=True)))
@@ -130,7 +137,8 @@ def _with_additions(options: DataOptions | None, added: DataOptions) -> DataOpti
     if not options or added.samples or (added.annotation and options.annotation):
         return None
     changes: dict[str, Any] = {name: value for name, value in vars(added).items() if value}
-    return replace(options, **changes | {"clinical": (*options.clinical, *added.clinical)})
+    changes["clinical"] = (*options.clinical, *added.clinical)
+    return replace(options, **changes)
 
 
 def _offer(*actions: tuple[str, Any]) -> None:

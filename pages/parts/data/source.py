@@ -7,7 +7,7 @@ from cchains_core.formats.examples import EXAMPLES
 from cchains_core.formats.expression.reading_options import DataOptions
 from cchains_core.wording import counted
 from pages.parts import ask
-from pages.parts.data.reading import PANEL, finish_reading
+from pages.parts.data.reading import PANEL, finish_reading, start_reading
 from pages.parts.data.uploads import upload_form
 from pages.parts.export_saved import reopen_panel
 from pages.parts.state import PendingFiles, example, session
@@ -29,7 +29,7 @@ def choose_source() -> None:
             panel = ask.buttons(
                 "Change the data", list(panels), key=PANEL, optional=True, label_visibility="collapsed"
             )
-        if shown := state.example_name:
+        if (shown := state.example_name) and panel in (None, "Examples"):
             st.caption(f"{EXAMPLES[shown].description} *{plain(EXAMPLES[shown].credit)}*")
         if not shown or state.regrouped or state.settings.excluded:
             _summary()
@@ -68,7 +68,7 @@ def _tcga() -> None:
         name = ask.select("Cohort", names, key="source.tcga", default=f"{tcga.PREFIX}PRAD", width=300)
         label = "Open" if tcga.cache_path(name).exists() else "Download and open"
         if st.button(label, "source.fetch", type="primary"):
-            session().pending = PendingFiles(DataOptions([name]))
+            start_reading(PendingFiles(DataOptions([name])))
     st.caption(
         f"The cohorts with ten normal samples or more, from {tcga.CREDIT} Each is downloaded once, to the "
         "computer that runs CChains. None of your data is sent."

@@ -9,8 +9,8 @@ from cchains_core.formats.expression.reading_options import DataOptions
 from pages.parts import ask
 from pages.parts.background import fingerprint
 from pages.parts.data.questions import UNIT_NAMES
-from pages.parts.data.reading import ANSWERS
-from pages.parts.state import PendingFiles, session
+from pages.parts.data.reading import ANSWERS, start_reading
+from pages.parts.state import PendingFiles
 
 # By the keyword of `read_cohort` that takes each.
 _MAIN = {
@@ -53,7 +53,7 @@ def upload_form() -> None:
             options = answered if files and files == fingerprint(uploads["data"]) else DataOptions()
             if any(value is not None for value in stated.values()):
                 options = replace(options, **stated)
-            session().pending = PendingFiles.named(options, **uploads)
+            start_reading(PendingFiles.named(options, **uploads))
     st.caption(
         "The files go only to the computer that runs CChains. Any but the first can also be added on its "
         "own, to the data in use."

@@ -1,0 +1,130 @@
+"""The unit of a file's values: counts, which carry the sequencing depth, or normalised values."""
+
+from collections.abc import Sequence
+from itertools import combinations, compress
+from typing import Literal, get_args
+
+import numpy as np
+
+from cchains_core.cohort.depth import (
+    Values,
+    equal_quartiles,
+    equal_totals,
+    finer_than_reads,
+    some_rows,
+    uneven_depths,
+    whole_reads,
+)
+from cchains_core.cohort.logs import (
+    FileValues,
+    Log,
+)
+from cchains_core.cohort.notes import Note
+from cchains_core.cohort.questions import Question
+from cchains_core.errors import InputError
+
+Unit = Literal["counts", "normalised"]
+UNITS: tuple[Unit, ...] = get_args(Unit)
+
+_UNIT_REMEDY = "give --unit counts to correct for depth, or --unit normalised to take the values as they are"
+
+
+def mostly_whole(file: FileValues) -> bool:
+    """Whether most of the values above 0 are whole numbers."""
+    positive = file.some[file.some > 0]
+    return file.low >= 0 and 2 * int((positive == positive.round()).sum()) > len(positive)
+
+
+def whole_numbers_unit(file: FileValues) -> Unit:
+    """Return "counts", but ask if the values could be estimates of counts, or rounded from another unit."""
+    totals = file.few_columns.sum(axis=0)
+    # Rounded TPM adds up to a million, and rounded FPKM to less than any library of a whole genome.
+    rounded = (np.abs(totals / 1e6 - 1) < 0.02).all() or (len(file.genes) >= 10_000 and totals.max() < 1e6)
+    rounded |= file.from_an_array
+    wide = file.low < 10 and file.high > 1000 and len(file.genes) >= 100
+    if wide and not rounded and (file.some == file.some.round()).all():
+        return "counts"
+    cause = f"The values of {file.name} are mostly whole, so they could be counts, or normalised and rounded"
+    raise Question(cause, _UNIT_REMEDY, "unit", UNITS, "normalised" if rounded else "counts")
+
+
+def unit_shown(file: FileValues, log: Log | None) -> Unit | None:
+    """Return the unit that the values prove, once their `log` is undone, if any."""
+    some, columns = file.some.copy(), file.few_columns.copy()
+    if log:
+        log.undo(some)
+        log.undo(columns)
+    counts = log and whole_reads(some) and (file.some != file.some.round()).any()
+    background_removed = not log and file.low < 0
+    if (
+        file.from_an_array
+        or background_removed
+        or equal_totals(columns)
+        or (not counts and equal_quartiles(columns))
+    ):
+        return "normalised"
+    return "counts" if counts else None
+
+
+def settle_unit(
+    values: Values, files: Sequence[FileValues], units: Sequence[Unit | None], told: Unit | None
+) -> tuple[Unit, list[Note]]:
+    """Return the unit of the linear `values`, whose columns are those of the `files`, and any warning.
+
+    `units` are those that the files prove. Where the user has `told` the unit and the values do not look it,
+    a warning takes the place of the question.
+    """
+    shown = {unit: file.name for file, unit in zip(files, units, strict=True)}
+    ask = True
+    if "counts" in shown and ("normalised" in shown or _holds_rates(files, units)):
+        doubt = f"{shown['counts']} holds raw counts and {shown.get('normalised') or shown[None]} does not"
+        if not told:
+            raise InputError(f"{doubt}; bring the files to one unit.")
+    elif told == "counts" or (not told and shown.keys() == {"counts"}):
+        return "counts", []
+    elif "counts" in shown and not told:
+        doubt = f"{shown['counts']} holds raw counts, and {shown[None]} may not"
+    elif not (doubt := _files_apart(files)) and shown.keys() != {"normalised"}:
+        doubt, ask = _depths_apart(values, files)
+    if doubt and ask and not told:
+        raise Question(doubt, _UNIT_REMEDY, "unit", UNITS, "counts")
+    unit: Unit = "counts" if told == "counts" else "normalised"
+    return unit, [Note(f"{doubt}. The values were taken as {unit}.", warning=True)] if doubt else []
+
+
+def _holds_rates(files: Sequence[FileValues], units: Sequence[Unit | None]) -> bool:
+    unknown = (file for file, unit in zip(files, units, strict=True) if not unit)
+    return any(finer_than_reads(some_rows(file.values)) for file in unknown)
+
+
+def _files_apart(files: Sequence[FileValues]) -> str:
+    """Say so if three in four genes are higher in one file than in another, as FPKM and TPM would be."""
+    if len(files) < 2:
+        return ""
+    step = 1 + len(files[0].genes) // 2000
+    levels = [np.median(file.values[::step, file.used], axis=1) for file in files]
+    for pair in combinations(range(min(len(files), 50)), 2):
+        low, high = sorted(pair, key=lambda n: np.median(levels[n][levels[n] > 0].tolist() or 0))
+        if (both := (levels[low] > 0) & (levels[high] > 0)).sum() >= 10:
+            lower, middle = np.quantile(levels[high][both] / levels[low][both], [0.25, 0.5])
+            if lower > 1.1 and middle > 1.3:
+                return (
+                    f"The typical gene is {middle:.3g} times as high in {files[high].name} as in "
+                    f"{files[low].name}, so the files may be in different units"
+                )
+    return ""
+
+
+def _depths_apart(values: Values, files: Sequence[FileValues]) -> tuple[str, bool]:
+    """Say so if the samples differ in level, and whether that calls for a question."""
+    used = np.concatenate([file.used for file in files])
+    if not (uneven := uneven_depths(some_rows(values).compress(used, axis=1), values.sum(axis=0)[used])):
+        return "", False
+    samples = list(compress((sample for file in files for sample in file.samples), used))
+    highest, lowest = samples[uneven.factors.argmax()], samples[uneven.factors.argmin()]
+    times = f"{ratio:.2g}" if (ratio := uneven.factors.max() / uneven.factors.min()) < 99 else "over 100"
+    doubt = (
+        f"The typical gene is {times} times as high in {highest!r} as in {lowest!r}, "
+        "as it would be in counts from libraries of unequal size"
+    )
+    return doubt, uneven.likely
