@@ -29,7 +29,8 @@ def places(sizes: Sequence[Size], arcs: Iterable[Link], ranks: Sequence[int]) ->
     rows: dict[int, list[str]] = {}
     for node, rank in enumerate(ranks):
         rows.setdefault(rank, []).append(str(node))
-    settings = "splines=none nodesep=0.02 ranksep=0.02 nslimit=4 mclimit=6"
+    effort = min(2, (600 / len(sizes)) ** 2)  # the server waits while Graphviz runs
+    settings = f"splines=none nodesep=0.02 ranksep=0.02 nslimit={effort:.3f} mclimit={effort:.3f}"
     same = " ".join(f"{{rank=same {' '.join(row)}}}" for row in rows.values())
     return [_point(node["pos"]) for node in _run("dot", settings, sizes, arcs, after=same)["objects"]]
 

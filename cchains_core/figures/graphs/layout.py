@@ -7,10 +7,11 @@ at cancer, so here alike edges share a lane between the boxes, and leave and mee
 import math
 import textwrap
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, compress, pairwise
+from random import Random
 
 import numpy as np
 
@@ -23,10 +24,12 @@ PADDING = 8
 LINE = 16
 
 PAGE = 1060  # the widest picture whose notes are 11 pixels high in a window of 1280
+_WAYS = (0, 1), (PAGE, 0.9), (PAGE, 0.8), (PAGE, 0.7), (PAGE, 0.6)  # to the right, then down in emptier rows
 _LONGEST_LABEL = 34
 _CARD_LINE = 23
 _SMALL = 12  # up to this many nodes, every edge has its own lane and its own place on a box
-_SWEEPS = 4
+_SWEEPS, _CENTRING = 4, 0.4
+_EFFORT = 2500  # cells times tries
 _BESIDE = 16
 _PORT = 10
 _LANE = 7
@@ -75,11 +78,12 @@ def lay_out(nodes: Sequence[Node], edges: Sequence[Edge]) -> tuple[dict[str, Box
     if all(node.position for node in nodes):
         boxes, routes = _pinned(nodes, edges)
     else:
-        boxes, routes = _layered(nodes, edges)
-        for fill in (0.9, 0.8, 0.7, 0.6):  # lanes take room too, so rows may have to hold fewer boxes
-            if _width(boxes) > PAGE:
-                upright = _layered(nodes, edges, down=PAGE, fill=fill)
-                boxes, routes = min((boxes, routes), upright, key=lambda layout: _width(layout[0]))
+        widths: dict[tuple[float, float], float] = {}
+        for way in _WAYS:
+            widths[way] = _width(_layered(nodes, edges, *way, rough=True)[0])
+            if widths[way] <= PAGE:
+                break
+        boxes, routes = _layered(nodes, edges, *min(widths, key=widths.__getitem__))
     shift = {node.id: complex(*node.shift) for node in nodes}
     for edge, route in zip(edges, routes, strict=True):
         held = min(5, len(route) // 2)  # as the viewer does during a drag
@@ -155,10 +159,12 @@ def _columns(nodes: Sequence[Node], edges: Sequence[Edge], shares: Sequence[floa
     behind = [0] * len(nodes)  # the longest chain that must move if a node does
     for node in sorted(number.values(), key=column.__getitem__):
         behind[node] = max((behind[cause] + 1 for cause in causes[node]), default=0)
+    # The causes of a hub, such as cancer, share one lane however far back they stand. Others stay near.
+    near = {cause for own in causes.values() if len(own) <= _SMALL for cause in own}
     at = max(column)
     while at >= min(column):
         here, filled = [n for n, place in enumerate(column) if place == at], 0.0
-        for node in sorted(here, key=lambda node: -behind[node]):
+        for node in sorted(here, key=lambda node: (node not in near, -behind[node])):
             if filled and filled + shares[node] > 1 + 1e-9:
                 column[node] -= 1
             else:
@@ -176,11 +182,11 @@ def _look(edge: Edge, end: Cell) -> Hashable:
 
 
 def _layered(
-    nodes: Sequence[Node], edges: Sequence[Edge], down: float = 0, fill: float = 0.9
+    nodes: Sequence[Node], edges: Sequence[Edge], down: float = 0, fill: float = 0.9, rough: bool = False
 ) -> tuple[dict[str, Box], list[Route]]:
     """Lay out from left to right, or within the width `down`: the boxes are turned first, and all after.
 
-    Boxes may `fill` that share of a row.
+    Boxes may `fill` that share of a row. A `rough` layout only stacks them, to learn the width.
     """
     small = len(nodes) <= _SMALL
     sizes: dict[Cell, dot.Size] = {node.id: _extent(node) for node in nodes}
@@ -213,7 +219,8 @@ def _layered(
     room |= {
         name: round(height) + (_BESIDE if down else 26 if small else 8) for name, (_, height) in sizes.items()
     }
-    y = _heights(column, [link for path in paths for link in pairwise(path)], room, down - 20)
+    links = [link for path in paths for link in pairwise(path)]
+    y = _stacked(column, room) if rough else _heights(column, links, room, down - 20)
 
     widths = [
         max(sizes[name][0] for name in sizes if column[name] == at) for at in range(max(column.values()) + 1)
@@ -253,32 +260,45 @@ def _turned(point: complex) -> complex:
     return complex(point.imag, point.real)
 
 
+def _stacked(column: Mapping[Cell, int], room: Mapping[Cell, float]) -> dict[Cell, float]:
+    """Return the middle of each cell, with those of a column touching in the order given."""
+    middles, filled = {}, defaultdict[int, float](float)
+    for cell, at in column.items():
+        middles[cell], filled[at] = filled[at] + room[cell] / 2, filled[at] + room[cell]
+    return middles
+
+
 def _heights(
     column: Mapping[Cell, int], links: Sequence[tuple[Cell, Cell]], room: Mapping[Cell, float], page: float
 ) -> dict[Cell, float]:
-    """Return the middle of each cell, in Graphviz's order.
-
-    Graphviz spreads cells far to straighten edges. Here they keep within `page` or the fullest column, and
-    each moves towards its neighbours.
-    """
+    """Return the middle of each cell. Graphviz's order depends on its start, so a map tries several."""
     # Where the order is free, Graphviz keeps the one given. Lanes look best in the middle of the boxes.
-    boxes = [
-        [cell for cell in column if isinstance(cell, str) and column[cell] == at]
-        for at in set(column.values())
-    ]
-    seat = {cell: (place + 0.5) / len(stack) for stack in boxes for place, cell in enumerate(stack)}
-    column = {cell: column[cell] for cell in sorted(column, key=lambda cell: seat.get(cell, 0.5))}
+    boxes = {cell: at for cell, at in column.items() if isinstance(cell, str)}
+    counts = Counter(boxes.values())
+    seat = _stacked(boxes, {cell: 1 / counts[at] for cell, at in boxes.items()})
+    starts = [sorted(column, key=lambda cell: seat.get(cell, 0.5))]
+    if len(boxes) > 4 * _SMALL:
+        starts += [Random(seed).sample(starts[0], len(column)) for seed in range(_EFFORT // len(column))]
+    tries = (_settled({cell: column[cell] for cell in start}, links, room, page) for start in starts)
+    return min(tries, key=lambda y: sum((y[first] - y[second]) ** 2 for first, second in set(links)))
+
+
+def _settled(
+    column: Mapping[Cell, int], links: Sequence[tuple[Cell, Cell]], room: Mapping[Cell, float], page: float
+) -> dict[Cell, float]:
+    """Return Graphviz's heights, squeezed into `page` or the fullest column, and drawn together."""
     number = {cell: place for place, cell in enumerate(column)}
     arcs = list(dict.fromkeys((number[first], number[second]) for first, second in links))
     ranks, sizes = np.array(list(column.values())), np.array([room[cell] for cell in column])
     heights = np.real(dot.places([(size, 10) for size in sizes], arcs, ranks.tolist()))
-    span = max(page, 1.04 * np.bincount(ranks, sizes).max())
+    span = max(page, np.bincount(ranks, sizes).max())
     heights = (heights - (heights - sizes / 2).min()) * min(1, span / (np.ptp(heights) + sizes.mean()))
     order = heights.argsort()
     stacks = [order[ranks[order] == at] for at in np.unique(ranks)]
     near, far = np.array([*arcs, *(arc[::-1] for arc in arcs), *((n, n) for n in number.values())]).T
     for cells in stacks * _SWEEPS:
         wishes = (np.bincount(near, heights[far]) / np.bincount(near))[cells]
+        wishes += _CENTRING * (span / 2 - (wishes.min() + wishes.max()) / 2)
         packed = sizes[cells].cumsum() - sizes[cells] / 2
         slack = wishes - packed  # it must not fall from one cell to the next, or they would overlap
         slack = (np.maximum.accumulate(slack) + np.minimum.accumulate(slack[::-1])[::-1]) / 2

@@ -44,7 +44,7 @@ def draw_module_map(modules: Network) -> Drawing:
         raise InputError('A map needs modules; find the network with preset="modules".')
     vertices, graph, table = modules.vertex_set, modules.graph, module_table(modules)
     linked = graph.in_degree + graph.out_degree > 0
-    drawn = table[linked[table.index]].head(_MOST).sort_values("direction", ascending=False, kind="stable")
+    drawn = table[linked[table.index]].head(_MOST)
     direct = [] if vertices.cancer is None else graph.parents(vertices.cancer).tolist()
     labelled = {*leading_modules(drawn, _LABELLED).index, *direct}
     nodes = [_module_node(row, row.Index in labelled) for row in drawn.itertuples()]
@@ -66,7 +66,7 @@ def draw_module_map(modules: Network) -> Drawing:
     settings = modules.settings
     caption = (
         "A box has the module's pathway in bold, if it has a clear one, then its leading gene and the number "
-        f"of its other genes. Rarer modules come first. {settings.metric} > {settings.threshold:g}."
+        f"of its other genes. Arcs run from rarer to commoner, at {settings.metric}\xa0>\xa0{settings.threshold:g}."
     )
     if alone := int((~linked[table.index]).sum()):
         caption += f" Not drawn: {counted(alone, 'module')} with no arc."
