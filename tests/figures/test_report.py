@@ -117,7 +117,7 @@ def test_the_methods_paragraph_gives_the_unit_the_floor_and_the_genes_really_use
     read = read_cohort("data.csv", samples="samples.csv", floor=12)
     text = methods(discover(read, subset="list", genes=[*cohort.genes[:12], *(f"NONE{k}" for k in range(8))]))
     assert "limited to 12 listed genes; 8 more on the list were not in the data" in text
-    assert "normalised values, linear" in text
+    assert "normalised, on this scale: linear" in text
     assert "to the floor, 12." in text
 
 

@@ -66,7 +66,8 @@ def draw_module_map(modules: Network) -> Drawing:
     settings = modules.settings
     caption = (
         "A box has the module's pathway in bold, if it has a clear one, then its leading gene and the number "
-        f"of its other genes. Arcs run from rarer to commoner, at {settings.metric}\xa0>\xa0{settings.threshold:g}."
+        "of its other genes. Arcs run from rarer to commoner, at "
+        f"{settings.metric}\xa0>\xa0{settings.threshold:g}."
     )
     if alone := int((~linked[table.index]).sum()):
         caption += f" Not drawn: {counted(alone, 'module')} with no arc."

@@ -72,7 +72,7 @@ def _data(alterations: Alterations) -> Iterator[str]:
     unit = cohort.written_as or cohort.scale
     yield f"The data were expression values of {counted(len(cohort.genes), 'gene')} in {samples}."
     counts = cohort.depths or cohort.scale == "counts"
-    yield f"They were given as {unit if counts else f'normalised values, {unit}'}."
+    yield f"They were given as {unit}." if counts else f"They came normalised, on this scale: {unit}."
     if cohort.scale not in ("linear", "counts"):
         yield "Logarithms were converted back to the linear scale."
     yield from (note.text for note in cohort.notes if "to the floor" in note.text)
@@ -159,7 +159,7 @@ def _building(network: Network) -> Iterator[str]:
         )
         if vertices.cancer is not None:
             yield (
-                "An arc at the cancer vertex instead needed a one-sided Fisher p-value below "
+                "In place of that bound, an arc at the cancer vertex needed a one-sided Fisher p-value below "
                 f"{1 - confidence:.3g} divided by the number of vertices."
             )
         if vertices.is_mutation.any():

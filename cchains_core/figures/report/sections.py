@@ -49,9 +49,11 @@ def module_sections(modules: Network, replication: Replication | None) -> Iterat
     yield Section("The map", words, {"map": draw_module_map(modules)} if mapped else {})
     table = module_table(modules)
     shown, own = leading_modules(table, _ROWS), modules.alterations.cohort.pathways
+    shown = shown.assign(leading_genes=[", ".join(genes.split(", ")[:3]) for genes in shown.leading_genes])
     sets = f"the gene sets of {own.sources[0]}" if own else "Hallmark and Reactome sets (MSigDB 7.5.1)"
     columns = {
         "module": ("Module", "{}"),
+        "name": ("Name", "{}"),
         "direction": ("Direction", "{}"),
         "leading_genes": ("Leading genes", "{}"),
         "size": ("Genes", _COUNT),
@@ -144,7 +146,8 @@ def replication_section(replication: Replication) -> Section:
     splits = counted(replication.splits, "random split")
     return Section(
         "Replication",
-        f"{replication.sentence} The figures are from {splits} of the patients.",
+        f"{replication.sentence} The figures are from {splits} of the patients. Noise keeps each gene's "
+        "difference between the groups, so it has arcs into cancer too.",
         table=pd.DataFrame(rows, columns=["Measure", "Data", "Noise"]),
         method=f"In {splits} of the patients into halves, each with its own reference, the network was "
         "found in one half. An arc was said to hold if, among the other half's tumours, it passed the "

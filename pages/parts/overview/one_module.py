@@ -78,6 +78,8 @@ def _go(page: str, vertex: str, gene: str) -> None:
         inspect(vertex)
     elif page == "subgraph":
         session().centre = vertex
+    elif page == "rankings":
+        session().choices["rankings.search"] = gene.partition(":")[0]
     elif page == "data":
         session().choices |= {"data": "One gene", "data.gene": gene}
     st.switch_page(page_path(page))
