@@ -54,6 +54,16 @@ def test_replicate_tests_the_network_in_a_second_cohort(cchains, tmp_path, netwo
     assert "need --other;" in cchains("replicate", *other[2:]).output
 
 
+def test_compare_takes_its_groups_from_a_clinical_variable(cchains, tmp_path, cohort):
+    pd.DataFrame({"sample": cohort.samples, "grade": [1, 2, 3] * 20}).to_csv(
+        tmp_path / "clinical.csv", index=False
+    )
+    result = cchains("compare", "--clinical", tmp_path / "clinical.csv", "--by", "Grade", "--splits", "3")
+    assert result.exit_code == 0 and "grade ≤ 2 (32) and grade > 2 (16)" in result.output
+    assert written(tmp_path, "groups.tsv").columns.tolist() == ["measure", "value", "chance", "p"]
+    assert "no clinical variables" in cchains("compare", "--by", "grade").output
+
+
 def test_sweep_writes_the_counts_of_separate_runs(cchains, tmp_path, network):
     result = cchains("sweep", "--thresholds", "0.7, 0.3,0.5", "--metric", "pc2", "--arc", "g01", "cancer")
     assert result.exit_code == 0, result.output

@@ -8,6 +8,7 @@ from scipy import stats
 
 from cchains_core import Cohort, InputError, compress, discover, discretize, read_cohort
 from cchains_core.bits import unpack
+from cchains_core.cohort.mutations import Mutations
 from cchains_core.method.build import build
 from cchains_core.method.metrics import Rule
 from cchains_core.sensitivity.null_models import shuffles
@@ -61,6 +62,28 @@ def test_chance_arcs_are_built_by_the_rule_of_the_real_ones(cohort, metric, opti
         assert row.burden_aware == np.mean([build(each, rule).n_arcs for each in shuffled])
     assert curve["burden_aware"][0] > 0 and curve["arcs"].nunique() > 3
     assert significance(network).built.sum() == len(network.links("build")[0])
+
+
+@pytest.mark.parametrize("tumours_only", [False, True])
+def test_chance_arcs_at_mutations_are_built_by_their_own_test(modular, tumours_only):
+    random, tumour = np.random.default_rng(0), modular.in_group("tumour")
+    kinds = random.random((40, 540)) < np.where(np.arange(540) >= 530, 0.7, 0.04)  # ten are hypermutated
+    kinds[:5] |= (modular.values[12] > 64) & (random.random((5, 540)) < 0.2)
+    mutations = Mutations(tuple(f"X{gene}" for gene in range(40)), np.uint8(kinds & tumour), tumour)
+    network = discover(replace(modular, mutations=mutations), tumours_only=tumours_only)
+    vertices, thresholds = network.vertex_set, [0, 0.1, 0.3, 0.5]
+    assert vertices.is_mutation[network.links("build")[0]].any() and mutations.hypermutated.any()
+    shuffled = [replace(vertices, rows=rows) for rows in shuffles.shuffled_rows(vertices, 2, seed=0)]
+    for row in arc_curve(network, thresholds=thresholds, shuffles=2).itertuples():
+        rule = replace(network.rule, threshold=row.threshold)
+        assert (row.arcs, row.undirected) == (
+            build(vertices, rule).n_arcs,
+            build(vertices, rule).n_undirected,
+        )
+        assert row.burden_aware == np.mean([build(each, rule).n_arcs for each in shuffled])
+    assert significance(network).built.sum() == len(network.links("build")[0])
+    burden = [each.matrix(vertices.is_mutation).sum(axis=0).tolist() for each in (vertices, shuffled[0])]
+    assert burden[0] == burden[1]
 
 
 def test_sureness_leaves_plain_chance_almost_nothing(cohort):

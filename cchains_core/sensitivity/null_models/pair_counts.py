@@ -6,14 +6,17 @@ its 2x2 tables alone, and tables recur, so the grades are remembered.
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from cchains_core.bits import Words, lowest, together
+from cchains_core.bits import Words, lowest, pack, together
 from cchains_core.method.build import count_tile, least_with_cancer, tile_rows
+from cchains_core.method.graph import Graph
 from cchains_core.method.hypergeometric import Floats, log_factorials, log_tail
 from cchains_core.method.metrics import LeastTable, Rule, holds, ratio
+from cchains_core.method.mutation_arcs import link_mutations, sureness_scopes
 from cchains_core.method.vertices import Numbers, VertexSet
 from cchains_core.parallel import Progress, inner, kernel, silent, slices, spread
 
@@ -66,22 +69,47 @@ def count_arcs(
     whether the link is undirected, and by its `strength` or the last rule that builds it.
     """
     n, rule = vertices.n_samples, rules[0]
-    tiles = np.stack([tile_rows(rows, n) for rows in matrices])
-    shape = len(matrices), 2, STRENGTHS if by_strength else len(rules)
-    sure_shares = np.zeros((n + 1) * (n + 2) // 2) if rule.confidence and len(rules) > 1 else np.zeros(0)
-    grading = rule_tests(rules), by_strength, log_factorials(n), 1 - rule.confidence, sure_shares
+    apart = vertices.is_mutation & bool(rule.confidence)  # their arcs have a test of their own
+    tiles = np.stack([tile_rows(rows * ~apart[:, None], n) for rows in matrices])
     built = tiles, vertices.counts, vertices.first_with, rule.least_table(n, vertices.counts)
-    tumours = _among_tumours(vertices, matrices, rule)
+    tumours, grading = _among_tumours(vertices, matrices, rule), _grading(n, rules, by_strength)
+    shape = len(matrices), 2, STRENGTHS if by_strength else len(rules)
 
     def count(span: tuple[int, int]) -> Numbers:
         found, memory = np.zeros(shape, np.int64), np.zeros(_REMEMBERED, np.int64)
-        _count(
-            *built, tumours, *grading, found, memory, np.empty(64, np.int64), np.empty(64, np.int64), *span
-        )
+        _count(*built, tumours, *grading, found, memory, np.empty((2, 64), np.int64), *span)
         return found
 
     spans = slices(len(vertices), max(256, len(vertices) // 32))
-    return np.sum(spread(count, spans, step="count pairs", progress=progress, threads=threads), axis=0)
+    total = np.sum(spread(count, spans, step="count pairs", progress=progress, threads=threads), axis=0)
+    if apart.any():
+        _count_at_mutations(vertices, matrices, [each.for_mutations for each in rules], by_strength, total)
+    return total
+
+
+def _grading(n: int, rules: Sequence[Rule], by_strength: bool) -> tuple[Numbers, bool, Floats, float, Floats]:
+    """Return what `_grade` needs for tables of `n` samples."""
+    confidence = rules[0].confidence
+    sure_shares = np.zeros((n + 1) * (n + 2) // 2 if confidence and len(rules) > 1 else 0)
+    return rule_tests(rules), by_strength, log_factorials(n), 1 - confidence, sure_shares
+
+
+def _count_at_mutations(
+    vertices: VertexSet, matrices: Sequence[Words], rules: Sequence[Rule], by_strength: bool, total: Numbers
+) -> None:
+    """Add the links between genes that have a mutation at one end. They are few, so they are listed."""
+    scopes = [*sureness_scopes(vertices, mutation=True).values()][: 1 if by_strength else None]
+    gradings = [_grading(int(scope.sum()), rules, by_strength) for scope in scopes]
+    for rows, found in zip(matrices, total, strict=True):
+        graph = Graph.from_arcs(replace(vertices, rows=rows), [], [])
+        link_mutations(graph, rules[0], threads=1)
+        i, j = graph.arcs()
+        undirected, grades = graph.has(j, i), np.full(len(i), STRENGTHS)
+        for scope, grading in zip(scopes, gradings, strict=True):
+            joint = replace(vertices, rows=rows & pack(scope[None])).joint
+            _lower_grades(*grading, joint(i, i), joint(j, j), joint(i, j), grades)
+        once = ~undirected | (i < j)
+        np.add.at(found, (undirected[once].astype(int), grades[once]), 1)
 
 
 def _among_tumours(vertices: VertexSet, matrices: Sequence[Words], rule: Rule) -> _Tumours | None:
@@ -142,11 +170,23 @@ def _grade(
 
 
 @kernel
+def _lower_grades(
+    tests: Numbers, by_strength: bool, log_factorial: Floats, doubt: float, shares: Floats,
+    a: Numbers, b: Numbers, ab: Numbers, grades: Numbers,
+) -> None:  # fmt: skip
+    for k in range(len(grades)):
+        grades[k] = min(
+            grades[k], _grade(tests, by_strength, log_factorial, doubt, shares, a[k], b[k], ab[k])
+        )
+
+
+@kernel
 def _count(
     tiles: Words, counts: Numbers, first_with: Numbers, table: LeastTable, tumours: _Tumours | None,
     tests: Numbers, by_strength: bool, log_factorial: Floats, doubt: float, shares: Floats,
-    found: Numbers, memory: Numbers, least: Numbers, joint: Numbers, low: int, high: int,
+    found: Numbers, memory: Numbers, lanes: Numbers, low: int, high: int,
 ) -> None:  # fmt: skip
+    least, joint = lanes[0], lanes[1]
     if tumours is not None:
         for matrix in range(len(tiles)):
             for j in range(low, high):

@@ -57,7 +57,7 @@ def shuffle_cohort(vertices: VertexSet, seed: int = 0) -> ShuffledCohort:
     real, columns = alterations.cohort, alterations.columns[order].astype(np.uint16)
     genes = np.flatnonzero(np.arange(len(vertices)) != vertices.cancer)
     before = vertices.matrix(genes).take(order, axis=1)
-    after = unpack(shuffled_rows(vertices, 1, seed)[0][genes], len(columns))
+    after = unpack(shuffled_rows(vertices, 1, seed)[0][genes], len(columns)).take(order, axis=1)
 
     # Altered cells go to altered cells and the others to the others, in a random order for each gene.
     mixed = np.tile(np.arange(len(columns), dtype=np.uint16), (len(genes), 1))

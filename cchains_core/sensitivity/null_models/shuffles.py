@@ -7,8 +7,9 @@ deal them out again at random. The cancer row says what the samples are, so it s
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cchains_core.bits import ONE, Words, lowest, ones, pack
+from cchains_core.bits import ONE, Words, lowest, ones, pack, unpack
 from cchains_core.method.vertices import Numbers, VertexSet
 from cchains_core.parallel import Progress, kernel, silent, spread
 from cchains_core.seeds import generator
@@ -32,28 +33,39 @@ def shuffled_rows(
     progress: Progress = silent,
     threads: int | None = None,
 ) -> list[Words]:
-    """Return independent shuffles of the vertices' rows, as bit sets with the samples in order of name.
+    """Return independent shuffles of the vertices' rows. Mutations trade among themselves.
 
-    That order keeps the result from depending on the order of the columns in a file.
+    The samples are dealt in order of name, so the order of the columns in a file does not matter.
     """
     require_count("number of shuffles", shuffles, 1, 1000)
     ordered = pack(vertices.matrix().take(by_name(vertices), axis=1))
-    genes = np.flatnonzero(np.arange(len(vertices)) != vertices.cancer)
+    genes = np.arange(len(vertices)) != vertices.cancer
+    kinds = [np.flatnonzero(genes & (vertices.is_mutation == kind)) for kind in (False, True)]
 
     def shuffle(number: int) -> Words:
         rows, random = ordered.copy(), generator(seed, "shuffle", number)
         pool = np.empty(vertices.n_samples, np.int64)
-        for _ in range(ROUNDS):
-            _trade(rows, (vertices.n_samples + 63) // 64, random.permutation(genes), pool, random)
-        return rows
+        for traders in kinds * ROUNDS:
+            _trade(rows, (vertices.n_samples + 63) // 64, random.permutation(traders), pool, random)
+        return _in_own_order(vertices, unpack(rows, vertices.n_samples))
 
     return spread(shuffle, range(shuffles), step="shuffle", progress=progress, threads=threads)
 
 
 def plain_shuffles(vertices: VertexSet, shuffles: int, seed: int) -> list[Words]:
-    """Return shuffles that keep each vertex's total alone, as bit sets."""
+    """Return shuffles that keep each vertex's total alone."""
     rows = np.arange(vertices.n_samples) < vertices.counts[:, None]
-    return [pack(generator(seed, "plain", number).permuted(rows, axis=1)) for number in range(shuffles)]
+    return [
+        _in_own_order(vertices, generator(seed, "plain", k).permuted(rows, axis=1)) for k in range(shuffles)
+    ]
+
+
+def _in_own_order(vertices: VertexSet, dealt: NDArray[np.bool_]) -> Words:
+    """Return rows whose samples are in order of name as bit sets like the vertices', with the cancer row."""
+    rows = pack(dealt.take(np.argsort(by_name(vertices)), axis=1))
+    if vertices.cancer is not None:
+        rows[vertices.cancer] = vertices.rows[vertices.cancer]
+    return rows
 
 
 def by_name(vertices: VertexSet) -> Numbers:

@@ -67,7 +67,7 @@ class Retest:
 
     def places_of(self, ids: Sequence[str]) -> Indices:
         """Return the places of some row ids among the `rows`."""
-        return pd.Index(self.network.vertex_set.all_alterations.ids).get_indexer(ids)
+        return pd.Index(self.network.vertex_set.all_alterations.ids).get_indexer(pd.Index(ids))
 
     def members(self, vertices: VertexSet) -> dict[int, Indices]:
         """Return the places of the members of each module of some vertices made from the same matrix."""
@@ -121,7 +121,7 @@ class Retest:
         rows, order = self.rows.copy(), np.argsort(self.network.vertex_set.all_alterations.ids)
         order = order[self.measured[order]]
         for group in (self.tumour, ~self.tumour):
-            cells = np.ix_(order, group)
+            cells = order[:, None], np.flatnonzero(group)
             rows[cells] = random.permuted(rows[cells], axis=1)
         return replace(self, rows=rows)
 

@@ -194,6 +194,8 @@ def _with_ids_of(cohort: Cohort, other: Cohort) -> Cohort:
             f"The cohorts share no gene: one has {quoted(cohort.genes, 2)}, and the second "
             f"{quoted(other.genes, 2)}. Give a table of ids and symbols for one of them."
         )
+    if other.mutations and other.mutations.alone:  # its rows go by their symbols already
+        return other
     rows = sorted(ours, key=lambda row: cohort.genes[ours[row]])
     genes, symbols = (tuple(names[ours[row]] for row in rows) for names in (cohort.genes, cohort.symbols))
     other = other.excluding()  # counts are normalised while all the genes are there
@@ -292,7 +294,7 @@ def _panel(network: Network, other: Cohort, progress: Progress) -> pd.DataFrame:
     cohort = network.alterations.cohort
     if cohort.binary != other.binary or not {"normal", "tumour"} <= set(other.groups):
         raise InputError("Both cohorts need the same kind of values, and normal and tumour samples.")
-    shared = cohort.select(genes=other.genes)
+    shared = replace(cohort, mutations=None).select(genes=other.genes)
     panels = find_panels(shared, network.settings, folds=MIN_PATIENTS, progress=progress)
     if (panel := panels.genes.query("panel == 'recommended'")).empty:
         raise InputError("None of the genes that both cohorts have tells tumours from normal samples.")

@@ -95,9 +95,7 @@ def bootstrap(
     shuffled = discretize(shuffle.cohort, of_shuffle, columns=usable_samples(cohort, network.settings))
     networks = network, discover(shuffled, progress=progress, threads=threads)
     sides, patients = [Stability.of(each, top) for each in networks], strata(cohort, network.settings)
-    studies = [
-        _study(side, source, patients, seed) for side, source in zip(sides, (cohort, shuffle), strict=True)
-    ]
+    studies = [_study(sides[0], cohort, patients, seed), _study(sides[1], shuffle, patients, seed)]
     wanted = replicates, min(replicates, SHUFFLED_REPLICATES)
 
     def fold(item: tuple[int, int], recovered: Recovered) -> None:

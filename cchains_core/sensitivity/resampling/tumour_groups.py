@@ -10,6 +10,7 @@ import pandas as pd
 from cchains_core.bits import pack
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.cohort.fold_change import Indices, usable_samples
+from cchains_core.cohort.outcome import variable
 from cchains_core.errors import InputError
 from cchains_core.method.discovery import memory_needed
 from cchains_core.method.hypergeometric import Floats
@@ -65,7 +66,7 @@ class GroupComparison:
     @property
     def sentence(self) -> str:
         """The answer in words."""
-        value, chance, p = self.table.set_index("measure").loc["arcs_differing"]
+        value, chance, p = self.table.set_index("measure").loc[["arcs_differing"]].to_numpy(float)[0]
         groups = " and ".join(f"{name} ({size:,})" for name, size in zip(self.names, self.sizes, strict=True))
         vertices, arcs = (
             f"{(table['q'] <= MAX_Q).sum():,} of {len(table):,}" for table in (self.vertices, self.arcs)
@@ -189,13 +190,7 @@ def usual_cut(values: pd.Series) -> float:
 def _values(cohort: Cohort, by: str | Mapping[str, Any] | pd.Series) -> pd.Series:
     """Return each sample's value, indexed by its column and named after the variable."""
     if isinstance(by, str):
-        if cohort.clinical is None:
-            raise InputError("The cohort has no clinical variables; give a clinical table with the data.")
-        if by not in cohort.clinical:
-            raise InputError(
-                f"There is no clinical variable {by!r}; there are {quoted(list(cohort.clinical), 10)}."
-            )
-        return cohort.clinical[by].reset_index(drop=True)
+        return variable(cohort, by).reset_index(drop=True)
     given = dict(by)
     values = [
         given.get(sample, given.get(patient))
@@ -207,26 +202,22 @@ def _values(cohort: Cohort, by: str | Mapping[str, Any] | pd.Series) -> pd.Serie
 def _two_groups(
     values: pd.Series, first: Iterable[Any], second: Iterable[Any], cut: float | None
 ) -> tuple[tuple[str, str], Split]:
-    values, variable = values.dropna().infer_objects(), values.name
+    values, name = values.dropna().infer_objects(), values.name
     numeric = pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values)
     texts, known = values.map(_text), levels(values)
     chosen = [list(map(_text, [side] if np.isscalar(side) else side)) for side in (first, second)]
     if len(known) < 2:
-        raise InputError(
-            f"The tumours have {counted(len(known), 'value')} of {variable}, so it makes no groups."
-        )
+        raise InputError(f"The tumours have {counted(len(known), 'value')} of {name}, so it makes no groups.")
     if cut is not None and (any(chosen) or not numeric):
         raise InputError("A cut parts a variable of numbers, and goes without lists of values.")
     if numeric and not any(chosen) and (cut is not None or len(known) > 2):
         cut = usual_cut(values) if cut is None else cut
-        names, sides = [f"{variable} ≤ {cut:g}", f"{variable} > {cut:g}"], [values <= cut, values > cut]
+        names, sides = [f"{name} ≤ {cut:g}", f"{name} > {cut:g}"], [values <= cut, values > cut]
     else:
         if not any(chosen) and len(known) > 2:
-            raise InputError(
-                f"Say which values of {variable} make the first group: it has {quoted(known, 10)}."
-            )
+            raise InputError(f"Say which values of {name} make the first group: it has {quoted(known, 10)}.")
         if unknown := [value for side in chosen for value in side if value not in known]:
-            raise InputError(f"No tumour has {variable} {unknown[0]!r}; the values are {quoted(known, 10)}.")
+            raise InputError(f"No tumour has {name} {unknown[0]!r}; the values are {quoted(known, 10)}.")
         if both := set(chosen[0]) & set(chosen[1]):
             raise InputError(f"{min(both)!r} cannot be in both groups.")
         chosen = chosen if any(chosen) else [known[:1], []]
@@ -234,12 +225,12 @@ def _two_groups(
             own or [level for level in known if level not in rest] for own, rest in (chosen, chosen[::-1])
         ]
         names, sides = (
-            [f"{variable} {'/'.join(side)}" for side in chosen],
+            [f"{name} {'/'.join(side)}" for side in chosen],
             [texts.isin(side) for side in chosen],
         )
-    for name, side in zip(names, sides, strict=True):
+    for group, side in zip(names, sides, strict=True):
         if side.sum() < LEAST_TUMOURS:
-            raise InputError(f"A group needs at least {LEAST_TUMOURS} tumours, and {name} has {side.sum()}.")
+            raise InputError(f"A group needs at least {LEAST_TUMOURS} tumours, and {group} has {side.sum()}.")
     return (names[0], names[1]), (values.index[sides[0]].to_numpy(), values.index[sides[1]].to_numpy())
 
 
@@ -285,7 +276,8 @@ def _arcs_in_both(network: Network, other_columns: Indices, side: int) -> pd.Dat
     here = Retest(network, own.matrix, np.ones(len(own.ids), bool), own.tumour | ~own.tumour.any())
     cause, effect = network.links()
     between = ~here.at_cancer(cause, effect)
-    cause, effect, values, variance = cause[between], effect[between], [], 0.0
+    cause, effect, values = cause[between], effect[between], []
+    variance = np.zeros(len(cause))
     for retest in (here, Retest.of(network, own.cohort, other_columns)):
         n, a, b, both = retest.tables(cause, effect)
         values.append(metric_values(metric, n, a, b, both))

@@ -81,7 +81,7 @@ def _other_settings(network: Network) -> Settings:
         presets = {preset: preset.capitalize() for preset in PRESETS}
         preset = ask.select("Preset", presets, key="compare.preset", default=now.preset, width=140)
         if preset != now.preset:
-            now, nearby = now.replace(preset=preset).for_data(binary=binary), now.threshold
+            now, nearby = network.alterations.cohort.settle(now.replace(preset=preset)), now.threshold
         changes["threshold"] = ask.slider(
             "Threshold", 0.0, 0.99, 0.01, key="compare.threshold", default=nearby
         )
