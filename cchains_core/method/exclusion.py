@@ -1,7 +1,7 @@
 """Alterations that exclude each other among the tumours: the thesis's graph of prevention."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,10 +11,17 @@ from cchains_core.bits import Words, pack, together
 from cchains_core.memory import require_memory
 from cchains_core.method.adjacency import parent_layout
 from cchains_core.method.build import link_pairs
-from cchains_core.method.metrics import LeastTable, least_table, metric_values
+from cchains_core.method.metrics import LeastTable, Rule, least_table, metric_values
 from cchains_core.method.network import Network, require_network
 from cchains_core.method.vertices import Numbers, VertexSet
 from cchains_core.parallel import kernel, slices, spread
+
+
+class Overlap(NamedTuple):
+    """Whether two vertices exclude each other, and their counts among the tumours in words."""
+
+    excludes: bool
+    words: str
 
 
 def find_exclusions(network: Network, among: ArrayLike | None = None) -> pd.DataFrame:
@@ -51,26 +58,37 @@ def find_exclusions(network: Network, among: ArrayLike | None = None) -> pd.Data
     rows = _tumour_rows(vertices)
     counts = np.bitwise_count(rows.view(np.uint64)).sum(axis=1, dtype=np.int64)
     chosen = np.arange(len(vertices)) if among is None else np.unique(vertices.numbers(among))
-    too_many, opposites = _too_many_shared(network, counts), _opposites(vertices)
+    too_many = with_mutation = _too_many_shared(network.rule, n, counts)
+    if vertices.is_mutation.any():
+        with_mutation = _too_many_shared(network.rule.for_mutations, n, counts)
 
-    # The build stage finds the pairs that share too many tumours, and the rest exclude each other.
+    # The build stage finds the pairs that share too many tumours, by the laxer rule. The rest are examined.
     order = chosen[np.argsort(counts[chosen], kind="stable")].astype(np.int32)
     names = tuple(vertices.names[vertex] for vertex in order.tolist())
     by_tumours = replace(vertices, rows=rows[order], counts=counts[order], names=names)
     require_memory(16 * int(parent_layout(by_tumours)[-1]), "The search for exclusions")
-    shared = link_pairs(by_tumours, too_many)
+    shared = link_pairs(by_tumours, with_mutation)
     rarer, commoner = replace(shared, words=~shared.words).arcs()
     first, second = order[rarer[rarer < commoner]], order[commoner[rarer < commoner]]
 
     cause, effect = network.graph.arcs()
     children, starts = effect[np.argsort(cause, kind="stable")], np.bincount(cause + 1, None, len(rows) + 1)
-    facts = rows, counts, too_many, opposites, children, starts.cumsum()
+    facts = (
+        rows,
+        counts,
+        vertices.is_mutation,
+        too_many,
+        with_mutation,
+        _opposites(vertices),
+        children,
+        starts.cumsum(),
+    )
     both, through = np.empty((2, len(first)), np.int32)
     spread(lambda span: _examine(*facts, first, second, both, through, *span), slices(len(first), 50_000))
 
     missing = counts[first] * counts[second] - n * both
-    ranked = np.argsort(np.where(through < 0, 0, n * n) - missing, kind="stable")
-    ranked = ranked[both[ranked] >= 0]
+    kept = np.flatnonzero(both >= 0)
+    ranked = kept[np.argsort((np.where(through < 0, 0, n * n) - missing)[kept], kind="stable")]
     return _table(network, counts, [column[ranked] for column in (first, second, both, through)])
 
 
@@ -79,8 +97,8 @@ def reports_exclusions(network: Network) -> bool:
     return network.settings.preset != "thesis"
 
 
-def overlap_in_words(network: Network, i: int, j: int) -> tuple[bool, str]:
-    """Return whether two vertices exclude each other, and how they overlap among the tumours."""
+def overlap_of(network: Network, i: int, j: int) -> Overlap:
+    """Describe two vertices, given by number, among the tumours."""
     vertices, n = network.vertex_set, network.alterations.n_tumours
     rows = _tumour_rows(vertices)
     a, b, both = (together(rows, *ends) for ends in ((i, i, i), (j, j, j), (i, j, j)))
@@ -90,14 +108,14 @@ def overlap_in_words(network: Network, i: int, j: int) -> tuple[bool, str]:
         f"chance would give {a * b / n:.1f}."
     )
     if found := find_exclusions(network, [i, j]).to_dict("records"):
-        words += f" They exclude each other, with a strength of {found[0]['strength']:.2f}."
+        words += f" The strength of the exclusion is {found[0]['strength']:.2f}."
         if isinstance(through := found[0]["explained_by_label"], str):
             words += f" That may be because one leads to {through}, which excludes the other."
     elif min(i, j) * len(vertices) + max(i, j) in _opposites(vertices):
         words += " They are the up and the down of the same genes, which is no finding."
     elif n * both < a * b:
         words += " That is fewer, but not enough to be sure of an exclusion at this threshold."
-    return bool(found), words
+    return Overlap(bool(found), words)
 
 
 def _tumour_rows(vertices: VertexSet) -> Words:
@@ -106,9 +124,8 @@ def _tumour_rows(vertices: VertexSet) -> Words:
     return vertices.rows & pack(tumour[None]) if tumour.any() else vertices.rows
 
 
-def _too_many_shared(network: Network, counts: Numbers) -> LeastTable:
+def _too_many_shared(rule: Rule, n: int, counts: Numbers) -> LeastTable:
     """Return a table ``[b, a]`` of the fewest shared tumours at which a pair is no exclusion."""
-    n, rule = network.alterations.n_tumours, network.rule
 
     def row(causes: Numbers, b: int) -> Numbers:
         possible = causes[causes <= n - b]  # a cause is never commoner than its effect, here the absence
@@ -154,7 +171,9 @@ def _table(network: Network, counts: Numbers, pairs: Any) -> pd.DataFrame:
 def _examine(
     rows: Words,
     counts: Numbers,
+    is_mutation: Any,
     too_many: LeastTable,
+    with_mutation: LeastTable,
     opposites: Numbers,
     children: Any,
     starts: Numbers,
@@ -165,21 +184,23 @@ def _examine(
     low: int,
     high: int,
 ) -> None:
-    """Fill in each pair's shared tumours (-1 for opposites), and the vertex that explains it (or -1)."""
+    """Fill in each pair's shared tumours (-1 if no exclusion), and the vertex that explains it (or -1)."""
 
-    def are_opposites(i: int, j: int) -> bool:
+    def excludes(i: int, j: int) -> bool:
+        a, b = min(counts[i], counts[j]), max(counts[i], counts[j])
+        limit = with_mutation[b, a] if is_mutation[i] or is_mutation[j] else too_many[b, a]
         key = min(i, j) * len(counts) + max(i, j)
-        return opposites[np.searchsorted(opposites, key)] == key
+        return together(rows, i, j, j) < limit and opposites[np.searchsorted(opposites, key)] != key
 
     def explaining(parent: int, other: int) -> int:
         for child in children[starts[parent] : starts[parent + 1]]:
-            a, b = min(counts[child], counts[other]), max(counts[child], counts[other])
-            if together(rows, child, other, other) < too_many[b, a] and not are_opposites(child, other):
+            if excludes(child, other):
                 return child
         return -1
 
     for pair in range(low, high):
         i, j = first[pair], second[pair]
-        both[pair] = -1 if are_opposites(i, j) else together(rows, i, j, j)
-        found = explaining(i, j)
-        through[pair] = found if found >= 0 else explaining(j, i)
+        both[pair] = through[pair] = -1
+        if excludes(i, j):
+            found = explaining(i, j)
+            both[pair], through[pair] = together(rows, i, j, j), found if found >= 0 else explaining(j, i)

@@ -14,7 +14,8 @@ from cchains_core.method.evidence import (
     sureness_tests,
     witness_tests,
 )
-from cchains_core.method.fates import Fate, fates
+from cchains_core.method.exclusion import Overlap, overlap_of, reports_exclusions
+from cchains_core.method.fates import FATE_NAMES, Fate, fates
 from cchains_core.method.metrics import PairTable
 from cchains_core.method.network import Network, require_network
 from cchains_core.method.robustness import Retest, retester
@@ -87,6 +88,22 @@ class Explanation:
         """The robustness stage's tries, with the cause's side first, if the link reached it undirected."""
         arc, before = self._arc_entering("robustness"), self.network.before("robustness")
         return retester(before, self.network.rule)(*arc) if arc and before.has(*arc[::-1]) else []
+
+    @cached_property
+    def overlap(self) -> Overlap | None:
+        """The two among the tumours, and whether they exclude each other. None under the thesis preset."""
+        i, j = self.cause, self.effect
+        if i is None or j is None or i == j or self.network.vertex_set.cancer in (i, j):
+            return None
+        return overlap_of(self.network, i, j) if reports_exclusions(self.network) else None
+
+    @property
+    def verdict(self) -> str:
+        """The fate in a few words."""
+        if self.overlap and self.overlap.excludes:
+            return "They exclude each other"
+        sure = all(test.passes for test in self.sureness)
+        return FATE_NAMES[self.fate] if sure else f"{FATE_NAMES[self.fate]}: not sure"
 
     def __repr__(self) -> str:
         return f"<Explanation, {self.fate}: {self.reason}>"

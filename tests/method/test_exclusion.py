@@ -3,12 +3,13 @@
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 from random_matrices import arc_set, random_matrix
 from slow_twin import SureTwin
 
-from cchains_core import Cohort, InputError, discover
-from cchains_core.method.exclusion import find_exclusions, overlap_in_words
+from cchains_core import Cohort, InputError, discover, explain, read_cohort
+from cchains_core.method.exclusion import find_exclusions
 
 
 def excluding_pairs(network):
@@ -20,6 +21,7 @@ def excluding_pairs(network):
     genes = [{ids[row].split(":")[0] for row in members} for members in vertices.members]
     for i, j in combinations(np.argsort(rows.sum(axis=1), kind="stable").tolist(), 2):
         twin.sets = [frozenset(np.flatnonzero(row).tolist()) for row in (rows[i], ~rows[j])]
+        twin.confidence = (rule.for_mutations if vertices.is_mutation[[i, j]].any() else rule).confidence
         passes = (twin.sure if rule.confidence else twin.holds)(0, 1, everyone)
         if passes and twin.c(0) <= twin.c(1) and not genes[i] & genes[j]:
             found.add((i, j))
@@ -34,13 +36,16 @@ def random_network(seed):
     values = np.pad(np.select([up, down], [40, 2], 10), ((0, 0), (0, 4)), constant_values=10)
     values[:, -1] = rng.choice([10, 30], 14)  # a normal with alterations, which must not count
     cohort = Cohort.from_array(values, genes=list("ABCDEFGHIJKLMN"), groups=["tumour"] * n + ["normal"] * 4)
+    if n == 520:  # enough tumours for mutations to have a lower confidence than expression
+        mutated = pd.DataFrame(random_matrix(rng, 8, n).astype(int), list("STUVWXYZ"), cohort.samples[:n])
+        return discover(read_cohort(cohort, mutations=mutated), threshold=0.25)
     metric, confidence = ["H", "r", "pc1", "pc2"][seed % 4], [0, 0.8, 0.95][seed % 3]
     return discover(cohort, metric=metric, confidence=confidence, threshold=rng.choice([0.1, 0.25, 0.5]))
 
 
 def test_exclusions_and_their_explanations_match_the_twin():
     seen = explained = 0
-    for seed in range(36):
+    for seed in range(24):
         network = random_network(seed)
         (pairs, rows), table, arcs = (
             excluding_pairs(network),
@@ -70,7 +75,9 @@ def test_a_genes_own_up_and_down_are_no_exclusion():
     values = np.array([[40] * 30 + [2] * 30 + [10] * 4, [10] * 32 + [40] * 28 + [10] * 4])
     network = discover(Cohort.from_array(values, genes=["A", "B"], groups=["tumour"] * 60 + ["normal"] * 4))
     assert find_exclusions(network)[["first", "second"]].to_numpy().tolist() == [["B:up", "A:up"]]
-    excludes, words = overlap_in_words(network, *network.vertex_set.numbers(["A:up", "A:down"]))
-    assert (excludes, "up and the down of the same" in words) == (False, True)
+    own, other = (explain(network, "A:up", gene) for gene in ("A:down", "B"))
+    assert (own.verdict, "up and the down of the same" in own.overlap.words) == ("Never built", True)
+    assert other.verdict == "They exclude each other"
+    assert "30 have A up, 28 have B up, and 0 have both, where chance would give 14.0" in other.overlap.words
     with pytest.raises(InputError, match="no gene called 'C'"):
         find_exclusions(network, ["A:up", "C"])

@@ -6,7 +6,6 @@ import pytest
 from scipy import stats
 
 from cchains_core import Cohort, discover, explain, find_exclusions, read_cohort, replicate
-from cchains_core.method.exclusion import overlap_in_words
 
 NORMALS, TUMOURS, HYPERMUTATED = 20, 300, 14
 
@@ -72,7 +71,6 @@ def test_the_known_answers_on_prostate(prad, shared):
         folder / "fpkm.tsv", folder / "samples.tsv", mutations=shared / "prad/mutations.maf.gz"
     )
     network = discover(cohort, subset="list", genes=genes, repeats=True)
-    find = network.vertex_set.find
     for first, second, counts in [
         (
             "SPOP:mut",
@@ -82,6 +80,7 @@ def test_the_known_answers_on_prostate(prad, shared):
         ("SPOP:mut", "SPINK1:up", "and 46 have both"),
         ("SPOP:mut", "CHD1:down", "and 27 have both"),
     ]:
-        assert counts in overlap_in_words(network, find(first), find(second))[1]
+        assert counts in explain(network, first, second).overlap.words
+    assert explain(network, "SPOP:mut", "ERG:up").verdict == "They exclude each other"
     found = find_exclusions(discover(cohort, subset="list", genes=genes))
     assert ["SPOP mut", "ERG up"] in found[["first_label", "second_label"]].to_numpy().tolist()

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -198,6 +198,7 @@ def find_panels(
     check_seed(seed)
     settings = settings.for_data(binary=cohort.binary)
     own_cutoffs = (settings.preset != "thesis" if own_cutoffs is None else own_cutoffs) and not cohort.binary
+    cohort = replace(cohort, mutations=None) if cohort.mutations else cohort  # unsequenced tumours count too
     cohort = cohort.excluding(settings.excluded)
     used = usable_samples(cohort, settings)
     if shuffle_labels:

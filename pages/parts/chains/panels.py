@@ -105,6 +105,8 @@ def _show_genes(panels: Panels) -> None:
         "tumours": "In tumours",
         "normals": "In normals",
         "folds_chosen": number("Folds that chose it", help="A low count means that others serve as well."),
+        "reference": number("Normal level", format="%.4g", help="Their geometric mean, offset included."),
+        "offset": number("Offset", format="%g"),
         **({SHUFFLED: "Shuffled labels"} if panels.shuffled else {}),
     }
     table(genes, _named(panels, "panel"), columns=columns, only=True, opens=("gene",))

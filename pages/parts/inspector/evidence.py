@@ -9,7 +9,7 @@ from cchains_core.figures.charts.strips import sample_strips
 from cchains_core.figures.graphs.triangle import draw_triangle
 from cchains_core.method.evidence import ParentTest, WitnessTest
 from cchains_core.method.explanation import Explanation
-from cchains_core.method.fates import FATE_NAMES, FINAL_FATES
+from cchains_core.method.fates import FINAL_FATES
 from cchains_core.method.network import Network
 from pages.parts import ask
 from pages.parts.graph_view import show_drawing
@@ -25,12 +25,15 @@ _MOST_ROWS = 200
 
 def show_verdict(explanation: Explanation) -> None:
     """Show an arc's fate, and the reason in a sentence."""
-    words, colour = FATE_NAMES[explanation.fate], _COLOURS.get(explanation.fate, "gray")
-    if not all(test.passes for test in explanation.sureness):
-        words += ": not sure"
+    overlap = explanation.overlap
+    excludes = overlap is not None and overlap.excludes
+    colour = "red" if excludes else _COLOURS.get(explanation.fate, "gray")
     with st.container(border=True, gap="xsmall"):
-        st.markdown(f"#### :{colour}[{words}]", anchors=False)
-        st.markdown(plain(explanation.reason))
+        st.markdown(f"#### :{colour}[{explanation.verdict}]", anchors=False)
+        if not excludes:
+            st.markdown(plain(explanation.reason))
+        if overlap:
+            st.markdown(plain(overlap.words))
 
 
 def show_strips(network: Network, vertices: Sequence[int], *, key: str) -> None:
