@@ -57,7 +57,7 @@ _OPTIONS = (
 )
 
 
-class _Data(click.Path):
+class DataPath(click.Path):
     """A file or folder that exists, or a TCGA cohort such as tcga:PRAD."""
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
@@ -81,7 +81,7 @@ def data_options(required: bool = True) -> Callable[[Command], Command]:
         decorated: Command = gather
         for option in reversed(_OPTIONS):
             decorated = option(decorated)
-        return click.argument("data", nargs=-1, type=_Data(exists=True))(decorated)
+        return click.argument("data", nargs=-1, type=DataPath(exists=True))(decorated)
 
     return decorate
 

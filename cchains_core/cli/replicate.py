@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from cchains_core.cli.data_options import DataOptions, data_options, read_data
+from cchains_core.cli.data_options import DataOptions, DataPath, data_options, read_data
 from cchains_core.cli.output import out_option, output_folder, progress_bar
 from cchains_core.cli.setting_options import setting_options
 from cchains_core.cli.task_options import print_measures, scheduler_option, seed_option, write_tables
@@ -43,7 +43,7 @@ def _other_options(command: Function) -> Function:
     "--other",
     "other_data",
     multiple=True,
-    type=click.Path(exists=True),
+    type=DataPath(exists=True),
     help="Test the whole cohort's network in this second cohort, in place of halves.",
 )
 @_other_options

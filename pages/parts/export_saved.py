@@ -12,6 +12,7 @@ from cchains_core.errors import InputError
 from cchains_core.formats.examples import EXAMPLES
 from cchains_core.formats.expression.reading_options import DataOptions
 from cchains_core.formats.saved import SUFFIX, is_saved, open_analysis, save_analysis
+from cchains_core.formats.tcga import is_tcga
 from cchains_core.outputs.command import command_line
 from cchains_core.settings import Settings
 from pages.parts import ask
@@ -60,13 +61,18 @@ def repeating_command(cohort: Cohort, settings: Settings, *more: str) -> tuple[s
     """Return the command that gives this network, and one sentence on the files that it needs."""
     state = session()
     options = state.options
-    if options and not state.regrouped and _names_its_files(options):
+    # A command would bring back the genes that were lost to an excluded sample's gaps.
+    regains = settings.excluded and any(n.text.endswith("with missing values.") for n in cohort.notes)
+    if options and not (state.regrouped or regains) and _names_its_files(options):
         for example in EXAMPLES.values():
             if options in (example.options, example.located()):
                 here = Path(example.options.data[0]).resolve() == Path(example.located().data[0])
                 command = command_line(example.options if here else example.located(), settings, *more)
                 return command, f"Run it in {'the folder that holds sample_data' if here else 'any folder'}."
-        return command_line(options, settings, *more), "Run it in the folder that holds these files."
+        where = (
+            "any folder" if all(map(is_tcga, options.arguments())) else "the folder that holds these files"
+        )
+        return command_line(options, settings, *more), f"Run it in {where}."
     reason = "The groups were edited here, so it" if state.regrouped else "It"
     command = command_line(DataOptions([saved_name(cohort, settings)]), settings, *more)
     return command, f"{reason} reads the saved analysis: save that first, and run it in the same folder."
