@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 
 def test_each_tab_draws_and_the_validation_downloads(visit):
     tab = visit("chains")
+    expect(tab.main.get_by_text("With 40 tumours few links are sure")).to_be_visible(timeout=60_000)
+    tab.sidebar.get_by_role("radio", name="Thesis").click()
     expect(tab.main.get_by_text("34 carriers")).to_be_visible(timeout=60_000)
     for name in ("Targets", "One sample"):
         tab.main.get_by_role("tab", name=name).click()

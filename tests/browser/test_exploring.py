@@ -43,7 +43,7 @@ def test_a_click_on_a_vertex_or_an_arc_leads_to_the_inspector(visit):
 
     tab.main.get_by_role("tab", name="Arcs by stage").click()
     tab.settle().go("Cancer subgraph")
-    assert "→ Cancer" in click(tab, arc).inner_text()
+    assert "have Cancer" in click(tab, arc).inner_text()
     assert "No common parent accounts for it" in follow(tab)
 
 

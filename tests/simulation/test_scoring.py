@@ -134,7 +134,7 @@ def test_a_comparison_can_be_cancelled_and_refuses_a_large_one():
 
 def test_the_simulated_cohort_shows_every_planted_arc():
     cohort = planted_cohort()
-    assert (cohort.groups.count("normal"), cohort.groups.count("tumour"), len(cohort.genes)) == (52, 499, 400)
+    assert (cohort.groups.count("normal"), cohort.groups.count("tumour"), len(cohort.genes)) == (52, 499, 436)
     network = discover(discretize(cohort))
     find = network.vertex_set.find
     assert all(network.graph.has(find(arc.cause), find(arc.effect)) for arc in planted_arcs().itertuples())
