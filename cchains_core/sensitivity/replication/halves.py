@@ -1,8 +1,10 @@
 """Finding the network in half of the patients, and testing it in the other half."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
+from weakref import WeakValueDictionary
 
 import numpy as np
 import pandas as pd
@@ -58,6 +60,8 @@ MEASURES = {
 """The rows of `Replication.table`, in words. Those that end in ``_found`` are counts, and the rest shares."""
 
 _Figures = dict[str, float]
+_IN_USE: WeakValueDictionary[object, Cohort] = WeakValueDictionary()
+_DEALING = threading.Lock()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -178,7 +182,7 @@ def replicate(
     require_count("number of top genes", top, 1)
     columns, patients = usable_samples(cohort, settings), strata(cohort, settings)
     _require_two_halves(cohort, columns)
-    dealt = noise(cohort, by_group(cohort, columns), generator(seed, "noise"))
+    dealt = _shared_noise(cohort, columns, seed)
     done: dict[tuple[int, int], _Figures] = {}
 
     def result() -> Replication:
@@ -209,6 +213,15 @@ def replicate(
         threads=threads,
     )
     return result()
+
+
+def _shared_noise(cohort: Cohort, columns: Indices, seed: int) -> Cohort:
+    """Return the cohort's noise. Runs side by side, such as the Overview's two, deal it once."""
+    key = cohort, columns.tobytes(), seed
+    with _DEALING:
+        if (dealt := _IN_USE.get(key)) is None:
+            dealt = _IN_USE[key] = noise(cohort, by_group(cohort, columns), generator(seed, "noise"))
+    return dealt
 
 
 def _require_two_halves(cohort: Cohort, columns: Indices) -> None:
