@@ -10,7 +10,7 @@ import pytest
 import pyvis
 from random_matrices import network_of, random_case
 
-from cchains_core import Cohort, discover, discretize
+from cchains_core import Cohort, discover, discretize, read_cohort
 from cchains_core.analysis.tracing.subgraph import subgraph
 from cchains_core.figures.graphs.drawing import Drawing, to_graphml, to_svg
 from cchains_core.figures.graphs.elements import Edge, Key, Node
@@ -220,3 +220,19 @@ def test_a_drawing_shows_direction_cancer_genes_unsure_order_and_exclusions():
     assert marks["B:down", "D:up"] == ("bar", True)
     svg = to_svg(drawing)
     assert all(words in svg for words in ("known cancer gene", "order is unsure", "exclude each other"))
+
+
+def test_a_mutation_that_excludes_a_drawn_gene_joins_the_picture(tmp_path):
+    samples = [f"S{k}" for k in range(220)]
+    values = 20 * 8.0 ** np.array([np.arange(220) >= 120])
+    cohort = Cohort.from_array(
+        values, genes=["A"], samples=samples, groups=["normal"] * 20 + ["tumour"] * 200
+    )
+    rows = ["gene", *samples[20:]], ["SPOP", *["1"] * 40, *["0"] * 160]
+    (tmp_path / "mutations.tsv").write_text("\n".join(map("\t".join, rows)))
+    network = discover(read_cohort(cohort, mutations=tmp_path / "mutations.tsv"))
+    drawing = with_exclusions(draw_vertices(network, [network.vertex_set.find("A")]), network)
+    assert [node.label for node in drawing.nodes] == ["A up", "SPOP mut ★"]
+    assert [(edge.source, edge.target, edge.target_mark) for edge in drawing.edges] == [
+        ("SPOP:mut", "A:up", "bar")
+    ]

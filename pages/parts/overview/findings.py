@@ -33,7 +33,7 @@ GENE_COLUMNS = {
     "tumour_share": share_column("Tumours"),
     "normal_share": share_column("Normals"),
     "log2_fold_change": st.column_config.NumberColumn("Log2 fold change", format="%+.1f"),
-    "cancer_gene": "Known as",
+    "cancer_gene": "Cancer gene",
     "gene": "Id",
 }
 
