@@ -17,6 +17,7 @@ def measure() -> Iterator[Figure]:
         yield from slider(browser, 25, "2,000 vertices", 0.5)
         yield from slider(browser, 5, "10,000 vertices", 1.5)
         yield from whole_cohort(browser)
+        yield from whole_cohort_thesis(browser)
 
 
 def launches(browser: Browser) -> Iterator[Figure]:
@@ -30,7 +31,7 @@ def launches(browser: Browser) -> Iterator[Figure]:
 
 
 def slider(browser: Browser, every: int, size: str, target: float) -> Iterator[Figure]:
-    with serve(*prad_arguments(every)) as server:
+    with serve(*prad_arguments(every), "--preset", "thesis") as server:
         tab = Tab(browser, server.url, "threshold").settle()
         thresholds = (0.3, 0.4, 0.6, 0.7, 0.45)
         new = statistics.median(_release(tab, threshold) for threshold in thresholds)
@@ -46,6 +47,17 @@ def slider(browser: Browser, every: int, size: str, target: float) -> Iterator[F
 
 def whole_cohort(browser: Browser) -> Iterator[Figure]:
     with serve(*prad_arguments(1)) as server:
+        tab = Tab(browser, server.url, "threshold").settle()
+        times = [_release(tab, threshold) for threshold in (0.51, 0.55, 0.6, 0.65, 0.7, 0.8, 0.9, 0.52, 0.53)]
+        for which, spent in (("median", statistics.median(times)), ("slowest", max(times))):
+            yield Figure(
+                f"Slider to all counts, whole cohort, default preset, {which}", "page", spent, target=0.8
+            )
+        tab.close()
+
+
+def whole_cohort_thesis(browser: Browser) -> Iterator[Figure]:
+    with serve(*prad_arguments(1), "--preset", "thesis") as server:
         tab = Tab(browser, server.url, "threshold").settle()
         built, whole = [], []
         for threshold in (0.55, 0.6, 0.65, 0.7, 0.45, 0.75, 0.8, 0.85, 0.9):

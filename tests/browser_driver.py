@@ -203,6 +203,12 @@ class Tab:
         self.main.get_by_role("tab", name=name, exact=True).click()
         return self.settle()
 
+    def download(self, label: str) -> Path:
+        """Click the page's first download button with this label, and return the file."""
+        with self.page.expect_download() as started:
+            self.main.get_by_test_id("stDownloadButton").get_by_text(label, exact=True).first.click()
+        return started.value.path()
+
     def another(self, page: str = "") -> "Tab":
         """Open a second tab of the same visitor."""
         other = copy(self)

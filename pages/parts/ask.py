@@ -185,7 +185,7 @@ def several(
 def tabs(names: Sequence[str], *, key: str) -> Iterator[str]:
     """Draw tabs, and enter the open one with its name."""
     offered, name = _one_of(names, key, None, None)
-    tie = _tie(key, name, None, edits=False)
+    tie = _tie(key, name, None)
     # Another default would make new tabs, and redraw all that they hold.
     drawn_with, first = st.session_state.get(f"{key}.drawn", (None, None))
     if tie["key"] not in st.session_state or drawn_with != offered:
@@ -278,9 +278,7 @@ def _widget_key(key: str, *, replace: bool = False) -> str:
     return f"{key}.{count}" if count else key
 
 
-def _tie(
-    key: str, value: Any, store: Store, *, clearable: bool = False, edits: bool = True
-) -> dict[str, Any]:
+def _tie(key: str, value: Any, store: Store, *, clearable: bool = False) -> dict[str, Any]:
     """Return the keywords that make a widget, whose default is `value`, report its changes.
 
     When something else has changed the value, the widget is replaced. Writing to its state would race with
@@ -296,8 +294,6 @@ def _tie(
         if st.session_state[name] != value:
             value = st.session_state[name]
             (store or partial(choose, key))(value)
-            if edits:
-                session().downloads.clear()
 
     return {"key": name, "on_change": changed}
 

@@ -1,8 +1,11 @@
-"""Every use of Streamlit's unpublished parts. Check these before raising its cap in requirements.txt."""
+"""Every use of Streamlit's unpublished parts. Its page's markup is used in tab.js and style.css.
+
+Check all three before raising its cap in requirements.txt.
+"""
 
 from collections.abc import Iterable
 
-from streamlit.runtime import exists, get_instance
+from streamlit.runtime import get_instance
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
@@ -15,12 +18,6 @@ def connection() -> str:
 
 def is_connected(connection: str) -> bool:
     return get_instance().is_active_session(connection)
-
-
-def is_drawing(connection: str) -> bool:
-    """Return whether a page is being drawn for this connection, or is about to be."""
-    info = get_instance()._session_mgr.get_active_session_info(connection) if exists() else None
-    return info is not None and info.session._scriptrunner is not None
 
 
 def close(connection: str) -> None:

@@ -34,6 +34,9 @@ _DEPARTURES: dict[str, Callable[[Any], str]] = {
     "min_altered": "altered in {:,} samples or more".format,
     "min_share": lambda share: f"altered in {100 * share:g}% of tumours or more",
     "min_expression": "expression of {:g} or more".format,
+    "min_mutated": lambda share: f"mutated in {100 * share:g}% of tumours or more",
+    "protein_coding": lambda on: "protein-coding genes only",
+    "sex_chromosomes": lambda on: "no X or Y genes",
     "excluded": lambda samples: f"{counted(len(samples), 'sample')} excluded",
     "repeats": lambda on: "every sample of a tumour" if on else "one sample of each tumour",
     "modules": lambda on: "modules" if on else "no modules",
@@ -101,7 +104,7 @@ def _departures(cohort: Cohort, settings: Settings) -> dict[str, Any]:
 
 
 def _usual(cohort: Cohort, settings: Settings, names: Iterable[str]) -> dict[str, Any]:
-    usual = Settings(preset=settings.preset).for_data(binary=cohort.binary)
+    usual = cohort.settle(Settings(preset=settings.preset))
     return {name: getattr(usual, name) for name in names}
 
 

@@ -1,7 +1,6 @@
 """What one browser tab is working on: its data, its settings and every choice made on a page."""
 
 import secrets
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache
 from io import BytesIO
@@ -90,8 +89,6 @@ class Session:
         The seconds that a page waits for a new job before it shows progress instead.
     pending
         The upload that will replace the data, once it has been read.
-    downloads
-        What makes the file of each download button that has been drawn since the last edit.
     replaced
         The data and settings that `undo` would bring back.
     """
@@ -106,7 +103,6 @@ class Session:
     pending: PendingFiles | None = None
     id: str = field(default_factory=secrets.token_urlsafe, init=False)
     jobs: dict[str, HeldJob] = field(default_factory=dict, init=False)
-    downloads: dict[str, Callable[[], str | bytes]] = field(default_factory=dict, init=False)
     replaced: "Session | None" = field(default=None, init=False)
 
     def __post_init__(self) -> None:
@@ -130,7 +126,6 @@ class Session:
     def change(self, **changes: Any) -> None:
         """Change some of the settings."""
         self.settings = self.cohort.settle(self.settings.replace(**changes))
-        self.downloads.clear()
         # A result may point at its network, so each page visited could hold on to another large one.
         for kind, held in list(self.jobs.items()):
             if held.on_network and held.ticket.job.ended.is_set() and held.previous is None:
@@ -173,7 +168,6 @@ class Session:
         for name in _UNDONE:
             setattr(self, name, getattr(other, name))
         self.pending = None
-        self.downloads.clear()
         self.release(*self.jobs)
 
 

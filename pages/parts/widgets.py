@@ -1,8 +1,7 @@
 """What every page shows in the same way. The controls are in `ask`."""
 
 import re
-import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,15 +10,11 @@ import streamlit as st
 from streamlit.components.v2.types import ComponentRenderer
 from streamlit.delta_generator import DeltaGenerator
 
-from pages.parts import internals
-from pages.parts.state import session
-
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
     from cchains_core.figures.graphs.drawing import Drawing
 
-_DOWNLOAD_SECONDS = 120
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit finds links, icons, emoji and arrows after undoing the escapes. An unseen joiner breaks them.
 _STILL_MARKUP = re.compile(r":(?=//|[\w+/-]+:)|www(?=\.)|@|(?<!\S)[-<>~](?=[->=]+(?!\S))", re.IGNORECASE)
@@ -70,22 +65,7 @@ def printed(picture: "Drawing | Figure", form: str) -> bytes:
 def download(label: str, make: Callable[[], str | bytes], file_name: str, **options: Any) -> None:
     """Offer a file that is made only when it is asked for."""
     options = {"key": f"download.{file_name}", "icon": ":material/download:"} | options
-    state, key = session(), options["key"]
-    latest = partial(_latest_file, state.downloads, key, internals.connection())
-    st.download_button(label, latest, file_name, on_click="ignore", **options)
-    if not options.get("disabled"):
-        state.downloads[key] = make
-
-
-def _latest_file(
-    downloads: Mapping[str, Callable[[], str | bytes]], key: str, connection: str
-) -> str | bytes:
-    """Make a file once the page has caught up. The click on its button may also have ended an edit."""
-    for _ in range(_DOWNLOAD_SECONDS * 20):
-        time.sleep(0.05)
-        if not internals.is_drawing(connection) and (make := downloads.get(key)):
-            return make()
-    raise TimeoutError("The page has changed, and no longer offers this file.")
+    st.download_button(label, make, file_name, on_click="ignore", **options)
 
 
 def component(path: Path) -> ComponentRenderer:

@@ -108,7 +108,6 @@ def test_the_stale_mark_does_not_share_a_box_with_the_progress(at, gate):
 def test_a_late_message_from_a_replaced_widget_does_not_bring_its_value_back(monkeypatch):
     values, changes = {}, []
     monkeypatch.setattr(ask, "st", SimpleNamespace(session_state=values))
-    monkeypatch.setattr(ask, "session", lambda: SimpleNamespace(downloads={}))
     old = ask._tie("threshold", 0.5, changes.append)
     values[old["key"]] = 0.5
     new = ask._tie("threshold", 0.3, changes.append)

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import pandas as pd
 import pytest
-from driving import choose, open_page, shown_text, state
+from driving import choose, open_page, shown_text
 
 from app import MENU
 from cchains_core import Settings
@@ -32,7 +32,7 @@ def views(at):
                     yield choose(at, "arcs.fate", fate)
 
 
-def check_downloads(at):
+def check_downloads(at, files):
     """Compare each table on screen with its file, and return how many there were."""
     counts = re.findall(r"(?m)^(?:[\d,]+ of ([\d,]+) shown|([\d,]+) rows?)[.,](.*)", shown_text(at))
     tables = [table for table in at.dataframe if table.key.endswith(".grid")]
@@ -47,7 +47,7 @@ def check_downloads(at):
     }
     for table in tables:
         name, shown = table.key.removesuffix(".grid"), table.value
-        content = state(at).downloads[f"download.{name}.csv"]()
+        content = files[f"{name}.csv"]()
         file = pd.read_csv(io.BytesIO(content), keep_default_na=False, na_values=[""], skip_blank_lines=False)
         headings = json.loads(table.proto.columns)
         assert list(file.columns) == [headings[column]["label"] for column in shown.columns], name
@@ -75,12 +75,15 @@ def named(cohort):
     ("page", "preset"),
     [(page, preset) for page in PAGES for preset in PRESETS if page not in MADE_UP or preset == "thesis"],
 )
-def test_every_view_works_in_plain_words_and_downloads_its_tables_whole(named, page, preset):
-    tables = 0
+def test_every_view_works_in_plain_words_and_downloads_its_tables_whole(named, page, preset, monkeypatch):
+    tables, files = 0, {}
+    monkeypatch.setattr(
+        "pages.parts.tables.download", lambda label, make, name, **_: files.update({name: make})
+    )
     for at in views(open_page(page, named, Settings(preset=preset), choices=dict(QUICK))):
         assert not at.error, at.error[0].value
         assert not re.search(r"(?<![\w-])--[a-z]|Proved best", shown_text(at))
-        tables += check_downloads(at)
+        tables += check_downloads(at, files)
     assert tables or page in ("overview", "export", "learn", "playground")
 
 

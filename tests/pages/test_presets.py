@@ -3,7 +3,7 @@
 from dataclasses import fields
 
 import pytest
-from driving import choose, labelled, open_page, open_tab, shown_text, state
+from driving import labelled, open_page, open_tab, shown_text, state
 
 from cchains_core import Settings, discover, explain
 from cchains_core.formats.examples import EXAMPLES
@@ -41,7 +41,8 @@ def test_every_setting_has_a_control(cohort):
     pages = [open_tab(open_page("data", cohort, settings), "data", "Samples"), open_page("threshold", cohort)]
     keys = {getattr(element, "key", None) for at in pages for element in at._tree}
     controlled = {key.split(".")[1] for key in keys if key and key.startswith(("page.", "sidebar."))}
-    assert {field.name for field in fields(Settings)} - controlled == {"genes", "skip"}  # a box, and switches
+    elsewhere = {"genes", "skip", "min_mutated"}  # a box for a list, three switches, and only with mutations
+    assert {field.name for field in fields(Settings)} - controlled == elsewhere
 
 
 @pytest.mark.parametrize("name", [name for name in EXAMPLES if example(name)[0].binary])
@@ -60,11 +61,9 @@ def test_the_threshold_page_and_the_inspector_show_what_was_not_sure(cohort):
     labelled(at.selectbox, "Confidence").set_value(0.0).run()
     assert "sureness removed" not in shown_text(at) and "Changed: no test of sureness." in shown_text(at)
 
-    at = choose(open_tab(open_page("inspector", cohort), "inspector", "Arcs by stage"), "arcs.fate", "unsure")
+    at = open_page("inspector", cohort, choices={"inspector": "Arcs by stage", "arcs.fate": "unsure"})
     arcs = at.dataframe[0].value
-    pair = tuple(
-        arcs.loc[arcs["why"].str.contains("samples; .* needed"), ["from", "to"]].iloc[0].str.replace(" ", ":")
-    )
+    pair = tuple(arcs.loc[arcs["why"].str.contains("samples; .* needed"), ["cause", "effect"]].iloc[0])
     test = explain(network, *pair).sureness[0]
     text = shown_text(open_page("inspector", cohort, pair=pair))
     assert "Never built: not sure" in text and f"at least {test.assured:.2f}" in text

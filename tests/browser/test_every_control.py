@@ -1,0 +1,157 @@
+"""Every control is set away from its default, and is found so after a change of page and a reload."""
+
+import json
+
+import pytest
+from browser_driver import Tab, serve
+
+from app import MENU
+
+QUIET = 120  # milliseconds
+KINDS = [
+    "Slider",
+    "NumberInput",
+    "TextInput",
+    "TextArea",
+    "Checkbox",
+    "Selectbox",
+    "MultiSelect",
+    "Radio",
+    "ButtonGroup",
+]
+ADDERS = ("Add a gene",)  # boxes that hand their value to another control, and are empty again
+
+# Marks each control that can be used with its kind, key and label, and returns what each now shows.
+READ = """([kinds, scope]) => {
+    const found = {};
+    for (const control of document.querySelectorAll(kinds.map((kind) => `[data-testid=st${kind}]`).join())) {
+        const parts = [...control.querySelectorAll("input, textarea, button[data-variant], [data-tag]")];
+        const usable = parts.length && !parts.every((part) => part.disabled) && control.checkVisibility();
+        if (!usable || !control.closest(scope)) continue;
+        const label = control.querySelector("[data-testid=stWidgetLabel]").textContent.trim();
+        const key = control.closest("[class*=st-key-]").className.match(/st-key-(\\S+?)(-\\d+)?(\\s|$)/)[1];
+        const name = `${control.dataset.testid.slice(2)}: ${key}: ${label}`;
+        control.dataset.control = name;
+        found[name] = parts
+            .map((part) => {
+                if (["checkbox", "radio"].includes(part.type)) return part.checked;
+                return part.ariaChecked ?? part.ariaPressed ?? (part.value || part.textContent);
+            })
+            .join("|");
+    }
+    return found;
+}"""
+MAIN, SIDEBAR, POPOVER = (f"[data-testid=st{name}]" for name in ("Main", "Sidebar", "PopoverBody"))
+
+
+def change(tab, name):
+    """Give a control another value, as a user would. Return False if it has no other."""
+    kind = name.partition(":")[0]
+    control = tab.page.locator(f"[data-control={json.dumps(name, ensure_ascii=False)}]").last
+    field = control.locator("input, textarea").first
+    if kind == "Slider":
+        at_top = float(field.input_value()) >= float(field.get_attribute("max"))
+        field.press("ArrowLeft" if at_top else "ArrowRight")
+    elif kind == "NumberInput":
+        if field.input_value():
+            up = control.get_by_test_id("stNumberInputStepUp")
+            field.press("ArrowDown" if up.count() and up.is_disabled() else "ArrowUp")
+        else:
+            field.fill("2")
+        field.press("Enter")
+    elif kind in ("TextInput", "TextArea"):
+        field.fill("1")
+        field.press("Control+Enter" if kind == "TextArea" else "Enter")
+    elif kind == "Checkbox":
+        field.press("Space")
+    elif kind in ("Selectbox", "MultiSelect"):
+        field.click()
+        tab.page.get_by_role("listbox").wait_for()
+        others = tab.page.locator("[role=option][aria-selected=false]").filter(has_not_text="Select all")
+        if changed := others.count():
+            others.first.click()
+        if not changed and kind == "MultiSelect" and control.locator("[data-tag]").count():
+            field.press("Backspace")
+            changed = True
+        if tab.page.get_by_role("listbox").count():
+            field.blur()
+        return bool(changed)
+    else:
+        others = control.locator("label:has(input:not(:checked)), [aria-checked=false], [aria-pressed=false]")
+        if not others.count():
+            return False
+        others.first.click()
+    return True
+
+
+def places(tab, scope):
+    """Yield each place that has controls, opened: the view itself, and then each of its popovers."""
+    for folded in tab.page.locator(f"{scope} details:not([open]) > summary").element_handles():
+        if folded.is_visible():
+            folded.click()
+    yield scope
+    popovers = tab.page.locator(f"{scope} [data-testid=stPopoverButton]:visible")
+    for place in range(popovers.count()):
+        popovers.nth(place).click()
+        tab.settle(QUIET).page.locator(POPOVER).wait_for()
+        yield POPOVER
+        if tab.page.locator(POPOVER).count():
+            popovers.nth(place).click()
+        tab.page.locator(POPOVER).wait_for(state="hidden")
+
+
+def read(tab, scope):
+    return {
+        name: value
+        for place in places(tab, scope)
+        for name, value in tab.page.evaluate(READ, [KINDS, place]).items()
+    }
+
+
+def set_all(tab, scope, done):
+    """Change every control that is not yet `done`, those that appear on the way too."""
+    for place in places(tab, scope):
+        while todo := [one for one in tab.page.evaluate(READ, [KINDS, place]).items() if one[0] not in done]:
+            name, before = todo[0]
+            done.add(name)
+            if change(tab, name) and not name.endswith(ADDERS):
+                tab.page.wait_for_timeout(250 if name.startswith("Slider") else 0)  # it reports after a pause
+                assert tab.settle(QUIET).page.evaluate(READ, [KINDS, place]).get(name) != before, name
+            tab.settle(QUIET)
+            assert not tab.exceptions, name
+
+
+def views(tab):
+    """Open each of the page's tabs in turn, and yield its name."""
+    names = tab.main.get_by_role("tablist").first.get_by_role("tab").all_inner_texts()
+    for name in names:
+        tab.main.get_by_role("tab", name=name, exact=True).click()
+        tab.settle(QUIET)
+        yield name
+    if not names:
+        yield ""
+
+
+@pytest.fixture(scope="module")
+def small_server():
+    with serve("--subset", "variable", "--subset-size", "150") as started:
+        yield started
+
+
+@pytest.mark.parametrize("page", [name for links in MENU.values() for name, _, _ in links] + ["sidebar"])
+def test_every_control_is_found_as_it_was_set(browser, small_server, page):
+    scope = SIDEBAR if page == "sidebar" else MAIN
+    tab = Tab(browser, small_server.url, "learn" if page == "sidebar" else page, height=1400).settle(QUIET)
+    tab.context.set_default_timeout(30_000)
+    title, as_set, done = tab.page.title().removesuffix(" · CChains"), {}, set()
+    for view in views(tab):
+        set_all(tab, scope, done)
+        as_set[view] = read(tab, scope)
+    print(page, {view: len(controls) for view, controls in as_set.items()})
+
+    tab.go("Playground" if title == "Lessons" else "Lessons").reload().go(title)
+    opened = tab.main.get_by_role("tab", selected=True).all_inner_texts()[:1]
+    assert opened == list(filter(None, as_set))[-1:]
+    assert {view: read(tab, scope) for view in views(tab)} == as_set
+    assert not tab.exceptions
+    tab.close()
