@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-import pandas as pd
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
@@ -50,7 +50,7 @@ def _other_forms(folder: Path) -> Iterator[tuple[str, Path]]:
         shutil.copyfileobj(plain, packed)
     yield "gzipped", path
 
-    frame = pd.DataFrame(cohort.values, pd.Index(cohort.genes, name="gene"), cohort.samples)
+    frame = cohort.to_frame()
     frame.to_parquet(path := folder / "x.parquet")
     yield "Parquet", path
 
@@ -59,3 +59,10 @@ def _other_forms(folder: Path) -> Iterator[tuple[str, Path]]:
 
     (path := folder / "x2.csv").write_text(table.read_text().replace("\t", ";").replace(".", ","))
     yield "semicolons and decimal commas", path
+
+    (path := folder / "unicode.txt").write_text(table.read_text(), encoding="utf-16")
+    yield "Excel's Unicode text", path
+
+    logs = pa.Table.from_pandas(np.log2(frame + 1).round(4).reset_index())  # type: ignore[attr-defined]
+    pyarrow.csv.write_csv(logs, path := folder / "logs.csv")
+    yield "logs, whose base and offset are judged", path

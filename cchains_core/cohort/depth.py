@@ -86,7 +86,7 @@ def uneven_depths(values: Values, totals: Values) -> UnevenDepths | None:
     """
     with np.errstate(divide="ignore"):
         logs = np.log(values[(values > 0).mean(axis=1) > 0.5])
-    if len(logs) < 10:
+    if len(logs) < 5:
         return None
     if (complete := np.isfinite(logs).all(axis=1)).sum() >= max(10, len(logs) / 10):
         logs = logs[complete]
@@ -108,5 +108,5 @@ def uneven_depths(values: Values, totals: Values) -> UnevenDepths | None:
     else:
         likely = off.mean() > 0.1 or spread > scatter / 2.5
     if likely or spread > scatter / 3 or off.mean() > 0.1 or (np.abs(middle) > np.log(3)).any():
-        return UnevenDepths(np.exp(middle), bool(likely))
+        return UnevenDepths(np.exp(middle), bool(likely) and len(logs) >= 10)
     return None

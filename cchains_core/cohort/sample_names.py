@@ -7,7 +7,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 _BARCODE = re.compile(r"(TCGA)[-._ ](\w\w)[-._ ](\w{4})[-._ ](\d\d)", re.IGNORECASE)
-_EXTENSIONS = re.compile(r"(\.(gz|txt|tsv|csv|tab|bam|sam|cram|cel|sorted|fpkm|htseq|counts?))+$", re.I)
+_EXTENSIONS = re.compile(
+    r"(\.(gz|txt|tsv|csv|tab|bam|sam|cram|cel|sorted|fpkm|htseq|counts?)"
+    r"|[._-](quant|salmon|kallisto|rsem|star|Aligned(\.sortedByCoord)?\.out))+$",
+    re.IGNORECASE,
+)
 
 
 def barcode(name: str) -> str:

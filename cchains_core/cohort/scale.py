@@ -127,7 +127,7 @@ def _judge_scale(file: FileValues) -> Scale:
         return "binary"
     guess: Scale = "ln" if re.search(r"log1p|(?<![a-z])ln(?![a-z])", file.name.lower()) else "log2"
     if high > MAX_LOG2:
-        _ask_about_strays(file)
+        _check_columns_alike(file)
         return "linear"
     if mostly_whole(file):
         guess = "counts"
@@ -135,6 +135,8 @@ def _judge_scale(file: FileValues) -> Scale:
         return proven
     elif likely_log2(file):
         return "log2"
+    elif len(file.genes) >= 1000 and low >= 0 and high < 7:
+        guess = "log10"
     raise Question(
         f"The values of {file.name} ({low:g} to {high:g}) look like {_NAMES.get(guess, guess)}, "
         "but could be on another scale",
@@ -145,16 +147,23 @@ def _judge_scale(file: FileValues) -> Scale:
     )
 
 
-def _ask_about_strays(file: FileValues) -> None:
-    """Ask about a few columns that alone keep the rest from being logs, as one of gene lengths would."""
+def _check_columns_alike(file: FileValues) -> None:
+    """Stop if some columns are in the range of logs and others, such as one of gene lengths, far above it."""
     large, small = (file.used & test for test in (file.highs > 10 * MAX_LOG2, file.highs < MAX_LOG2))
-    if len(file.genes) >= 50 and 0 < large.sum() < small.sum() and not mostly_whole(file):
-        names = list(compress(file.samples, large))
-        cause = (
-            f"In {file.name}, {quoted(names)} may not be a sample: it reaches {file.high:g}, where most "
-            f"columns stay below {file.highs[small].max():.3g}"
-        )
-        raise Question(cause, "leave it out with --drop, or give --scale linear", "drop", names)
+    if len(file.genes) < 50 or not large.any() or not small.any():
+        return
+    above, below = (some_rows(file.values)[:, columns] for columns in (large, small))
+    # A failed library is low too, but has whole counts. A few high genes do not make a column high.
+    if (below == below.round()).all() or np.quantile(above, 0.9) < 3 * np.quantile(below, 0.9):
+        return
+    high, low = (list(compress(file.samples, columns)) for columns in (large, small))
+    cause = (
+        f"In {file.name}, values reach {file.high:g} in {quoted(high, 2)}, "
+        f"and {file.highs[small].max():g} in {quoted(low, 2)}"
+    )
+    odd = min(high, low, key=len)
+    remedy = "bring them to one scale, leave the odd ones out with --drop, or give --scale linear"
+    raise Question(f"{cause}, so the columns seem to be on different scales", remedy, "drop", odd)
 
 
 def make_linear(files: Sequence[FileValues], readings: Sequence[FileScale], stated: Stated) -> list[Note]:

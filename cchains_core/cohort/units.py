@@ -75,7 +75,7 @@ def settle_unit(
     a warning takes the place of the question.
     """
     shown = {unit: file.name for file, unit in zip(files, units, strict=True)}
-    ask = True
+    ask, apart = True, _files_apart(files)
     if "counts" in shown and ("normalised" in shown or _holds_rates(files, units)):
         doubt = f"{shown['counts']} holds raw counts and {shown.get('normalised') or shown[None]} does not"
         if not told:
@@ -84,7 +84,7 @@ def settle_unit(
         return "counts", []
     elif "counts" in shown and not told:
         doubt = f"{shown['counts']} holds raw counts, and {shown[None]} may not"
-    elif not (doubt := _files_apart(files)) and shown.keys() != {"normalised"}:
+    elif not (doubt := apart) and shown.keys() != {"normalised"}:
         doubt, ask = _depths_apart(values, files)
     if doubt and ask and not told:
         raise Question(doubt, _UNIT_REMEDY, "unit", UNITS, "counts")
@@ -98,21 +98,30 @@ def _holds_rates(files: Sequence[FileValues], units: Sequence[Unit | None]) -> b
 
 
 def _files_apart(files: Sequence[FileValues]) -> str:
-    """Say so if three in four genes are higher in one file than in another, as FPKM and TPM would be."""
+    """Say so if three in four genes are higher in one file than in another, as FPKM and TPM would be.
+
+    If the genes lie much further apart in one, a log is left or was undone wrongly, which no unit mends.
+    """
     if len(files) < 2:
         return ""
     step = 1 + len(files[0].genes) // 2000
     levels = [np.median(file.values[::step, file.used], axis=1) for file in files]
+    doubt = ""
     for pair in combinations(range(min(len(files), 50)), 2):
         low, high = sorted(pair, key=lambda n: np.median(levels[n][levels[n] > 0].tolist() or 0))
         if (both := (levels[low] > 0) & (levels[high] > 0)).sum() >= 10:
-            lower, middle = np.quantile(levels[high][both] / levels[low][both], [0.25, 0.5])
+            logs = np.log([levels[low][both], levels[high][both]])
+            spreads = logs[:, logs.sum(axis=0) > np.median(logs.sum(axis=0))].std(axis=1)
+            if both.sum() >= 100 and spreads.max() > 1.35 * spreads.min():
+                names = f"{files[low].name} and {files[high].name}"
+                raise InputError(f"{names} seem to be on different scales; bring them to one.")
+            lower, middle = np.exp(np.quantile(logs[1] - logs[0], [0.25, 0.5]))
             if lower > 1.1 and middle > 1.3:
-                return (
+                doubt = (
                     f"The typical gene is {middle:.3g} times as high in {files[high].name} as in "
                     f"{files[low].name}, so the files may be in different units"
                 )
-    return ""
+    return doubt
 
 
 def _depths_apart(values: Values, files: Sequence[FileValues]) -> tuple[str, bool]:

@@ -111,6 +111,18 @@ def test_files_in_different_units_are_never_joined_in_silence():
     np.testing.assert_allclose(corrected, read_cohort(TPM, SHEET, unit="counts").values)
 
 
+@pytest.mark.parametrize("stated", [{"scale": "linear"}, {"scale": "log2", "unit": "counts"}])
+def test_files_whose_logs_differ_are_refused_whatever_is_stated(stated):
+    first = TPM.iloc[:, :4] if stated["scale"] == "linear" else np.log2(TPM.iloc[:, :4] + 1)
+    with pytest.raises(InputError, match="different scales"):
+        read_cohort(files(a=first, b=np.log1p(TPM.iloc[:, 4:])), SHEET, **stated)
+
+
+def test_logs_beside_linear_values_in_one_file():
+    with pytest.raises(Question, match="different scales"):
+        read_cohort(pd.concat([np.log2(TPM.iloc[:, :4] + 1), TPM.iloc[:, 4:]], axis=1), SHEET)
+
+
 def test_a_column_that_is_not_in_use_has_no_say():
     logs = np.log2(TPM + 1)
     cohort = read_cohort(logs.assign(size=LENGTHS * 1000), SHEET)

@@ -145,7 +145,9 @@ def _genes_in_columns(
 
 def _with_measure(table: Measurements, measure: str) -> Measurements:
     """Note the program that wrote the table and the scale that this implies, and drop its rows of totals."""
-    tallies = pc.or_(pc.is_in(table.genes, _TALLIES), pc.starts_with(table.genes, "__"))
+    tallies = pc.or_(
+        pc.is_in(table.genes, _TALLIES), pc.match_substring_regex(table.genes, "^(X?__|Unassigned_)")
+    )
     tallies = tallies.to_numpy(zero_copy_only=False)
     if measure := measure or ("HTSeq or STAR counts" if tallies.any() else ""):
         table = replace(table, measure=measure, notes=(Note(f"Format: {measure}."), *table.notes))

@@ -187,8 +187,11 @@ def _match_patients(sheet: SampleSheet, entries: list[SampleEntry]) -> _Match | 
         for column in range(page.shape[1]):
             rows: dict[str, list[int]] = {}
             for row, cell in enumerate(page.iloc[:, column]):
-                rows.setdefault(spelling_key(cell), []).append(row)
+                rows.setdefault(spelling_key(patient_of(cell)), []).append(row)
             matches = {n: rows[owner] for n, owner in enumerate(owners) if owner in rows}
+            # Another sample of a patient is not this one, so barcodes count only if the data names patients.
+            if any(map(barcode, page.iloc[:, column])) and any(barcode(entry.name) for entry in entries):
+                continue
             if matches and (not column or heading(page.columns[column]) in headings.ANY_ID):
                 return page, column, matches
     return None
