@@ -147,9 +147,5 @@ def _built(network: Network) -> list[Arc]:
 
 def _removals(network: Network) -> dict[Arc, Stage]:
     """Return the stage that removed each link that is gone."""
-    removals: dict[Arc, Stage] = {}
-    for stage, graph in network.graphs.items():
-        for i, j in _built(network):
-            if not (graph.has(i, j) or graph.has(j, i)):
-                removals.setdefault((i, j), stage)
-    return removals
+    passed = {arc: network.stages_passed(arc, arc[::-1]).max() for arc in _built(network)}
+    return {arc: STAGES[count] for arc, count in passed.items() if count < len(STAGES)}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -49,6 +49,7 @@ class Network:
 
     settings: Settings
     graphs: Mapping[Stage, Graph]
+    _tables: dict[str, pd.DataFrame] = field(default_factory=dict, init=False)
 
     @property
     def graph(self) -> Graph:
@@ -91,6 +92,12 @@ class Network:
         if graph is not None and (self.own_graph(graph).words & ~self.graph.words).any():
             raise InputError("This graph belongs to another network, or to an earlier stage than the final.")
         return graph or self.graph
+
+    def remembered(self, name: str, make: Callable[[], pd.DataFrame]) -> pd.DataFrame:
+        """Return a table that is made once and kept with the network. The caller may change its copy."""
+        if name not in self._tables:
+            self._tables[name] = make()
+        return self._tables[name].copy(deep=False)
 
     def named_after(self, *genes: str | int | None) -> "Network":
         """Return this network with each of these genes labelling its vertex. Modules keep their names."""

@@ -1,7 +1,6 @@
 """The genes that best tell tumours from normal samples, with their evidence and their network ranks."""
 
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -14,8 +13,6 @@ from cchains_core.method.hypergeometric import Floats, false_discovery_rates, fi
 from cchains_core.method.metrics import metric_values
 from cchains_core.method.network import Network, require_network, usual_directions
 from cchains_core.parallel import slices
-
-_known: WeakKeyDictionary[Network, pd.DataFrame] = WeakKeyDictionary()
 
 
 def gene_table(network: Network) -> pd.DataFrame:
@@ -49,9 +46,7 @@ def gene_table(network: Network) -> pd.DataFrame:
     0    A        up           1.0           0.0
     1    B      down           0.5           0.0
     """
-    if require_network(network) not in _known:
-        _known[network] = _rank_genes(network)
-    return _known[network].copy(deep=False)
+    return require_network(network).remembered("genes", lambda: _rank_genes(network))
 
 
 def top_genes(alterations: Alterations, top: int) -> list[str]:

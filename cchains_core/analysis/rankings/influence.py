@@ -2,7 +2,6 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from typing import Literal, get_args
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -19,8 +18,6 @@ from cchains_core.settings import require_choice
 
 Influence = Literal["out_degree", "reach", "cuts_off"]
 INFLUENCES: tuple[Influence, ...] = get_args(Influence)
-
-_known: WeakKeyDictionary[Network, pd.DataFrame] = WeakKeyDictionary()
 
 
 def reach(graph: Graph) -> Numbers:
@@ -64,13 +61,15 @@ def influence_table(network: Network, by: Influence = "reach") -> pd.DataFrame:
     [2, 1, 0]
     """
     require_choice("ranking", by, INFLUENCES)
-    if require_network(network) not in _known:
+
+    def count() -> pd.DataFrame:
         with ThreadPoolExecutor(1) as aside:
             reached = aside.submit(reach, network.graph)  # as long as the rest together
             drivers = ranks(pagerank(network.graph, "driver")).astype(int)
             table = network.labelled_vertices.assign(cuts_off=cuts_off(network.graph), driver_rank=drivers)
-        _known[network] = table.assign(reach=reached.result())
-    table = _known[network]
+        return table.assign(reach=reached.result())
+
+    table = require_network(network).remembered("influence", count)
     table = table.assign(rank=ranks(table[by].to_numpy()).astype(int))
     columns = ["rank", *NAME_COLUMNS, "genes", "altered", *INFLUENCES, "driver_rank", "members"]
     return table[columns].sort_values("rank", kind="stable")

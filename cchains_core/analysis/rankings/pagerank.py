@@ -6,7 +6,6 @@ solves it. Only the arcs between vertices of one count need repeating.
 """
 
 from typing import Literal, get_args
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -29,7 +28,6 @@ DAMPING = 0.85
 
 # Equal scores can be summed in different orders. Rounding then parts them by far less than this share.
 _TIE = 1e-12
-_known: WeakKeyDictionary[Network, pd.DataFrame] = WeakKeyDictionary()
 
 
 def pagerank(graph: Graph, ranking: Ranking = "driver") -> Scores:
@@ -85,11 +83,12 @@ def pageranks(network: Network, threads: int | None = None) -> pd.DataFrame:
     0    0.65            NaN       0.35
     1    0.35            NaN       0.65
     """
-    if require_network(network) not in _known:
-        graph = network.graph
-        scores = spread(lambda ranking: pagerank(graph, ranking), RANKINGS, threads=threads)
-        _known[network] = pd.DataFrame(dict(zip(RANKINGS, scores, strict=True)))
-    return _known[network].copy(deep=False)
+
+    def score() -> pd.DataFrame:
+        scores = spread(lambda ranking: pagerank(network.graph, ranking), RANKINGS, threads=threads)
+        return pd.DataFrame(dict(zip(RANKINGS, scores, strict=True)))
+
+    return require_network(network).remembered("pageranks", score)
 
 
 def vertex_table(network: Network) -> pd.DataFrame:
