@@ -14,7 +14,7 @@ from cchains_core.analysis.tracing.one_sample import trace_sample
 from cchains_core.analysis.tracing.subgraph import subgraph
 from cchains_core.analysis.tracing.targets import read_targets
 from cchains_core.figures.chains import colour_by_sample, draw_targets
-from cchains_core.figures.graphs.network import draw_subgraph
+from cchains_core.figures.graphs.subgraph import draw_subgraph
 from cchains_core.method.network import Network
 from tests.browser_driver import Tab, chromium, serve
 

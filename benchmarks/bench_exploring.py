@@ -14,7 +14,7 @@ from cchains_core.analysis.rankings.pagerank import pageranks
 from cchains_core.analysis.rankings.pca import principal_components
 from cchains_core.analysis.tracing.subgraph import subgraph
 from cchains_core.figures.graphs.drawing import to_svg
-from cchains_core.figures.graphs.network import draw_subgraph
+from cchains_core.figures.graphs.subgraph import draw_subgraph
 from cchains_core.method.network import Network
 from tests.browser_driver import TIMEOUT, Tab, chromium, places, serve
 

@@ -33,7 +33,7 @@ from .figures.graphs.drawing import to_graphml as to_graphml
 from .figures.graphs.drawing import to_svg as to_svg
 from .figures.graphs.interactive import to_html as to_html
 from .figures.graphs.interactive import to_pyvis as to_pyvis
-from .figures.graphs.network import draw_subgraph as draw_subgraph
+from .figures.graphs.subgraph import draw_subgraph as draw_subgraph
 from .figures.overview.module_map import draw_module_map as draw_module_map
 from .figures.printing.files import write_picture as write_picture
 from .figures.report.document import write_report as write_report

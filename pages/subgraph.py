@@ -3,7 +3,7 @@
 import streamlit as st
 
 from cchains_core.analysis.tracing.subgraph import subgraph
-from cchains_core.figures.graphs.network import draw_subgraph
+from cchains_core.figures.graphs.subgraph import draw_subgraph
 from pages.parts.background import cached
 from pages.parts.graph_view import as_dragged, drawing_downloads, offer_exclusions, show_drawing
 from pages.parts.network import current_network

@@ -9,7 +9,7 @@ from cchains_core.analysis.arcs.browsing import find_arcs, removed_by
 from cchains_core.analysis.rankings.pagerank import ranking_table
 from cchains_core.analysis.rankings.pca import compare_with_pca, principal_components
 from cchains_core.analysis.tracing.subgraph import subgraph
-from cchains_core.figures.graphs.network import draw_subgraph
+from cchains_core.figures.graphs.subgraph import draw_subgraph
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ from driving import choose, labelled, open_page, open_tab, pick_gene, shown_text
 from cchains_core import Cohort, Settings, compare_groups, discover, replicate, replicate_in
 from cchains_core.figures.charts.stability import rank_interval_chart
 from cchains_core.figures.charts.sweep import rank_chart
-from cchains_core.figures.graphs.difference import draw_difference
+from cchains_core.figures.graphs.subgraph import draw_difference
 from cchains_core.sensitivity.null_models.significance import significance
 from cchains_core.sensitivity.resampling.bootstrap import bootstrap
 from cchains_core.sensitivity.sweeps.comparison import compare

@@ -57,7 +57,10 @@ def fold_change_chart(histogram: pd.DataFrame, settings: Settings) -> go.Figure:
     if (peak := shares.to_numpy().max()) > _SPIKE:
         figure.update_yaxes(type="log", dtick=1, range=[np.log10(peak) - 3.5, np.log10(peak) + 0.3])
     return styled(
-        figure, height=380, x=_FOLD_CHANGE, y="Share of values" + " (log scale)" * int(peak > _SPIKE)
+        figure,
+        height=380,
+        x=_FOLD_CHANGE,
+        y="Share of values (log scale)" if peak > _SPIKE else "Share of values",
     )
 
 

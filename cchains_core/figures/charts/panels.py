@@ -6,6 +6,7 @@ from plotly.subplots import make_subplots
 
 from cchains_core.analysis.panels.fitting import PanelKind
 from cchains_core.analysis.panels.validation import Panels
+from cchains_core.figures.charts.annotation import add_key
 from cchains_core.figures.theme import ACCENT, NEUTRAL, NORMAL, TUMOUR, escape, faded, styled
 
 PANEL_NAMES: dict[PanelKind, str] = {
@@ -87,8 +88,7 @@ def coverage_chart(panels: Panels, kind: PanelKind) -> go.Figure:
         title = f"{len(shown):,} {name}: {fit.calls[shown].sum():,} called tumour"
         figure.update_xaxes(title_text=title, range=[-0.5, len(shown) - 0.5], col=column)
     for state, colour in _STATES.items():
-        marker = {"symbol": "square", "size": 11, "color": colour}
-        figure.add_scatter(x=[None], y=[None], mode="markers", marker=marker, name=state)
+        add_key(figure, state, colour)
     figure.update_xaxes(showticklabels=False, showgrid=False, zeroline=False)
     figure.update_yaxes(tickvals=list(range(len(labels))), ticktext=labels, range=[len(labels) - 0.5, -0.5])
     figure.update_yaxes(showgrid=False, zeroline=False)

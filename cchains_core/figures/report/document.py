@@ -18,7 +18,7 @@ from cchains_core.analysis.tracing.subgraph import subgraph
 from cchains_core.errors import InputError
 from cchains_core.figures import theme
 from cchains_core.figures.graphs.drawing import Drawing
-from cchains_core.figures.graphs.network import draw_subgraph
+from cchains_core.figures.graphs.subgraph import draw_subgraph
 from cchains_core.figures.overview.summary import ARC_MEANING, headlines, module_network, quick_replication
 from cchains_core.figures.printing.files import picture_bytes
 from cchains_core.figures.report import sections

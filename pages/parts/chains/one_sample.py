@@ -6,7 +6,7 @@ import streamlit as st
 from cchains_core.analysis.tracing.one_sample import trace_sample
 from cchains_core.analysis.tracing.subgraph import subgraph
 from cchains_core.figures.chains import colour_by_sample
-from cchains_core.figures.graphs.network import draw_subgraph
+from cchains_core.figures.graphs.subgraph import draw_subgraph
 from cchains_core.method.network import Network
 from pages.parts import ask
 from pages.parts.background import cached

@@ -6,8 +6,8 @@ import pandas as pd
 import streamlit as st
 from streamlit.column_config import NumberColumn
 
-from cchains_core.figures.graphs.difference import draw_difference
 from cchains_core.figures.graphs.elements import Edge
+from cchains_core.figures.graphs.subgraph import draw_difference
 from cchains_core.figures.theme import STAGE_NAMES
 from cchains_core.method.discovery import discover
 from cchains_core.method.network import Network
