@@ -16,7 +16,7 @@ from cchains_core.sensitivity.resampling.bootstrap import bootstrap
 from cchains_core.sensitivity.sweeps.comparison import compare
 from cchains_core.sensitivity.sweeps.sweep import sweep
 from cchains_core.settings import DEFAULTS, THESIS
-from pages.parts.state import Upload
+from pages.parts.state import Upload, page_path
 
 TABS = "Replication", "Sweep", "Compare", "Chance", "Bootstrap", "Convergence"
 
@@ -129,6 +129,25 @@ def test_every_tab_works_under_the_other_presets(cohort, preset):
         assert not open_tab(at, "sensitivity", tab).error and at.dataframe
     open_tab(at, "sensitivity", "Compare")
     assert "Gained" in shown_text(choose(at, "compare.preset", "thesis"))
+
+
+def test_the_inspector_gives_both_q_values_of_an_arc_into_cancer_as_the_chance_tab_does(cohort):
+    at = open_page("sensitivity", cohort, THESIS, choices={"sensitivity": "Chance"})
+    arc = table_with(at, "q_labels").iloc[0]
+    state(at).pair = arc["cause_label"], "Cancer"
+    text = shown_text(at.switch_page(str(page_path("inspector"))).run())
+    assert f"q = {arc['q']:.2g}" in text and f"q (labels) = {arc['q_labels']:.2g}" in text
+
+
+def test_a_finished_bootstrap_is_still_there_when_the_threshold_comes_back(cohort, monkeypatch):
+    choices = {"sensitivity": "Bootstrap", "bootstrap.count": 4, "bootstrap.seed": 7}
+    at = open_page("sensitivity", cohort, THESIS, choices=choices)
+    before = shown_text(at)
+    state(at).change(threshold=0.6)
+    assert shown_text(at.run()) != before
+    monkeypatch.setattr("pages.parts.sensitivity.bootstrap.bootstrap", None)  # running it again would fail
+    state(at).change(threshold=0.5)
+    assert shown_text(at.run()) == before and "4 of 4 replicates" in before
 
 
 def test_equal_settings_have_nothing_to_compare(cohort):

@@ -76,7 +76,7 @@ class GroupComparison:
         )
         return (
             f"The tumours with {groups} {'give no arcs on their own' if np.isnan(value) else networks}. "
-            f"Beyond chance, {vertices} vertices and {arcs} arcs differ."
+            f"Beyond chance, {vertices} vertices and {arcs} arcs between genes differ."
         )
 
     def __repr__(self) -> str:

@@ -13,7 +13,7 @@ from pages.parts.columns import P_HELP, Q_HELP, STABILITY_HELP, arc_table, curre
 from pages.parts.gene_picker import gene_picker, say_if_merged
 from pages.parts.inspector.evidence import show_evidence, show_verdict
 from pages.parts.inspector.gene import show_gene, show_members
-from pages.parts.sensitivity.results import finished_bootstrap
+from pages.parts.sensitivity.results import finished_bootstrap, finished_permutations
 from pages.parts.state import session
 from pages.parts.widgets import plain
 
@@ -80,6 +80,18 @@ def _against_chance(network: Network, i: int, j: int) -> None:
     figures.markdown(f"Could it be chance? **p = {arc.p:.2g}**", help=P_HELP, width="content")
     if not math.isnan(q := arc.get("q", math.nan)):
         figures.markdown(f"**q = {q:.2g}**", help=Q_HELP, width="content")
+        if j == network.vertex_set.cancer:
+            _say_what_q_asks(network, i)
     if (bootstrap := finished_bootstrap(network)) and network.graph.has(i, j):
         (stability,) = bootstrap.kept_support([i], [j])
         figures.markdown(f"**Stability {stability:.0%}**", help=STABILITY_HELP, width="content")
+
+
+def _say_what_q_asks(network: Network, cause: int) -> None:
+    baseline = finished_permutations(network)
+    q_labels = baseline.parents["q_labels"].get(cause) if baseline else None
+    answer = "see Chance on the Sensitivity page" if q_labels is None else f"**q (labels) = {q_labels:.2g}**"
+    st.caption(
+        "q asks whether it marks tumours better than any alteration that common would, given that tumours "
+        f"have more alterations. For whether it marks them at all: {answer}."
+    )

@@ -11,6 +11,7 @@ from cchains_core.figures.charts.stability import rank_interval_chart, support_c
 from cchains_core.method.network import Network
 from cchains_core.sensitivity.resampling.bootstrap import MAX_REPLICATES, bootstrap
 from cchains_core.sensitivity.resampling.stability import Bootstrap
+from cchains_core.wording import counted
 from pages.parts import ask
 from pages.parts.background import background
 from pages.parts.columns import arc_columns, ids_last, vertex_columns
@@ -55,7 +56,8 @@ def show_bootstrap(network: Network) -> None:
             chart(support_chart(result, kind), key=f"support-{kind}", alt=f"Stability of the arcs, {kind}")
     st.caption(
         f"{result.data.replicates:,} of {replicates:,} replicates, and {result.shuffled.replicates} more of "
-        "shuffled data. An arc is *built* by the first stage, and *kept* by the last."
+        f"shuffled data. The data has {counted(len(result.data.cause), 'final arc')}, and shuffled data "
+        f"{len(result.shuffled.cause):,}. An arc is *built* by the first stage, and *kept* by the last."
     )
     _show_ranks(network, result)
     _show_arcs(network, result)
@@ -79,7 +81,9 @@ def _show_ranks(network: Network, result: Bootstrap) -> None:
         st.info("No gene has an arc that this ranking counts, so there is no top to follow.")
         return
     chart(rank_interval_chart(ranks), key="rank-intervals", alt="Interval of each top gene's rank")
-    st.caption("A gene that is altered in one patient alone has no rank in about a third of the replicates.")
+    st.caption(
+        "A gene has no rank in a replicate where it is too rare, or has no arc that the ranking counts."
+    )
     with st.expander("The ranks"):
         shares = {name: NumberColumn(format="percent") for name in ("ranked", "in_top")}
         table(ranks, "rank-stability", opens=("vertex",), columns=vertex_columns(network) | shares)

@@ -53,8 +53,8 @@ def show_groups(network: Network) -> None:
     metric = network.settings.metric
     columns = {
         "label": "Alteration",
-        "share_first": NumberColumn(f"Share, {first}", format="percent"),
-        "share_second": NumberColumn(f"Share, {second}", format="percent"),
+        "share_first": NumberColumn(f"Share, {first}", format="percent", step=0.01),
+        "share_second": NumberColumn(f"Share, {second}", format="percent", step=0.01),
         "cause_label": "Cause",
         "effect_label": "Effect",
         "found_in": "Found in",

@@ -27,10 +27,11 @@ def show_halves(network: Network) -> None:
             show_answer(result.sentence, result.table, MEASURES, "replication")
             st.caption(
                 f"An arc *holds* if, among the other half's tumours, {result.settings.metric} is above the "
-                "threshold and its cause is not the commoner. *Chance* is the same on noise: each gene's "
-                "values dealt out again among the tumours, and among the normal samples. Noise keeps each "
-                "gene's difference between the two, so its arcs into cancer hold too. For the gene list, "
-                f"chance is a random list. A ranking's top is its first {result.top}."
+                f"threshold and its cause is not the commoner. A ranking's top is its first {result.top}. "
+                "*Chance* is the same on noise: each gene's values dealt out again among the tumours, and "
+                "among the normal samples. Noise keeps each gene's difference between the two, so its arcs "
+                "into cancer hold too, and their causes become its drivers. For the gene list, chance is a "
+                "random list."
             )
     with st.container(horizontal=True):
         ask.number(

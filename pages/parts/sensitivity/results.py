@@ -45,7 +45,7 @@ def show_how_much_returns(network: Network, ranking: str) -> None:
             share, chance = result[ranking]
             st.markdown(
                 f":material/repeat: **{share:.0%} of the top {result.top} comes back** in other patients, "
-                f"against {chance:.0%} by chance.",
+                f"against {chance:.0%} {'of a random list' if ranking == 'genes' else 'in noise'}.",
                 help="The ranking is made in each half of the patients, and the two tops are compared. "
                 "The Sensitivity page has more.",
             )

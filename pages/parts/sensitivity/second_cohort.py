@@ -20,7 +20,7 @@ from pages.parts.state import PendingFiles
 from pages.parts.tables import table
 from pages.parts.widgets import plain
 
-_SHARE = partial(NumberColumn, format="percent")
+_SHARE = partial(NumberColumn, format="percent", step=0.01)
 _COLUMNS = {
     "status": "In the second cohort",
     "chance": _SHARE("Chance", help="The share of the shuffles of the second cohort in which it holds."),
