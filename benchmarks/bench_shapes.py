@@ -15,6 +15,7 @@ COMMANDS = (
     ("run", "--report", "--chance"),
     ("sweep", "--cutoffs", "1,1.5,2"),
     ("bootstrap", "--replicates", "5"),
+    ("replicate",),
     ("chains",),
     ("panel",),
 )
@@ -23,7 +24,7 @@ PAGES = ("Threshold", "Inspector", "Cancer subgraph", "Rankings", "Chains and pa
 
 def measure() -> Iterator[Figure]:
     shapes: dict[str, tuple[list[str | Path], list[str]]] = {
-        "dense": ([*prad_arguments(1), "--subset", "specific"], ["--threshold", "0.1"]),
+        "dense": ([*prad_arguments(1), "--subset", "specific", "--preset", "thesis"], ["--threshold", "0.1"]),
         "most variable": ([*prad_arguments(1), "--subset", "variable", "--subset-size", "5000"], []),
         "20,000 genes": (prad_arguments(3), []),
         "5,000 samples": (_many_samples(5000), []),
