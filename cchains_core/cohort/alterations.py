@@ -248,19 +248,20 @@ def _mutation_rows(
     rows = np.packbits(mutations.kinds.take(columns, axis=1), axis=1) & np.packbits(tumour)
     kept = in_subset.copy() if mutations.alone else wanted_kinds(mutations.genes, (), settings)
     if settings.subset == "list":
-        listed = {symbol for gene in settings.genes for symbol in mutated_symbols(cohort, gene)}
+        listed = set(mutated_symbols(cohort, *settings.genes))
         kept &= [gene in listed for gene in mutations.genes]
     kept &= (_count(rows) >= settings.min_altered) & (_count(rows) / tumour.sum() >= settings.min_mutated)
     return [f"{gene}:mut" for gene in compress(mutations.genes, kept)], rows[kept]
 
 
-def mutated_symbols(cohort: Cohort, gene: str) -> list[str]:
-    """Return what the cohort's mutations call the gene that a user's text names."""
+def mutated_symbols(cohort: Cohort, *genes: str) -> list[str]:
+    """Return what the cohort's mutations call the genes that a user's texts name."""
     if not (mutations := cohort.mutations):
         return []
-    genes = genes_and_direction(cohort, gene)[0]
-    names = [without_direction(gene), *(cohort.symbols[row] or cohort.genes[row] for row in genes)]
-    return [mutations.genes[row] for row in next(filter(None, map(mutations.find, names)), [])]
+    names = list(map(without_direction, genes))
+    rows = [row for rows in find_genes(cohort, names).values() for row in rows]
+    found = mutations.find([*names, *(cohort.symbols[row] or cohort.genes[row] for row in rows)])
+    return [mutations.genes[row] for row in found]
 
 
 def why_left_out(alterations: Alterations, gene: str) -> str | None:

@@ -214,7 +214,7 @@ class Cohort:
             cut = {field: tuple(compress(getattr(self, field), kept)) for field in ("genes", "symbols")}
             if known := cohort.mutations:
                 names = [symbol or gene for gene, symbol in zip(cut["genes"], cut["symbols"], strict=True)]
-                cut["mutations"] = known.of_genes(sorted({row for name in names for row in known.find(name)}))
+                cut["mutations"] = known.of_genes(known.find(names))
             cohort = replace(cohort, values=cohort.values[kept], depths=(), normalised_on=(), **cut)
         return cohort
 
@@ -334,7 +334,7 @@ class Cohort:
         digest = hashlib.sha256(json.dumps(labels).encode())
         digest.update(np.ascontiguousarray(self.values).data)
         if self.mutations:
-            digest.update(json.dumps(self.mutations.genes).encode())
+            digest.update(json.dumps([self.mutations.genes, self.mutations.burden.tolist()]).encode())
             digest.update(self.mutations.kinds.tobytes() + self.mutations.sequenced.tobytes())
         if self.clinical is not None:
             digest.update(f"{self.clinical.to_json(orient='split')}{self.outcome}".encode())

@@ -1,5 +1,6 @@
 """Which genes are mutated in which samples."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -26,8 +27,8 @@ class Mutations:
         A distinct symbol for each row.
     kinds
         Read-only, genes by the cohort's samples: a place in `KINDS`, with 0 for no mutation.
-    sequenced
-        Whether each sample's mutations are known.
+    sequenced, burden
+        Whether each sample's mutations are known, and its number of mutated genes before any was cut.
     alone
         The cohort has no other data. Its values are these mutations, as 0/1.
     """
@@ -35,6 +36,7 @@ class Mutations:
     genes: tuple[str, ...]
     kinds: NDArray[np.uint8]
     sequenced: NDArray[np.bool_]
+    burden: NDArray[np.intp]
     alone: bool = False
 
     def __post_init__(self) -> None:
@@ -43,20 +45,22 @@ class Mutations:
     @cached_property
     def hypermutated(self) -> NDArray[np.bool_]:
         """Which samples have over five times the median number of mutated genes, and at least 15."""
-        burden = np.count_nonzero(self.kinds, axis=0)
-        usual = np.median(burden[self.sequenced]) if self.sequenced.any() else 0
-        return (burden > HYPERMUTATED_FOLD * usual) & (burden >= HYPERMUTATED_GENES)
+        usual = np.median(self.burden[self.sequenced]) if self.sequenced.any() else 0
+        return (self.burden > HYPERMUTATED_FOLD * usual) & (self.burden >= HYPERMUTATED_GENES)
 
-    def find(self, gene: str) -> list[int]:
-        """Return the rows of a gene: by its symbol in any case, or else by an id or another symbol for it."""
-        if (row := self._rows.get(name := gene.strip().upper())) is not None:
-            return [row]
-        entry = identify([name])[0]
-        return np.flatnonzero(self._entries == entry).tolist() if entry >= 0 else []
+    def find(self, genes: Iterable[str]) -> list[int]:
+        """Return the rows of some genes: each by its symbol in any case, or else by an id or old symbol."""
+        names = {gene.strip().upper() for gene in genes}
+        rows = {self._rows[name] for name in names if name in self._rows}
+        if others := sorted(names - self._rows.keys()):
+            entries = identify(others)
+            rows.update(np.flatnonzero(np.isin(self._entries, entries[entries >= 0])).tolist())
+        return sorted(rows)
 
     def of_samples(self, kept: NDArray[np.bool_]) -> Self:
         """Return the mutations of some samples."""
-        return replace(self, kinds=self.kinds.compress(kept, axis=1), sequenced=self.sequenced[kept])
+        kinds = self.kinds.compress(kept, axis=1)
+        return replace(self, kinds=kinds, sequenced=self.sequenced[kept], burden=self.burden[kept])
 
     def of_genes(self, rows: list[int]) -> Self:
         """Return the mutations of some genes."""

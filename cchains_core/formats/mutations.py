@@ -83,7 +83,9 @@ def with_mutations(cohort: Cohort, given: Tables) -> Cohort:
     for position, entries in joined.items():
         kinds[:, tumours[position]] = calls.kinds[:, entries].max(axis=1)
     sequenced, mutated = np.isin(np.arange(len(cohort.samples)), tumours[list(joined)]), kinds.any(axis=1)
-    mutations = Mutations(tuple(compress(calls.genes, mutated)), kinds[mutated], sequenced)
+    mutations = Mutations(
+        tuple(compress(calls.genes, mutated)), kinds[mutated], sequenced, np.count_nonzero(kinds, axis=0)
+    )
     used = {entry for entries in joined.values() for entry in entries}
     notes = _notes(calls, mutations, cohort.samples)
     if others := tuple(name for entry, name in enumerate(calls.samples) if entry not in used):
@@ -99,7 +101,8 @@ def with_mutations(cohort: Cohort, given: Tables) -> Cohort:
 def mutations_alone(given: Tables) -> Cohort:
     """Return a cohort of tumours of which only the mutations are known."""
     calls = _read(given, (), ())
-    mutations = Mutations(tuple(calls.genes), calls.kinds, np.ones(len(calls.samples), bool), alone=True)
+    sequenced, burden = np.ones(len(calls.samples), bool), np.count_nonzero(calls.kinds, axis=0)
+    mutations = Mutations(tuple(calls.genes), calls.kinds, sequenced, burden, alone=True)
     return Cohort(
         values=calls.kinds > 0,
         genes=mutations.genes,

@@ -76,6 +76,8 @@ def save_analysis(target: File, cohort: Cohort, settings: Settings) -> None:
     if mutations := cohort.mutations:
         arrays[_MUTATIONS], sequenced = mutations.kinds, mutations.sequenced.tolist()
         entries["mutations"] = {"genes": mutations.genes, "sequenced": sequenced, "alone": mutations.alone}
+        if not np.array_equal(mutations.burden, np.count_nonzero(mutations.kinds, axis=0)):  # genes were cut
+            entries["mutations"]["burden"] = mutations.burden.tolist()
     if (clinical := cohort.clinical) is not None:
         entries["clinical"] = clinical.astype(object).where(clinical.notna(), None).to_dict("list")
     if pathways := cohort.pathways:
@@ -204,10 +206,13 @@ def _note(entry: dict[str, Any]) -> Note:
 
 def _mutations(archive: zipfile.ZipFile, entry: dict[str, Any], samples: tuple[str, ...]) -> Mutations:
     genes, sequenced = _listed(entry["genes"], "mutations"), _listed(entry["sequenced"], "mutations", bool)
-    if len(sequenced) != len(samples) or len(set(genes)) < len(genes):
-        raise ValueError("its mutations do not fit its samples, or repeat a gene")
     kinds = _array(archive, _MUTATIONS, (len(genes), len(samples)), np.dtype(np.uint8))
-    return Mutations(genes, kinds, np.array(sequenced), _typed(entry["alone"], bool, "mutations"))
+    burden = _listed(entry.get("burden", np.count_nonzero(kinds, axis=0).tolist()), "mutations", int)
+    if not len(sequenced) == len(burden) == len(samples) or len(set(genes)) < len(genes):
+        raise ValueError("its mutations do not fit its samples, or repeat a gene")
+    return Mutations(
+        genes, kinds, np.array(sequenced), np.array(burden), _typed(entry["alone"], bool, "mutations")
+    )
 
 
 def _clinical(entry: dict[str, Any], samples: tuple[str, ...]) -> pd.DataFrame:

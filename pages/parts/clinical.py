@@ -1,6 +1,7 @@
 """Clinical variables on the pages: associations, outcomes, strips and the oncoprint."""
 
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -108,7 +109,7 @@ def _ask_for_outcome(clinical: pd.DataFrame, *places: st.delta_generator.DeltaGe
         whole = chosen[0] in times and chosen[1] in events
         outcome = tuple(chosen) if whole else ()
         ask.choose("clinical.half", (None, None) if whole else tuple(chosen))
-        state.cohort, state.as_read = (replace(one, outcome=outcome) for one in (state.cohort, state.as_read))
+        state.cohort = replace(state.cohort, outcome=outcome)
         time, event = outcome or (None, None)
         state.options = state.options and replace(state.options, time=time, event=event)
 
@@ -127,7 +128,7 @@ def _ask_for_outcome(clinical: pd.DataFrame, *places: st.delta_generator.DeltaGe
                 names,
                 key=f"clinical.{label.lower()}",
                 default=chosen[place],
-                store=lambda name, place=place: store(place, name),  # type: ignore[misc]
+                store=partial(store, place),
                 placeholder="None",
                 help=meaning,
             )

@@ -1,3 +1,4 @@
+import io
 from itertools import permutations
 
 import numpy as np
@@ -5,7 +6,17 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from cchains_core import Cohort, discover, explain, find_exclusions, read_cohort, replicate
+from cchains_core import (
+    Cohort,
+    Settings,
+    discover,
+    explain,
+    find_exclusions,
+    open_analysis,
+    read_cohort,
+    replicate,
+    save_analysis,
+)
 
 NORMALS, TUMOURS, HYPERMUTATED = 20, 300, 14
 
@@ -34,6 +45,12 @@ def test_hypermutated_tumours_create_no_arcs(simulated):
     assert len(discover(Cohort.from_array(table, binary=True), preset="replicable").arcs) > 0
     reasons = [explain(network, f"P{n}", "REPAIR").reason for n in range(79)]
     assert any("rests on hypermutated tumours" in reason for reason in reasons)
+
+
+def test_tumours_stay_hypermutated_when_genes_are_cut_and_saved(simulated):
+    few = read_cohort(mutations=simulated[1]).select(genes=[f"P{n}" for n in range(8)])
+    save_analysis(file := io.BytesIO(), few, Settings())
+    assert open_analysis(file)[0].mutations.hypermutated.sum() == HYPERMUTATED
 
 
 def test_a_mutation_joins_no_module(simulated):

@@ -69,7 +69,9 @@ def test_chance_arcs_at_mutations_are_built_by_their_own_test(modular, tumours_o
     random, tumour = np.random.default_rng(0), modular.in_group("tumour")
     kinds = random.random((40, 540)) < np.where(np.arange(540) >= 530, 0.7, 0.04)  # ten are hypermutated
     kinds[:5] |= (modular.values[12] > 64) & (random.random((5, 540)) < 0.2)
-    mutations = Mutations(tuple(f"X{gene}" for gene in range(40)), np.uint8(kinds & tumour), tumour)
+    mutations = Mutations(
+        tuple(f"X{gene}" for gene in range(40)), np.uint8(kinds & tumour), tumour, kinds.sum(axis=0) * tumour
+    )
     network = discover(replace(modular, mutations=mutations), tumours_only=tumours_only)
     vertices, thresholds = network.vertex_set, [0, 0.1, 0.3, 0.5]
     assert vertices.is_mutation[network.links("build")[0]].any() and mutations.hypermutated.any()

@@ -44,7 +44,7 @@ def add_strips(figure: go.Figure, facts: pd.DataFrame, first: float) -> list[str
                 )
                 scale += [((code + edge) / len(kinds), colour) for edge in (0, 1)]
                 if len(kinds) <= _MOST_KEYS:
-                    add_key(figure, escape(kind), colour)
+                    add_key(figure, kind if kind in _GROUPS else f"{label}: {escape(kind)}", colour)
         figure.add_heatmap(
             z=values[None],
             y=[first + place - 0.4, first + place + 0.4],

@@ -28,9 +28,9 @@ _COLOURS = {
     "under-expressed": DOWN,
     "mutated": MUTATED,
     "missense": MUTATED,
-    "in-frame": "#B8860B",
+    "in-frame": "#56B4E9",
     "splice": "#E69F00",
-    "truncating": "#7B52AB",
+    "truncating": "#8C5A44",
     "normal": faded(NEUTRAL, 0.5),  # the usual blue would pass for under-expressed
     "tumour": TUMOUR,
 }
