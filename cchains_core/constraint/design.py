@@ -105,6 +105,7 @@ def split_design(
     [(), ('KRAS',), ('MEK',)]
     """
     table = labelled(table).reset_index(drop=True)
+    ignore, drop_rows = ([names] if isinstance(names, str) else names for names in (ignore, drop_rows))
     require_variables([*ignore, *drop_rows, *filter(None, [column])], list(table.columns), "use as a column")
     if clash := {*ignore, *drop_rows} & {*(targets or ()), column}:
         raise InputError(f"Column {min(clash)!r} cannot both mark an experiment and be left out.")
@@ -179,7 +180,10 @@ def _condition(roles: Mapping[str, tuple[str, ...]]) -> Condition:
 def _labels(column: pd.Series, variables: list[str]) -> pd.Series:
     """Return a column as text. Replicates that are numbered one by one, as in ``WT_1``, get one label."""
     codes, found = pd.factorize(column, use_na_sentinel=False)
-    cells = ["" if pd.isna(cell) else str(cell).strip() for cell in found]
+    cells = [
+        "" if pd.isna(cell) else f"{cell:g}" if isinstance(cell, float) else str(cell).strip()
+        for cell in found
+    ]
     if len(cells) * MIN_EXPERIMENT_ROWS > len(column):
         cells = [cell if cell in variables else without_replicate(cell) for cell in cells]
     return pd.Series(pd.Categorical(cells)[codes], column.index)
@@ -187,6 +191,11 @@ def _labels(column: pd.Series, variables: list[str]) -> pd.Series:
 
 def _is_binary(column: pd.Series) -> bool:
     return bool(((column == 0) | (column == 1)).all())
+
+
+def _is_coded(column: pd.Series) -> bool:
+    """Return whether a column of numbers could number the experiments."""
+    return bool((column.dropna() % 1 == 0).all()) and column.nunique() * MIN_EXPERIMENT_ROWS <= len(column)
 
 
 def _names_rows(column: pd.Series) -> bool:
@@ -228,9 +237,8 @@ def _label_column(table: pd.DataFrame, measured: set[str], answers: Mapping[str,
     """Return the column whose cells name targets or, failing that, the one whose heading says so."""
     names, ranks = list(table.columns), {}
     for name in names:
-        if name in measured or (
-            pd.api.types.is_numeric_dtype(table[name]) and name.lower() != "intervention"
-        ):
+        numeric = pd.api.types.is_numeric_dtype(table[name])
+        if name in measured or (numeric and not (describes_experiments(name) and _is_coded(table[name]))):
             continue
         others = [other for other in names if other != name]
         cells = set(_labels(table[name], others).unique())

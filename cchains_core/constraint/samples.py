@@ -106,11 +106,8 @@ class Samples(IndependenceSource):
         if treated := len(design.table) - source.rows:
             rows += f", with {treated:,} from experiments"
         source.notes = (f"{len(source.names)} variables and {rows}, tested by {test}.", *design.notes)
-        binary = [name for name, states in source.coding.states.items() if states == ("0", "1")]
-        if source.coding.statistic == "fisher-z" and binary:
-            source.notes += (
-                f"Read as variables, not as marks of experiments: the 0/1 columns {quoted(binary)}.",
-            )
+        if source.coding.statistic == "fisher-z" and (binary := list(source.coding.states)):
+            source.notes += (f"Read as variables, not as marks of experiments: {quoted(binary)}.",)
         return source
 
     def with_experiments(self, design: Design) -> Self:

@@ -66,6 +66,13 @@ def test_a_drug_is_asked_about():
         split_design(table, targets={"sotorasib": "MEK"})
 
 
+def test_numbered_conditions_are_asked_about():
+    table = table_with(condition=[0.0, 1.0, 2.0])
+    with pytest.raises(UnknownTargets, match="names no target in '1', '2'"):
+        split_design(table)
+    assert targets_of(table, targets={"1": "KRAS", "2": "APC"}) == ["", "KRAS", "APC"]
+
+
 def test_columns_of_reagents():
     assert targets_of(table_with(siKRAS=[0, 1, 0], APC_KO=[0, 0, 1])) == ["", "KRAS", "APC"]
     table = table_with(d1=[0, 1, 0], d2=[0, 0, 1], serum=[1, 1, 1])
