@@ -74,7 +74,7 @@ def show_experiment(findings: Findings, step: int, key: str) -> None:
 def show_effect(findings: Findings, key: str, inputs: Hashable) -> None:
     """Ask for a cause and an effect, and say what changing the one would do to the other."""
     names, arcs = findings.source.names, [edge for edge in findings.statuses() if edge.kind == "directed"]
-    usual = min(findings.having("present").intersection(arcs) or arcs or [names])
+    usual = min(findings.having("present").intersection(arcs) or arcs)[:2] if arcs else names
     with st.container(border=True):
         title, left, right = st.columns(3, vertical_alignment="center")
         title.markdown("**What would an intervention do?**")
