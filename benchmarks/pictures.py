@@ -19,21 +19,15 @@ def main() -> None:
     title = "Prostate cancer in modules (TCGA-PRAD, from the TCGA Research Network)"
     _save("map", Image.open(BytesIO(picture_bytes(replace(drawing, title=title), "png"))).reduce(2))
     with chromium() as browser, serve() as server:
-        for page in ("subgraph", "threshold", "inspector"):
+        for page in ("threshold", "inspector"):
             tab = Tab(browser, server.url, page, height=980).settle()
-            if page == "inspector":
-                tab.main.get_by_role("tab", name="Arcs by stage").click()
-                tab.settle().main.get_by_role("radio", name="Spurious").click()
-                tab.settle().main.get_by_test_id("stDataFrame").click(position={"x": 40, "y": 55})
-                tab.main.get_by_text("Removed as spurious").first.wait_for()
-            tab.page.mouse.move(0, 0)
             tab.main.locator(".graph canvas, .main-svg").first.wait_for()
             _save(page, Image.open(BytesIO(tab.settle().page.screenshot())))
             tab.close()
 
 
 def _save(name: str, picture: Image.Image) -> None:
-    picture.convert("RGB").quantize(256, dither=Image.Dither.NONE).save(IMAGES / f"{name}.png", optimize=True)
+    picture.convert("RGB").save(IMAGES / f"{name}.png", optimize=True)
 
 
 if __name__ == "__main__":

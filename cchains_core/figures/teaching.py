@@ -50,7 +50,7 @@ def draw_run(network: Network, removed: Mapping[Arc, Stage] | None = None) -> Dr
                 width=2,
             )
         )
-    legend = [Key(f"kept, with its {network.settings.metric}", ARC)] * (len(links) > len(removed))
+    legend = [Key(f"kept, with its {network.settings.metric}", ARC)] if len(links) > len(removed) else []
     legend += [Key(_REMOVED[s], STAGE_COLOURS[s], "dashes") for s in STAGES if s in removed.values()]
     return Drawing(_nodes(network), edges, legend)
 

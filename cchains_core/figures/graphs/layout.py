@@ -94,7 +94,7 @@ def lay_out(nodes: Sequence[Node], edges: Sequence[Edge]) -> tuple[dict[str, Box
 
 def on_grid(nodes: Sequence[Node], steps: Sequence[tuple[float, float]]) -> list[Node]:
     """Pin nodes at so many steps to the right and down. Two steps across leave room for a labelled edge."""
-    across = max(_extent(node)[0] for node in nodes) / 2 + 60
+    across = max(_extent(node)[0] for node in nodes) / 2 + 48
     return [replace(node, position=(x * across, y * 100)) for node, (x, y) in zip(nodes, steps, strict=True)]
 
 

@@ -99,7 +99,7 @@ def draw_subgraph(
 
 
 def draw_difference(first: Network, second: Network, limit: int = 8, centre: str | None = None) -> Drawing:
-    """Draw the `limit` vertices of highest contrast in each network, and the arcs lost and gained among them.
+    """Draw the `limit` strongest vertices of each subgraph, and the arcs lost and gained among them.
 
     `centre` is a gene's id, by default the cancer vertex.
     """
@@ -141,7 +141,7 @@ def draw_difference(first: Network, second: Network, limit: int = 8, centre: str
             }
             edges.append(replace(edge, **ends, **style, **said))  # type: ignore[arg-type]
         legend.append(Key(f"{words} ({len(i):,})", colour, "dashes" if dashes else "line"))
-    caption = f"The vertices of highest contrast in each subgraph ({', and '.join(sizes)}), with their arcs."
+    caption = f"The strongest vertices of each subgraph ({', and '.join(sizes)}), with their arcs."
     return Drawing(nodes, edges, legend, "Arcs lost and gained", caption)
 
 

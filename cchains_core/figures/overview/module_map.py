@@ -63,6 +63,8 @@ def draw_module_map(modules: Network) -> Drawing:
     ]
     if len(drawn) > len(labelled & set(drawn.index)):
         legend.append(Key("a smaller module", NEUTRAL, "dot"))
+    if direct:
+        legend.append(Key("into cancer", CANCER))
     settings = modules.settings
     caption = (
         "A box has the module's pathway in bold, if it has a clear one, then its leading gene and the number "
