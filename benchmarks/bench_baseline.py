@@ -20,5 +20,5 @@ def measure() -> Iterator[Figure]:
         whole = every == 1
         yield Figure(f"C++ baseline, prad/{every}", "command", theirs)
         yield Figure(f"cchains run, prad/{every}", "command", ours)
-        yield Figure(f"times faster, prad/{every}", "command", theirs / ours, "x", 30 if whole else None)
+        yield Figure(f"times faster, prad/{every}", "command", theirs / ours, "x", 100 if whole else None)
         yield Figure(f"peak memory, prad/{every}", "command", memory, "GB", 2 if whole else None)

@@ -5,7 +5,8 @@ vectors, which LLVM fits to the processor at hand.
 """
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -20,10 +21,14 @@ from cchains_core.parallel import Function
 Words = NDArray[np.int64]
 
 BLOCK = 8
+COLUMNS = 32
+FRACTION_BITS = 24
+COUNT_BITS = 20
 ONE: Any = np.int64(1)
 
 _WORD = ir.IntType(64)
 _VECTOR = ir.VectorType(_WORD, BLOCK)
+_WIDE = ir.VectorType(_WORD, COLUMNS)
 
 
 def words_for(bits: Any) -> Any:
@@ -76,12 +81,21 @@ def _compiled_as(emit: Callable[..., ir.Value]) -> Callable[[Function], Function
 
 
 def _call(builder: ir.IRBuilder, name: str, returns: ir.Type, value: ir.Value) -> ir.Value:
-    kind = ir.FunctionType(returns, [value.type])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v8i64"), [value])
+    kind, name = ir.FunctionType(returns, [value.type]), f"llvm.{name}.v{value.type.count}i64"
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [value])
 
 
-def _block(builder: ir.IRBuilder, array: Any, at: ir.Value) -> ir.Value:
-    return builder.load(builder.bitcast(builder.gep(array.data, [at]), _VECTOR.as_pointer()), align=8)
+def _pointer(builder: ir.IRBuilder, array: Any, at: ir.Value, kind: ir.Type) -> ir.Value:
+    return builder.bitcast(builder.gep(array.data, [at]), kind.as_pointer())
+
+
+def _block(builder: ir.IRBuilder, array: Any, at: ir.Value, kind: ir.Type = _VECTOR) -> ir.Value:
+    return builder.load(_pointer(builder, array, at, kind), align=8)
+
+
+def _repeated(builder: ir.IRBuilder, value: ir.Value, kind: ir.VectorType) -> ir.Value:
+    first = builder.insert_element(kind(None), value, _WORD(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), kind.count)(None))
 
 
 @_compiled_as(lambda builder, word: builder.ctpop(word))
@@ -102,20 +116,86 @@ def highest(word: int) -> int:
     return (int(word) % 2**64).bit_length() - 1
 
 
-def _emit_together(builder: ir.IRBuilder, rows: Any, *chosen: ir.Value) -> ir.Value:
+@_compiled_as(
+    lambda builder, word, places: builder.or_(
+        builder.shl(word, places), builder.lshr(word, builder.and_(builder.neg(places), _WORD(63)))
+    )
+)
+def rotated(word: int, places: int) -> Any:
+    """Return the word shifted up by 0 to 63 places, with the bits that fall out put back at the bottom."""
+    return np.int64(word) << places | np.int64(word) >> 1 >> (63 - places) & ~(-ONE << places)
+
+
+def _count_shared(
+    builder: ir.IRBuilder, rows: Any, chosen: Sequence[ir.Value], *sets: Sequence[int]
+) -> ir.Value:
+    """Count the bits shared by each of the `sets` of places in `chosen`, and pack the counts in a word."""
     width = builder.extract_value(rows.shape, 1)
     total = cgutils.alloca_once_value(builder, _VECTOR(None))
     with cgutils.for_range_slice(builder, _WORD(0), width, _WORD(BLOCK)) as (word, _):
-        i, j, k = (_block(builder, rows, builder.add(builder.mul(row, width), word)) for row in chosen)
-        counts = _call(builder, "ctpop", _VECTOR, builder.and_(builder.and_(i, j), k))
-        builder.store(builder.add(builder.load(total), counts), total)
+        blocks = [_block(builder, rows, builder.add(builder.mul(row, width), word)) for row in chosen]
+        for field, places in enumerate(sets):
+            counts = _call(builder, "ctpop", _VECTOR, reduce(builder.and_, (blocks[at] for at in places)))
+            counts = builder.shl(counts, _VECTOR([field * COUNT_BITS] * BLOCK))
+            builder.store(builder.add(builder.load(total), counts), total)
     return _call(builder, "vector.reduce.add", _WORD, builder.load(total))
 
 
-@_compiled_as(_emit_together)
+@_compiled_as(lambda builder, rows, *chosen: _count_shared(builder, rows, chosen, (0, 1, 2)))
 def together(rows: Words, i: int, j: int, k: int) -> int:
     """Return the number of bits that rows `i`, `j` and `k` share. Repeat a row to count a pair."""
     return int(np.bitwise_count((rows[i] & rows[j] & rows[k]).view(np.uint64)).sum())
+
+
+@_compiled_as(lambda builder, rows, *chosen: _count_shared(builder, rows, chosen, (0, 1), (0, 2), (0, 1, 2)))
+def shared_with(rows: Words, k: int, i: int, j: int) -> int:
+    """Count the bits that row `k` shares with `i`, with `j` and with both, in fields of `COUNT_BITS`."""
+    return sum(
+        together(rows, k, *pair) << at * COUNT_BITS for at, pair in enumerate([(i, i), (j, j), (i, j)])
+    )
+
+
+def _emit_reaching(builder: ir.IRBuilder, table: Any, *numbers: ir.Value) -> ir.Value:
+    (at, mask, height, slope, slack), width = numbers, builder.extract_value(table.shape, 1)
+    total = cgutils.alloca_once_value(builder, _WIDE(None))
+    with cgutils.for_range(builder, builder.add(height, _WORD(1)), start=_WORD(1)) as loop:
+        row = builder.mul(loop.index, width)
+        word = _repeated(builder, _block(builder, table, builder.add(row, mask), _WORD), _WIDE)
+        common = builder.and_(_block(builder, table, builder.add(row, at), _WIDE), word)
+        builder.store(builder.add(builder.load(total), _call(builder, "ctpop", _WIDE, common)), total)
+    scaled = builder.shl(builder.load(total), _WIDE([FRACTION_BITS] * COLUMNS))
+    factors = _repeated(builder, slope, _WIDE), _block(builder, table, at, _WIDE)
+    # More processors can multiply vectors of 32 bits than of 64.
+    needed = builder.mul(*(builder.and_(factor, _WIDE([2**32 - 1] * COLUMNS)) for factor in factors))
+    enough = builder.icmp_signed(">=", builder.add(scaled, _repeated(builder, slack, _WIDE)), needed)
+    return builder.zext(builder.bitcast(enough, ir.IntType(COLUMNS)), _WORD)
+
+
+@_compiled_as(_emit_reaching)
+def reaching(table: Words, at: int, mask: int, height: int, slope: int, slack: int) -> Any:
+    """Return a bit for each of the `COLUMNS` columns from `at` that shares enough bits with column `mask`.
+
+    A column holds a weight, and then a bit set of `height` words. Enough is ``slope * weight - slack``, where
+    `slope` and `slack` have `FRACTION_BITS` bits after the point.
+    """
+    block = table[: 1 + height, at : at + COLUMNS]
+    shared = np.bitwise_count((block[1:] & table[1 : 1 + height, mask, None]).view(np.uint64))
+    enough = (shared.sum(axis=0, dtype=np.int64) << FRACTION_BITS) + slack >= slope * block[0]
+    return enough @ (ONE << np.arange(COLUMNS))
+
+
+def _emit_put_block(
+    builder: ir.IRBuilder, into: Any, at: ir.Value, source: Any, *numbers: ir.Value
+) -> ir.Value:
+    block = builder.add(_block(builder, source, numbers[0]), _repeated(builder, numbers[1], _VECTOR))
+    builder.store(block, _pointer(builder, into, at, _VECTOR), align=8)
+    return at
+
+
+@_compiled_as(_emit_put_block)
+def put_block(into: Words, at: int, source: Words, start: int, plus: int) -> None:
+    """Copy the block at ``source[start]`` to ``into[at]``, adding `plus` to each word."""
+    into[at : at + BLOCK] = source[start : start + BLOCK] + plus
 
 
 def _emit_overlaps(builder: ir.IRBuilder, x: Any, at_x: ir.Value, y: Any, at_y: ir.Value) -> ir.Value:

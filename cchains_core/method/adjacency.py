@@ -28,8 +28,13 @@ def transpose(
     skipped = vertices.first_with[vertices.counts] // (64 * BLOCK) * BLOCK
     ends = (words_for(len(vertices)) - skipped).cumsum()
     children, child_start = zeros(ends[-1]), ends - words_for(len(vertices))
-    tiles = slices(len(vertices), 64 * BLOCK)
-    spread(lambda tile: _transpose(parents, start, children, child_start, *tile), tiles, threads=threads)
+    lengths = np.diff(start)
+
+    def fill(tile: tuple[int, int]) -> None:
+        ends = 0, 64 * int(lengths[tile[1] - 1])
+        mirror(parents, start, lengths, children, child_start, np.empty(64, np.int64), *tile, *ends)
+
+    spread(fill, slices(len(vertices), 64 * BLOCK), threads=threads)
     return children, child_start
 
 
@@ -50,16 +55,50 @@ def within(word: int, low: int, high: int) -> int:
 
 
 @kernel
-def _transpose(
-    parents: Words, start: Numbers, children: Words, child_start: Numbers, low: int, high: int
+def mirror(
+    source: Words,
+    start: Numbers,
+    lengths: Numbers,
+    target: Words,
+    target_start: Numbers,
+    square: Words,
+    low: int,
+    high: int,
+    first: int,
+    last: int,
 ) -> None:
-    for word in range(start[high] - start[high - 1]):
-        for j in range(low, high):
-            rest = parents[start[j] + word] if start[j] + word < start[j + 1] else 0
-            while rest:
-                bit = lowest(rest)
-                rest ^= ONE << bit
-                children[child_start[64 * word + bit] + (j >> 6)] |= ONE << (j & 63)
+    """Add to `target`, turned round, the links from ``range(low, high)`` to ``range(first, last)``.
+
+    The rows of `source` end after `lengths` words. `square` is scratch space for 64 by 64 links.
+    """
+    for word in range(first >> 6, (last + 63) >> 6):
+        for tile in range(low >> 6, (high + 63) >> 6):
+            square[:], found = 0, 0
+            for v in range(max(low, 64 * tile), min(high, 64 * tile + 64)):
+                if word < lengths[v]:
+                    square[v & 63] = source[start[v] + word] & within(word, first, last)
+                    found |= square[v & 63]
+            if found:
+                _swap_corners(square, 32, 0x00000000FFFFFFFF)
+                _swap_corners(square, 16, 0x0000FFFF0000FFFF)
+                _swap_corners(square, 8, 0x00FF00FF00FF00FF)
+                _swap_corners(square, 4, 0x0F0F0F0F0F0F0F0F)
+                _swap_corners(square, 2, 0x3333333333333333)
+                _swap_corners(square, 1, 0x5555555555555555)
+            while found:
+                bit = lowest(found)
+                found ^= ONE << bit
+                target[target_start[64 * word + bit] + tile] |= square[bit]
+
+
+@inner
+def _swap_corners(square: Words, side: int, lower: int) -> None:
+    """Swap the two corners off the diagonal in each small square whose corners have this side."""
+    for pair in range(32):
+        row = pair // side * 2 * side + pair % side
+        change = ((square[row] >> side) ^ square[row + side]) & lower
+        square[row] ^= change << side
+        square[row + side] ^= change
 
 
 @kernel

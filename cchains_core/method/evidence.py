@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from cchains_core.method import redundant, spurious
+from cchains_core.method import redundant, screening, spurious
 from cchains_core.method.adjacency import Ends
 from cchains_core.method.build import least_with_cancer
 from cchains_core.method.graph import Graph
@@ -143,7 +143,7 @@ def parent_tests(network: Network, i: int, j: int) -> Iterator[ParentTest]:
     for k, stood, ki, kj, kij in np.transpose(columns)[np.argsort(~standing, kind="stable")].tolist():
         tests = []
         for mirrored, (ka, kb) in enumerate([(ki, kj), (kj, ki)] if undirected else [(ki, kj)]):
-            inside, outside = spurious.split(*pair, counts[k], ka, kb, kij)
+            inside, outside = screening.split(*pair, counts[k], ka, kb, kij)
             tests.append(
                 ParentTest(k, rule.table(*inside), rule.table(*outside), bool(mirrored), bool(stood))
             )

@@ -1,0 +1,56 @@
+"""The four stages on the whole prostate cohort at low thresholds, beside another checkout of CChains.
+
+``CCHAINS_OTHER`` names that checkout, and ``CCHAINS_THRESHOLDS`` the thresholds (by default ``0.5,0.3,0.1``).
+"""
+
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from unittest import SkipTest
+
+from benchmarks.harness import Figure, prad
+
+# It keeps to calls that every version has. Without presets, the defaults are the thesis's.
+_TIMED = """
+import sys, time, zlib, cchains_core as cc
+table, sheet, threshold, preset = sys.argv[1:]
+options = {"preset": preset} if hasattr(cc.Settings(), "preset") else {}
+cohort = cc.read_cohort(table, samples=sheet)
+vertices = cc.compress(cc.discretize(cohort, **options))
+cc.discover(vertices, threshold=0.9)  # load the kernels
+start = time.perf_counter()
+network = cc.discover(vertices, threshold=float(threshold))
+print(time.perf_counter() - start, zlib.crc32(network.graph.words))
+"""
+
+
+def _timed(checkout: Path, threshold: str, preset: str) -> tuple[float, str]:
+    """Return the seconds that the stages take, and a checksum of the final graph."""
+    data = [prad(1) / "fpkm.tsv", prad(1) / "samples.tsv"]
+    seconds, checksum = subprocess.check_output(
+        [sys.executable, "-c", _TIMED, *data, threshold, preset],
+        cwd=checkout,
+        env=os.environ | {"PYTHONPATH": str(checkout)},
+        text=True,
+    ).split()
+    return float(seconds), checksum
+
+
+def measure() -> Iterator[Figure]:
+    if not (other := os.environ.get("CCHAINS_OTHER")):
+        raise SkipTest("needs a checkout to compare with: set CCHAINS_OTHER to its folder")
+    here = Path(__file__).parents[1]
+    for threshold in os.environ.get("CCHAINS_THRESHOLDS", "0.5,0.3,0.1").split(","):
+        theirs, their_graph = _timed(Path(other).resolve(), threshold, "thesis")
+        ours, our_graph = _timed(here, threshold, "thesis")
+        default, _ = _timed(here, threshold, "replicable")
+        if our_graph != their_graph:
+            raise RuntimeError(f"The two checkouts give different graphs at {threshold}.")
+        target = 3 if float(threshold) < 0.5 else None
+        yield Figure(f"thesis preset at {threshold}, the other checkout", "python", theirs)
+        yield Figure(f"thesis preset at {threshold}", "python", ours)
+        yield Figure(f"times faster at {threshold}", "python", theirs / ours, "x", target)
+        yield Figure(f"replicable preset at {threshold}", "python", default)
+        yield Figure(f"times faster than the thesis preset at {threshold}", "python", ours / default, "x", 5)
