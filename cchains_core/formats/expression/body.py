@@ -59,12 +59,13 @@ def read_body(
         decimal = decimal_mark(grid.name, cells, grid.delimiter)
     read = partial(_read_block, grid.name, layout, texts, decimal)
     parts: list[TableBody] = []
-    blocks = grid.blocks()
+    blocks, checked = grid.blocks(), 0.0
     while batch := list(islice(blocks, 2 * thread_count())):
         parts += spread(lambda block: read(block[0]()), batch)
         n_rows, done = sum(len(part.values) for part in parts), batch[-1][1]
         check_shape(grid.name, n_rows if n_rows > most_rows else 1, len(layout.values))
-        check_memory(grid.name, (n_cells := n_rows * len(layout.values)) / done, n_cells)
+        if done > 2 * checked:  # the estimate of the whole settles quickly
+            check_memory(grid.name, (n_cells := n_rows * len(layout.values)) / (checked := done), n_cells)
         progress(STEP, done)
     columns = {c: pa.concat_arrays([part.texts[c] for part in parts]) for c in texts}
     return TableBody(np.concatenate([part.values for part in parts]), columns)

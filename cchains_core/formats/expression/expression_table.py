@@ -30,6 +30,7 @@ _TALLIES = pa.array(
         *("N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"),  # STAR
     ]
 )
+_TALLY_PREFIXES = ("__", "X__", "Unassigned_")  # HTSeq, the same after R, and featureCounts
 _FEATURE_COUNTS = {"Geneid", "Chr", "Start", "End", "Strand", "Length"}
 
 
@@ -145,10 +146,8 @@ def _genes_in_columns(
 
 def _with_measure(table: Measurements, measure: str) -> Measurements:
     """Note the program that wrote the table and the scale that this implies, and drop its rows of totals."""
-    tallies = pc.or_(
-        pc.is_in(table.genes, _TALLIES), pc.match_substring_regex(table.genes, "^(X?__|Unassigned_)")
-    )
-    tallies = tallies.to_numpy(zero_copy_only=False)
+    tests = (pc.is_in(table.genes, _TALLIES), *(pc.starts_with(table.genes, x) for x in _TALLY_PREFIXES))
+    tallies = np.any([test.to_numpy(zero_copy_only=False) for test in tests], axis=0)
     if measure := measure or ("HTSeq or STAR counts" if tallies.any() else ""):
         table = replace(table, measure=measure, notes=(Note(f"Format: {measure}."), *table.notes))
         if "FPKM" in measure or "TPM" in measure:

@@ -176,7 +176,7 @@ def _best_match(sheet: SampleSheet, samples: Sequence[str]) -> _Match | None:
         if found := [
             (page, c, rows) for page, c, cells in candidates if (rows := match_names(samples, cells))
         ]:
-            return max(found, key=rank)
+            return max(found, key=rank) if found[1:] else found[0]
     return None
 
 

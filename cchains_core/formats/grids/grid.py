@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -50,9 +50,12 @@ class Block(NamedTuple):
 
     def rows(self) -> Iterator[Row]:
         """Yield the rows that are not blank."""
-        for line, cells in zip(self.lines.tolist(), self.cells, strict=True):
-            if (row := Row(line, [cell.strip() for cell in cells.as_py()])).filled:
-                yield row
+        for start in range(0, len(self.lines), 32):  # a few at a time, as the caller may want only the first
+            lines, cells = self.lines[start : start + 32], self.cells[start : start + 32]
+            texts = iter(cells.flatten().to_numpy(zero_copy_only=False).tolist())
+            for line, width in zip(lines.tolist(), np.diff(cells.offsets).tolist(), strict=True):
+                if (row := Row(line, [cell.strip() for cell in islice(texts, width)])).filled:
+                    yield row
 
 
 @dataclass(frozen=True)
@@ -114,6 +117,7 @@ def cell_text(cell: object) -> str:
     return "" if cell is None or cell is pd.NA else str(cell)
 
 
+@lru_cache(maxsize=2**12)
 def heading(name: str) -> str:
     """Return a column's name without case, blanks or punctuation.
 

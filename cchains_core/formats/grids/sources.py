@@ -57,8 +57,8 @@ class InputFile:
     @cached_property
     def encoding(self) -> str | None:
         """The text's encoding, or None for a binary file. A file among many is judged by less of it."""
-        start = self.start(2**16 if self.found else min(max(self.size, 2**20), 2**25))
-        found = chardet.detect(start, max_bytes=2**25, include_encodings=_ENCODINGS)["encoding"]
+        start = self.start(2**16 if self.found else min(max(self.size, 2**20), 2**24))
+        found = chardet.detect(start, max_bytes=2**24, include_encodings=_ENCODINGS)["encoding"]
         return "utf-8" if found == "ascii" else found
 
     @contextmanager
