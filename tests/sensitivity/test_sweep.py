@@ -65,7 +65,7 @@ def test_each_point_equals_a_separate_run(cohort, network, over, values):
 def test_a_large_matrix_is_not_swept_at_the_lowest_thresholds_unasked(network, monkeypatch):
     assert default_values("threshold", network.vertex_set)[0] == 0.05
     monkeypatch.setattr("cchains_core.sensitivity.sweeps.sweep.LARGE", 1)
-    assert sweep(network.vertex_set).points[0].value == 0.3
+    assert sweep(network.vertex_set).runs[0].value == 0.3
     assert default_values("patient_share", network.vertex_set)[0] == 0.1
 
 
@@ -74,11 +74,11 @@ def test_every_fate_is_the_one_that_explain_gives():
     matrix[1] = matrix[0]
     alterations, seen = discretize(Cohort.from_array(matrix, binary=True)), set()
     result = sweep(alterations, values=[0.1, 0.4])
-    for point in result.points:
-        run = discover(alterations, threshold=point.value)
+    for swept in result.runs:
+        run = discover(alterations, threshold=swept.value)
         for i, j in product(range(len(run.vertex_set)), repeat=2):
             fate = explain(run, i, j).fate
-            assert fates(point.history, i, j) == fate
+            assert fates(swept.history, i, j) == fate
             seen.add(fate)
     assert seen >= {"merged", "not_built", "spurious", "redundant", "reversed", "kept"}
     assert set(result.fates("0", "1")["fate"]) == {"merged"}
@@ -89,11 +89,11 @@ def test_a_network_is_swept_under_its_own_rule_with_the_fates_of_separate_runs(c
     network = discover(cohort, confidence=0.8)
     result, numbers = sweep(network, values=[0.2, 0.5]), np.arange(0, len(network.vertex_set), 3)
     pairs = np.append(numbers, network.vertex_set.cancer)[:, None], numbers
-    for point in result.points:
-        run = discover(network, threshold=point.value)
-        assert point.stages["build"][0] == run.graphs["build"].n_arcs
-        assert (fates(point.history, *pairs) == fates(run, *pairs)).all()
-        assert (fates(point.history, *pairs[::-1]) == fates(run, *pairs[::-1])).all()
+    for swept in result.runs:
+        run = discover(network, threshold=swept.value)
+        assert swept.stages["build"][0] == run.graphs["build"].n_arcs
+        assert (fates(swept.history, *pairs) == fates(run, *pairs)).all()
+        assert (fates(swept.history, *pairs[::-1]) == fates(run, *pairs[::-1])).all()
     assert result.ranks().equals(result.ranks(network))
     cause, effect = network.arcs.query("directed").iloc[0][["cause", "effect"]]
     assert result.fates(cause.lower().replace(":", " "), effect)["fate"][1] in ("kept", "oriented")

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from cchains_core import Cohort, InputError, compare, discover
-from cchains_core.sensitivity.resampling.tumour_groups import _random_split, compare_groups
+from cchains_core.sensitivity.resampling.grouping import random_split
+from cchains_core.sensitivity.resampling.tumour_groups import compare_groups
 
 
 @pytest.fixture(scope="module")
@@ -81,5 +82,5 @@ def test_groups_that_cannot_be_compared_are_refused(staged, values, options, mes
 
 def test_a_patients_tumours_stay_together_in_a_random_split(cohort):
     paired = replace(cohort, patients=tuple(f"P{sample // 2}" for sample in range(60)))
-    first, second = _random_split(paired, (np.arange(12, 22), np.arange(22, 60)), np.random.default_rng(0))
+    first, second = random_split(paired, (np.arange(12, 22), np.arange(22, 60)), np.random.default_rng(0))
     assert len(first) == 10 and first.max() > 21 and set(first // 2).isdisjoint(second // 2)

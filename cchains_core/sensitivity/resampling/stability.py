@@ -115,9 +115,7 @@ class Stability:
                 figures[f"{what}: median support, built"] = float(np.median(built)) / self.replicates
                 figures[f"{what}: median support, kept"] = float(np.median(kept)) / self.replicates
                 figures[f"{what}: share kept in a replicate"] = float(kept.mean()) / self.replicates
-                figures[f"{what}: kept in over half of the replicates"] = np.count_nonzero(
-                    2 * kept > self.replicates
-                )
+                figures[f"{what}: kept in over half of the replicates"] = (2 * kept > self.replicates).sum()
         in_top = self.ranks.loc[self.ranks["ranking"] == "driver", "in_top"]
         figures[f"top {self.top} drivers: number in a replicate's top"] = float(in_top.sum())
         figures[f"top {self.top} drivers: in the top in over half of the replicates"] = (in_top > 0.5).sum()

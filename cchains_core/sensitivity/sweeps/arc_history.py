@@ -1,4 +1,4 @@
-"""What each stage did with every arc of a network, small enough to keep for every point of a sweep.
+"""What each stage did with every arc of a network, small enough to keep for every run of a sweep.
 
 The pairs that hold can be found again from the rows. The test of sureness and each stage after the build then
 take one bit for each arc that entered them.

@@ -50,24 +50,24 @@ class Sweep:
     over: Axis
     vertices: VertexSet
     settings: Settings
-    points: tuple[SweptNetwork, ...]
+    runs: tuple[SweptNetwork, ...]
     shared: Mapping[tuple[float, float], int]
     left_out: Mapping[float, str]
 
     @property
     def values(self) -> list[float]:
-        return [point.value for point in self.points]
+        return [run.value for run in self.runs]
 
     @property
     def stages(self) -> pd.DataFrame:
         """The ``arcs`` and ``undirected`` edges after each ``stage``."""
-        rows = [(point.value, stage, *point.stages[stage]) for point in self.points for stage in STAGES]
+        rows = [(run.value, stage, *run.stages[stage]) for run in self.runs for stage in STAGES]
         return pd.DataFrame(rows, columns=[self.over, "stage", "arcs", "undirected"])
 
     @property
     def summary(self) -> pd.DataFrame:
-        """Each point's size, its final arcs into and out of the cancer vertex, and its chance arcs."""
-        return pd.DataFrame([{self.over: point.value, **point.figures} for point in self.points])
+        """Each run's size, its final arcs into and out of the cancer vertex, and its chance arcs."""
+        return pd.DataFrame([{self.over: run.value, **run.figures} for run in self.runs])
 
     @property
     def overlap(self) -> pd.DataFrame:
@@ -103,10 +103,8 @@ class Sweep:
         network = network or discover(self.vertices, self.settings)
         best, ids = top_vertices(network, top), anchors(network.vertex_set)
         parts = [
-            best.assign(
-                rank=ranks_of(best, follow(ids, point.of_id), point.ranks), **{self.over: point.value}
-            )
-            for point in self.points
+            best.assign(rank=ranks_of(best, follow(ids, run.of_id), run.ranks), **{self.over: run.value})
+            for run in self.runs
         ]
         return pd.concat(parts, ignore_index=True)[[self.over, "ranking", "vertex", "label", "rank"]]
 
@@ -117,12 +115,12 @@ class Sweep:
         parent or the witness that removed it.
         """
         rows, ends = [], [self._anchor(gene) for gene in (cause, effect)]
-        for point in self.points:
-            i, j = follow(ends, point.of_id).tolist()
-            table = point.history.table(i, j) if min(i, j) >= 0 else None
+        for run in self.runs:
+            i, j = follow(ends, run.of_id).tolist()
+            table = run.history.table(i, j) if min(i, j) >= 0 else None
             numbers = (table.value, table.a, table.b, table.ab) if table else (np.nan,) * 4
-            rows.append((point.value, fates(point.history, i, j), *numbers))
-        metric = self.points[0].history.rule.metric
+            rows.append((run.value, fates(run.history, i, j), *numbers))
+        metric = self.runs[0].history.rule.metric
         columns = [self.over, "fate", metric, "cause_altered", "effect_altered", "both_altered"]
         return pd.DataFrame(rows, columns=columns)
 
@@ -136,4 +134,4 @@ class Sweep:
         return vertices.alterations.ids[own[0]] if own else anchors(vertices)[vertex]
 
     def __repr__(self) -> str:
-        return f"<Sweep over {self.over}: {len(self.points)} points>"
+        return f"<Sweep over {self.over}: {len(self.runs)} runs>"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -18,9 +19,9 @@ from cchains_core.sensitivity.resampling.patients import nested, strata, with_tu
 from cchains_core.sensitivity.running.tasks import run_tasks
 from cchains_core.sensitivity.sweeps.arc_history import ArcHistory
 from cchains_core.sensitivity.sweeps.results import AXES, Axis, Sweep, SweptNetwork
-from cchains_core.settings import Settings
+from cchains_core.settings import Settings, require_choice
 
-MAX_POINTS = 101
+MAX_VALUES = 101
 LARGE = 5_000  # vertices; with more, the lowest thresholds take minutes each and are not swept unasked
 USUAL_VALUES: dict[Axis, tuple[float, ...]] = {
     "threshold": tuple(step / 20 for step in range(1, 20)),
@@ -91,40 +92,37 @@ def sweep(
     variants = _variants(vertices, settings, over, values, seed)
     result = Sweep(over, vertices, settings, (), {}, {})
     finals: dict[float, _Parents] = {}
-    chance: dict[float, dict[str, float]] = {}
+    chance: dict[Any, Any] = {}
     if over == "threshold":
         thresholds = [variant.value for variant in variants]
         curve = arc_curve(
             vertices, None, thresholds, settings=settings, seed=seed, progress=progress, threads=threads
         )
-        for value, plain, aware in curve[["threshold", "plain", "burden_aware"]].to_numpy().tolist():
-            chance[value] = {"plain": plain, "burden_aware": aware}
+        chance = curve.set_index("threshold")[["plain", "burden_aware"]].to_dict("index")
 
     def fold(variant: _Variant, outcome: tuple[SweptNetwork, _Parents] | str) -> None:
         nonlocal result
         if isinstance(outcome, str):
-            result = replace(
-                result, left_out=dict(sorted({**result.left_out, variant.value: outcome}.items()))
-            )
+            left_out = {**result.left_out, variant.value: outcome}
+            result = replace(result, left_out=dict(sorted(left_out.items())))
             return
-        point, finals[variant.value] = outcome
-        if chance:
-            point = replace(point, figures=point.figures | chance[point.value])
-        points = tuple(sorted([*result.points, point], key=lambda each: each.value))
+        run, finals[variant.value] = outcome
+        run.figures.update(chance.get(run.value, {}))
+        runs = tuple(sorted([*result.runs, run], key=lambda each: each.value))
         shared = dict(result.shared)
-        for other in points:
-            for first, second in {(point, other), (other, point)}:
+        for other in runs:
+            for first, second in {(run, other), (other, run)}:
                 shared[first.value, second.value] = _shared(first, second, finals)
-        result = replace(result, points=points, shared=shared)
+        result = replace(result, runs=runs, shared=shared)
         if on_update:
             on_update(result)
 
     # Low thresholds and cut-offs are slow: starting them first ends soonest. Someone watching wants the quick
-    # points first, and for convergence the whole cohort.
+    # runs first, and for convergence the whole cohort.
     if on_update:
         variants.reverse()
     run_tasks(
-        _point,
+        _run_at,
         (vertices, over, seed),
         variants,
         fold,
@@ -134,7 +132,7 @@ def sweep(
         progress=progress,
         threads=threads,
     )
-    if not result.points:
+    if not result.runs:
         raise InputError(next(iter(result.left_out.values())))
     return result
 
@@ -142,14 +140,12 @@ def sweep(
 def _variants(
     vertices: VertexSet, settings: Settings, over: Axis, values: Iterable[float] | None, seed: int
 ) -> list[_Variant]:
-    if over not in AXES:
-        raise InputError(f"A sweep is over one of {', '.join(AXES)}, not {over!r}.")
+    require_choice("choice to sweep", over, AXES)
     cohort = vertices.alterations.cohort
-    rising = sorted(
-        {float(str(value)) for value in (default_values(over, vertices) if values is None else values)}
-    )
-    if not 1 <= len(rising) <= MAX_POINTS:
-        raise InputError(f"A sweep takes 1 to {MAX_POINTS} values, not {len(rising):,}.")
+    values = default_values(over, vertices) if values is None else values
+    rising = sorted({float(str(value)) for value in values})
+    if not 1 <= len(rising) <= MAX_VALUES:
+        raise InputError(f"A sweep takes 1 to {MAX_VALUES} values, not {len(rising):,}.")
     if over == "cutoff" and cohort.binary:
         raise InputError("A 0/1 matrix has no cut-off to sweep; this needs expression values.")
     if over in ("threshold", "cutoff"):
@@ -160,16 +156,15 @@ def _variants(
     return [_Variant(share, settings, nested(kinds, share, seed)) for share in sorted({*rising, 1.0})]
 
 
-def _point(
+def _run_at(
     shared: tuple[VertexSet, Axis, int], variant: _Variant, progress: Progress
 ) -> tuple[SweptNetwork, _Parents] | str:
-    """Return one point, or the reason why its settings give no matrix."""
+    """Return one run, or the reason why its settings give no matrix."""
     vertices, over, seed = shared
+    cohort = vertices.alterations.cohort
     if over != "threshold":
         try:
-            vertices = compress(
-                discretize(vertices.alterations.cohort, variant.settings, columns=variant.columns)
-            )
+            vertices = compress(discretize(cohort, variant.settings, columns=variant.columns))
         except InputError as error:
             return str(error)
     network = discover(vertices, variant.settings, progress=progress, threads=1)
@@ -182,7 +177,7 @@ def _point(
     if over != "threshold":
         figures["plain"] = plain_chance(network)
         figures["burden_aware"] = burden_chance(network, seed=seed, progress=progress, threads=1)
-    point = SweptNetwork(
+    run = SweptNetwork(
         value=variant.value,
         stages={stage: (each.n_arcs, each.n_undirected) for stage, each in network.graphs.items()},
         figures=figures,
@@ -191,7 +186,7 @@ def _point(
         ranks=rank_array(network, threads=1),
         history=ArcHistory.of(network),
     )
-    return point, (graph.arcs()[0], np.append(0, graph.in_degree.cumsum()))
+    return run, (graph.arcs()[0], np.append(0, graph.in_degree.cumsum()))
 
 
 def _shared(first: SweptNetwork, second: SweptNetwork, finals: dict[float, _Parents]) -> int:

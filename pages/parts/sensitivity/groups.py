@@ -7,7 +7,8 @@ import streamlit as st
 from streamlit.column_config import NumberColumn
 
 from cchains_core.method.network import Network
-from cchains_core.sensitivity.resampling.tumour_groups import RANDOM_SPLITS, compare_groups, levels, usual_cut
+from cchains_core.sensitivity.resampling.grouping import levels, usual_cut
+from cchains_core.sensitivity.resampling.tumour_groups import RANDOM_SPLITS, compare_groups
 from pages.parts import ask
 from pages.parts.background import background
 from pages.parts.sensitivity.controls import start_button
