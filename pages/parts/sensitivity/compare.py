@@ -43,7 +43,9 @@ def show_other_settings(network: Network) -> None:
         st.metric("Final arcs in both", f"{result.shared:,}", border=True)
         st.metric("Lost", f"{lost:,}", border=True)
         st.metric("Gained", f"{gained:,}", border=True)
-    _show_difference(result)
+    # Other modules have the same names, so the Inspector would open the wrong ones.
+    openable = not other.modules or other.discretization == network.settings.discretization
+    _show_difference(result, openable)
 
     st.subheader("Rank changes", anchor=False)
     columns = {
@@ -54,7 +56,13 @@ def show_other_settings(network: Network) -> None:
         "risen": NumberColumn("Places risen", format="%+d"),
     }
     ranks = result.ranks(ranking_choice(network, "compare"))
-    table(ranks, "rank-changes", rule="the top 15 of either", opens=("vertex",), columns=columns)
+    table(
+        ranks,
+        "rank-changes",
+        rule="the top 15 of either",
+        opens=("vertex",) if openable else (),
+        columns=columns,
+    )
 
     st.subheader("Arcs lost and gained", anchor=False)
     headings = {"change": "Change", "value": NumberColumn("Metric", format="%.3f")}
@@ -67,7 +75,7 @@ def show_other_settings(network: Network) -> None:
         LongTable(first, lost + gained, (network, other)),
         "arc-changes",
         rule="those seen in most samples first",
-        opens=("cause", "effect"),
+        opens=("cause", "effect") if openable else (),
         columns=arc_columns(network) | headings | {"directed": "Directed"},
     )
 
@@ -100,7 +108,7 @@ def _other_settings(network: Network) -> Settings:
     return now.replace(**changes)
 
 
-def _show_difference(result: Comparison) -> None:
+def _show_difference(result: Comparison, openable: bool) -> None:
     vertices, centre = result.first.vertex_set, session().centre
     if centre not in vertices.of_id:
         centre = (
@@ -109,7 +117,7 @@ def _show_difference(result: Comparison) -> None:
     drawing = draw_difference(result.first, result.second, centre=centre)
     picked = show_drawing(drawing, key="difference")
     st.caption(drawing.caption)
-    if picked:
+    if picked and openable:
         genes = (picked.source, picked.target) if isinstance(picked, Edge) else (picked.id,)
         st.button(
             "Open the selection in the Inspector", on_click=inspect, args=genes, icon=":material/search:"
