@@ -11,7 +11,8 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from cchains_core.bits import Words, pack, together, unpack
-from cchains_core.cohort.alterations import CANCER, Alterations, why_left_out
+from cchains_core.cohort.alterations import CANCER, Alterations
+from cchains_core.cohort.left_out import why_left_out
 from cchains_core.errors import InputError
 from cchains_core.genes.pathways import Pathways
 from cchains_core.method.module_names import name_modules
