@@ -116,13 +116,10 @@ def _joined(cohort: Cohort, grids: list[Grid]) -> tuple[pd.DataFrame, str]:
 
 
 def _best_join(cohort: Cohort, joins: dict[int, dict[int, list[int]]], cells: pd.DataFrame) -> int | None:
-    """Return the column that names the most tumours. Of equals, that of samples has the most names."""
-
-    def merit(place: int) -> tuple[int, int]:
-        tumours = sum(cohort.groups[column] != "normal" for column in joins[place])
-        return tumours, cells.iloc[:, place].nunique()
-
-    return max((place for place in joins if joins[place]), key=merit, default=None)
+    """Return, of the columns that name many tumours, that with the most names: samples before patients."""
+    named = {place: sum(cohort.groups[column] != "normal" for column in joins[place]) for place in joins}
+    good = [place for place in joins if named[place] and 2 * named[place] > max(named.values())]
+    return max(good, key=lambda place: (cells.iloc[:, place].nunique(), named[place]), default=None)
 
 
 def _without_titles(grid: Grid) -> Grid:

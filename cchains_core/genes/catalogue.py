@@ -19,7 +19,8 @@ _ENSEMBL = r"(?i)^(?P<id>ENSG\d{11})(?:$|\D)"
 _REPEAT = r" \(\d+\)$"
 _NUMBER = rf"^(?:\?\|)?(?P<id>\d{{1,10}})(?:$|{_REPEAT})"  # Firehose writes ?|ID where it had no symbol
 _KNOWN_SHARE = 0.98  # of real human Entrez ids
-_LEAST_ODDS = 20
+_PICKED, _ANY_NUMBER = 0.3, 0.025  # the share of cancer genes in such a list, and among small numbers
+_LEAST_ODDS = 100
 
 
 @lru_cache(maxsize=4)
@@ -68,10 +69,15 @@ def gene_facts(genes: tuple[str, ...], symbols: tuple[str, ...] = ()) -> pd.Data
     return pd.DataFrame({"entry": entries} | facts)
 
 
-def entrez_entries(ids: Sequence[str]) -> Entries:
+def entrez_entries(ids: Sequence[str] | pa.StringArray) -> Entries:
     """Return the rows in the bundled table of what are known to be Entrez ids."""
     names = pa.array(ids, pa.string())
     return np.maximum(_look_up("entrez", names), _look_up("other_entrez", names))
+
+
+def entrez_symbols(ids: pa.StringArray) -> pa.StringArray:
+    """Return the symbols of what are known to be Entrez ids. No two species share one, so others get none."""
+    return _column("symbol", entrez_entries(ids))
 
 
 def _by_id(ids: pa.StringArray) -> Entries:
@@ -99,7 +105,10 @@ def _are_entrez(numbers: NDArray[np.int64]) -> bool:
     chance = np.clip(nearby / (high - low - void), 0.05, _KNOWN_SHARE)
     hit = np.isin(numbers, known)
     odds = np.where(hit, _KNOWN_SHARE / chance, (1 - _KNOWN_SHARE) / (1 - chance))
-    return bool(np.log(odds).sum() > np.log(_LEAST_ODDS))
+    # A short list is often picked by hand, and then rich in cancer genes.
+    cancer = _column("cancer_gene", entrez_entries(numbers.astype(str))).to_numpy(zero_copy_only=False) != ""
+    picked = max(0.0, np.log(np.where(cancer, _PICKED / _ANY_NUMBER, 1 - _PICKED)).sum())
+    return bool(np.log(odds).sum() + picked > np.log(_LEAST_ODDS))
 
 
 def _look_up(column: str, names: pa.StringArray) -> Entries:

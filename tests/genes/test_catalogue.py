@@ -29,6 +29,12 @@ def test_repeated_ids_get_symbols_and_are_still_found_by_id():
     assert find_genes(cohort, ["7157", "tp53"]) == {"7157": [0, 10], "tp53": [0, 10]}
 
 
+def test_a_few_entrez_ids_are_known_by_their_heading_or_by_being_cancer_genes():
+    assert symbols_of([7157, 5728, 2078, 367, 354]) == ("TP53", "PTEN", "ERG", "AR", "KLK3")
+    table = pd.DataFrame({"Entrez_Gene_Id": [354, 2078, 22059], "a": [0.5, 70.1, 3], "b": [100.5, 2, 9.9]})
+    assert read_cohort(table, scale="linear", genes_in="rows").symbols == ("KLK3", "ERG", "")
+
+
 def test_own_symbols_win_and_are_not_given_twice():
     genes = ["ENSG00000157554", "ENSG00000141510", "ENSG00000171862"]
     assert symbols_of(genes, symbols=["TP53", "", ""]) == ("TP53", "", "PTEN")

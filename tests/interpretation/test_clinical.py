@@ -61,6 +61,14 @@ def test_clinical_tables_are_read_as_they_come(four, text):
     assert cohort.select(samples=["t3"]).clinical.age.tolist() == [47] and cohort.digest != four.digest
 
 
+def test_a_table_of_samples_is_joined_by_sample_though_it_names_patients(four):
+    cohort = replace(four, patients=("P1", "P1", "P2", "P2"))
+    table = pd.DataFrame(
+        {"PATIENT_ID": ["P1", "P1", "P2"], "SAMPLE_ID": ["t1", "t2", "t3"], "grade": [1, 2, 3]}
+    )
+    assert read_cohort(cohort, clinical=table).clinical.grade.fillna(0).tolist() == [1, 2, 3, 0]
+
+
 def test_further_columns_of_a_sheet_are_variables():
     table = pd.DataFrame({"gene": ["A"], "n": [1.5], "t1": [9.1], "t2": [3.3]})
     sheet = {"sample": ["t2", "n", "t1"], "group": ["tumour", "normal", "tumour"], "age": [70, None, 50]}

@@ -30,7 +30,7 @@ def add_strips(figure: go.Figure, facts: pd.DataFrame, first: float) -> list[str
     """
     labels, ramps = [], cycle(_RAMPS)
     for place, (name, column) in enumerate(facts.items()):
-        label, ramp = escape(str(name)), next(ramps)
+        label, ramp = escape(str(name)), NEUTRAL if set(column) <= _GROUPS.keys() else next(ramps)
         if pd.api.types.is_numeric_dtype(column):
             values = column.to_numpy(float, na_value=np.nan)
             scale = [(0.0, faded(ramp, 0.12)), (1.0, ramp)]

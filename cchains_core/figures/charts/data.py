@@ -138,7 +138,7 @@ def matrix_chart(vertices: VertexSet, excerpt: pd.DataFrame, strips: pd.DataFram
     figure.add_heatmap(
         z=excerpt.to_numpy() * (1 + mutated[:, None]).astype(np.int8),
         y=places,
-        text=[[f"{label}<br>{name}" for name in (names if gap else [""] * n_columns)] for label in labels],
+        text=[[f"{label}<br>{name}" for name in names] for label in labels],
         hoverinfo="text",
         zmin=-1,
         zmax=2,

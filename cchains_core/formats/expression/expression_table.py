@@ -21,6 +21,7 @@ from cchains_core.formats.expression.orientation import find_orientation
 from cchains_core.formats.expression.reading_options import DataOptions
 from cchains_core.formats.expression.transcripts import MAX_TRANSCRIPTS, are_transcripts
 from cchains_core.formats.grids.grid import Grid, heading
+from cchains_core.genes.catalogue import entrez_symbols
 from cchains_core.parallel import Progress
 from cchains_core.wording import counted
 
@@ -102,6 +103,8 @@ def _genes_in_rows(
         single_words = pc.mean(pc.match_substring(described, " ")).as_py() < 0.05
         symbols = described if single_words and 2 * len(described.unique()) > len(described) else None
     every = {layout.names[c]: cells for c, cells in body.texts.items()}
+    if symbols is None and (entrez := column_called(every, headings.ENTREZ)) is not None:
+        symbols = entrez_symbols(entrez)  # the heading says what a few numbers alone could not
     transcripts, owners = column_called(every, headings.TRANSCRIPT), column_called(every, headings.OWNER)
     # The probes of a microarray have a transcript and a gene too, but are not to be added up.
     if transcripts is None or owners is None or not (genes.equals(transcripts) or genes.equals(owners)):

@@ -18,13 +18,17 @@ def show_counts(vertices: VertexSet) -> None:
         merged = counted(int(vertices.is_module.sum()), "module")
     read, altered, distinct, arcs = st.columns(4)
     stat(read, "Genes read", len(alterations.cohort.genes), f"in {len(alterations.cohort.samples):,} samples")
+    label = "Up and down rows" if settings.direction == "separate" else "Genes altered"
+    note = f"in at least {settings.min_altered:,} of {vertices.n_samples:,} samples"
+    if mutated := len(alterations.mutation_rows):
+        label, note = "Alterations", f"{mutated:,} are mutated genes"
+    elif settings.min_share * alterations.n_tumours > settings.min_altered:
+        note = f"in {100 * settings.min_share:g}% of tumours or more"
     stat(
         altered,
-        "Up and down rows" if settings.direction == "separate" else "Genes altered",
+        label,
         rows,
-        f"in {100 * settings.min_share:g}% of tumours or more"
-        if settings.min_share * alterations.n_tumours > settings.min_altered
-        else f"in at least {settings.min_altered:,} of {vertices.n_samples:,} samples",
+        note,
         "The genes in force that are altered often enough. The others take no part.",
     )
     stat(

@@ -66,6 +66,7 @@ def show_tables(network: Network, subgraph: Subgraph, drawing: Drawing) -> None:
     """List every vertex of the subgraph, the arcs in the picture, or its pathways."""
     with ask.tabs(["All its vertices", "Arcs in the picture", "Pathways"], key="subgraph") as tab:
         if tab == "Pathways":
+            st.caption(f"Of the genes in all {len(subgraph):,} vertices, drawn or not.")
             show_pathways(network, subgraph.to_frame().index.tolist(), key="subgraph")
             return
         if tab == "All its vertices":
