@@ -1,6 +1,8 @@
 import pytest
 from browser_driver import places
 
+from cchains_core import draw_subgraph, subgraph, to_pyvis
+
 # The size on screen of every text in a drawing or a chart. A drawing is in its component's shadow root.
 DRAWING_TEXT = """graphs => graphs.flatMap(({ view }) => {
     const { nodes, edges } = view.scene;
@@ -26,7 +28,8 @@ def test_a_click_on_the_map_opens_the_module_and_leads_to_the_inspector(visit):
     tab.page.mouse.click(*place)
     dialog = tab.settle().page.get_by_role("dialog")
     assert dialog.inner_text().startswith(f"{name} ")
-    assert dialog.get_by_test_id("stDataFrame").count() == 2
+    for table in ("genes", "pathways"):
+        assert dialog.locator(f"[class*=-of-{name}-{table}]").get_by_test_id("stDataFrame").count() == 1
     tab.page.keyboard.press("Escape")
     assert not tab.settle().page.get_by_role("dialog").count()
 
@@ -39,3 +42,13 @@ def test_a_click_on_the_map_opens_the_module_and_leads_to_the_inspector(visit):
     with tab.page.expect_download() as started:
         tab.main.get_by_role("button", name="PDF").click()
     assert started.value.path().read_bytes().startswith(b"%PDF")
+
+
+def test_what_a_notebook_adds_through_pyvis_is_drawn_too(browser, network):
+    picture = to_pyvis(draw_subgraph(subgraph(network, limit=3)))
+    picture.add_node("my note", x=0, y=0)
+    picture.add_edge("my note", "Cancer")
+    with browser.new_page() as page:
+        page.set_content(picture.generate_html())
+        linked = page.locator(".graph").evaluate("({ view }) => view.network.getConnectedNodes('my note')")
+    assert linked == ["Cancer"]
