@@ -20,7 +20,7 @@ def measure() -> Iterator[Figure]:
     yield Figure("Data read to the complete Overview, whole cohort", "page", whole, target=5)
     drawing = draw_module_map(discover(prad_cohort(1), preset="modules"))
     for form in ("png", "pdf"):
-        yield Figure(f"The map as {form.upper()}", "Python", seconds(partial(picture_bytes, drawing, form)))
+        yield Figure(f"The map as {form.upper()}", "python", seconds(partial(picture_bytes, drawing, form)))
 
 
 def _visit(browser: Browser) -> tuple[float, float]:

@@ -182,7 +182,7 @@ def _look(edge: Edge, end: Cell) -> Hashable:
 
 
 def _layered(
-    nodes: Sequence[Node], edges: Sequence[Edge], down: float = 0, fill: float = 0.9, rough: bool = False
+    nodes: Sequence[Node], edges: Sequence[Edge], down: float = 0, fill: float = 0.9, *, rough: bool = False
 ) -> tuple[dict[str, Box], list[Route]]:
     """Lay out from left to right, or within the width `down`: the boxes are turned first, and all after.
 
@@ -273,7 +273,7 @@ def _heights(
 ) -> dict[Cell, float]:
     """Return the middle of each cell. Graphviz's order depends on its start, so a map tries several."""
     # Where the order is free, Graphviz keeps the one given. Lanes look best in the middle of the boxes.
-    boxes = {cell: at for cell, at in column.items() if isinstance(cell, str)}
+    boxes: dict[Cell, int] = {cell: at for cell, at in column.items() if isinstance(cell, str)}
     counts = Counter(boxes.values())
     seat = _stacked(boxes, {cell: 1 / counts[at] for cell, at in boxes.items()})
     starts = [sorted(column, key=lambda cell: seat.get(cell, 0.5))]
