@@ -42,8 +42,8 @@ class ShuffledCohort:
         cohort, ways = alterations.cohort, alterations.directions[:, None]
         if cohort.binary:
             return self.cohort
-        bounds = Bounds.fit(cohort.values, columns[cohort.in_group("normal")[columns]], alterations.settings)
-        up, down = (changed[alterations.gene_rows] for changed in bounds.apply(cohort.values))
+        values, normals = cohort.values[alterations.gene_rows], columns[cohort.in_group("normal")[columns]]
+        up, down = Bounds.fit(values, normals, alterations.settings).apply(values)
         rows = up & (ways != "down") | down & (ways != "up")
         mutations = np.flatnonzero(ways == "mut")
         rows[np.ix_(mutations, alterations.columns)] = alterations.matrix[mutations]
