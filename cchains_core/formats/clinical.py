@@ -145,5 +145,6 @@ def _typed(texts: pd.Series) -> pd.Series:
 
 
 def _usual_spellings(texts: pd.Series) -> dict[str, str]:
-    counts, usual = texts.value_counts().sort_index().sort_values(ascending=False, kind="stable"), {}
+    counts = texts.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    usual: dict[str, str] = {}
     return {text: usual.setdefault(text.casefold(), text) for text in counts.index}

@@ -82,7 +82,8 @@ def with_mutations(cohort: Cohort, given: Tables) -> Cohort:
     kinds = np.zeros((len(calls.genes), len(cohort.samples)), np.uint8)
     for position, entries in joined.items():
         kinds[:, tumours[position]] = calls.kinds[:, entries].max(axis=1)
-    sequenced, mutated = np.isin(np.arange(len(cohort.samples)), tumours[list(joined)]), kinds.any(axis=1)
+    sequenced = np.isin(np.arange(len(cohort.samples)), tumours[list(joined)])
+    mutated = np.count_nonzero(kinds, axis=1) > 0
     mutations = Mutations(
         tuple(compress(calls.genes, mutated)), kinds[mutated], sequenced, np.count_nonzero(kinds, axis=0)
     )
@@ -108,7 +109,7 @@ def mutations_alone(given: Tables) -> Cohort:
         genes=mutations.genes,
         symbols=("",) * len(calls.genes),
         samples=tuple(calls.samples),
-        groups=("tumour",) * len(calls.samples),
+        groups=tuple("tumour" for _ in calls.samples),
         patients=tuple(map(patient_of, calls.samples)),
         tumour_kinds=tumour_kinds(calls.samples),
         scale="binary",
@@ -158,7 +159,7 @@ def _read(given: Tables, samples: Sequence[str], patients: Sequence[str]) -> _Ca
         )
     require_memory(3 * len(genes) * len(columns), f"Reading {name}")
     kinds = np.zeros((len(genes), len(columns)), np.uint8)
-    cells = merged[rows], pd.Index(columns).get_indexer(calls["sample"])
+    cells = merged[rows], pd.Index(columns).get_indexer(pd.Index(calls["sample"]))
     np.maximum.at(kinds, cells, calls.kind.to_numpy(np.uint8))
     return _Calls(name, genes.tolist(), columns, kinds, [*dict.fromkeys(notes)])
 

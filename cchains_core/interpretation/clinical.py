@@ -20,7 +20,7 @@ _COLUMNS = ("vertex", "label", "variable", "level", "test", "patients", "altered
 
 def associations(
     network: Network,
-    genes: str | Iterable[str | int] | None = None,
+    genes: str | int | Iterable[str | int] | None = None,
     *,
     time: str | None = None,
     event: str | None = None,
@@ -78,8 +78,8 @@ def associations(
     table = pd.concat(parts) if parts else pd.DataFrame({"vertex": chosen[:0], "p": np.zeros(0)})
     numbers = table.vertex.to_numpy()
     table = table.assign(
-        vertex=np.array(vertices.names, object)[numbers],
-        label=np.array(vertices.labels, object)[numbers],
+        vertex=pd.array(vertices.names, "str").take(numbers),
+        label=pd.array(vertices.labels, "str").take(numbers),
         q=false_discovery_rates(table.get("cautious_p", table.p).fillna(table.p).to_numpy(), len(table)),
     )
     return table.reindex(columns=[*_COLUMNS, "p", "q"]).sort_values(
@@ -97,8 +97,8 @@ def _test(altered: NDArray[np.bool_], values: pd.DataFrame) -> dict[str, Any]:
         return {"test": "Mann-Whitney", "level": ""} | group_tests.mann_whitney(altered, first.to_numpy())
     codes, levels = pd.factorize(first, sort=True)
     found = group_tests.each_level(altered, codes)
-    names = np.array([str(level).removesuffix(".0") for level in levels], object)
-    return found | {"test": "Fisher", "level": names[found["level"]]}
+    names = pd.array([str(level).removesuffix(".0") for level in levels], "str")
+    return found | {"test": "Fisher", "level": names.take(found["level"])}
 
 
 def survival(

@@ -18,7 +18,7 @@ from cchains_core.wording import quoted
 
 
 def enrich(
-    data: Network | Cohort, genes: str | Iterable[str | int], *, pathways: GeneSets | None = None
+    data: Network | Cohort, genes: str | int | Iterable[str | int], *, pathways: GeneSets | None = None
 ) -> pd.DataFrame:
     """Find the pathways that a list of genes holds more of than chance would give.
 
@@ -47,7 +47,7 @@ def enrich(
       pathway         p         q
     0   early  0.066667  0.133333
     """
-    given = [genes] if isinstance(genes, str | int) else list(genes)
+    given: list[str | int] = [genes] if isinstance(genes, str | int) else list(genes)
     if isinstance(data, Cohort):
         cohort, measured = data, np.ones(len(data.genes), bool)
     else:

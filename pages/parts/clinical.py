@@ -51,7 +51,9 @@ def show_clinical(network: Network) -> None:
             "Alteration", network.vertex_set, key="clinical.gene", in_network=True, optional=True
         )
     with name:
-        variable = ask.select_or_none("Variable", list(clinical), key="clinical.variable", placeholder="All")
+        variable = ask.select_or_none(
+            "Variable", clinical.columns, key="clinical.variable", placeholder="All"
+        )
     _ask_for_outcome(clinical, time, event)
     vertex = None if chosen is None else network.vertex_set.find(chosen)
     show_associations(network, vertex, variable, key="clinical")
@@ -171,7 +173,7 @@ def show_oncoprint(network: Network) -> None:
     picture, strips = st.container(), ask_for_strips("oncoprint")
     with picture:
         if genes:
-            figure = draw_oncoprint(network, genes, strips=[] if strips is None else list(strips))
+            figure = draw_oncoprint(network, genes, strips=[] if strips is None else strips.columns)
             chart(figure, key="oncoprint", alt="Which tumours have each alteration")
         else:
             st.info("Add a gene, a mutation or a module to draw it across the tumours.")

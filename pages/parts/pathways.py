@@ -1,7 +1,6 @@
 """The pathways of any list of genes on screen."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import streamlit as st
 
@@ -32,8 +31,8 @@ def offer_pathways(network: Network, genes: Iterable[str | int], what: str, *, k
         show_pathways(network, genes, key=key)
 
 
-def show_pathways(network: Network, genes: Iterable[str | int], *, key: str, **options: Any) -> None:
-    """List the pathways of some genes, modules or vertex numbers. The `options` go to `table`."""
+def show_pathways(network: Network, genes: Iterable[str | int], *, key: str, height: int = 0) -> None:
+    """List the pathways of some genes, modules or vertex numbers."""
     listed = tuple(genes)
     try:
         found = cached("pathways", (network.vertex_set, listed), lambda: enrich(network, listed))
@@ -51,5 +50,5 @@ def show_pathways(network: Network, genes: Iterable[str | int], *, key: str, **o
         only=True,
         rule=f"best first; {counted(clear, 'pathway') if clear else 'none'} with q below {_LEVEL}",
         alt="The pathways that hold the most of these genes",
-        **{"height": 37 + 35 * min(len(found), 7)} | options,
+        height=height or 37 + 35 * min(len(found), 7),
     )

@@ -95,7 +95,9 @@ def draw_oncoprint(
         (f"{escape(vertex_set.labels[vertex])} ({np.mean(row[order] > 0):.0%})", row, 0.42)
         for vertex, row in zip(vertices, states, strict=True)
     ]
-    names = usual_strips(cohort) if strips is None else [strips] if isinstance(strips, str) else strips
+    names = (
+        usual_strips(cohort).columns if strips is None else [strips] if isinstance(strips, str) else strips
+    )
     facts = pd.DataFrame({name: variable(cohort, name).iloc[alterations.columns[order]] for name in names})
     height = 120 + 24 * (len(rows) + facts.shape[1])
     return styled(_draw(network, rows, order, facts), height=height, x=counted(len(order), "tumour"))

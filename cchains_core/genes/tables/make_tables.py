@@ -58,8 +58,9 @@ def make_genes(oncoref: Path, ncbi: Path) -> None:
         read("ensembl-id-aliases.csv").set_index("alt_haplotype_id").primary_contig_id,
         retired.drop_duplicates("ensembl_id", keep=False).set_index("ensembl_id").gene_id.map(entrez),
     ])  # fmt: skip
-    old = read("ncbi-symbol-synonyms.csv.gz").drop_duplicates("alias", keep=False).set_index("alias")
-    old = old.official_symbol[old.index.str.fullmatch(r"[A-Z][\w.-]+") & ~old.index.isin(genes.symbol)]
+    aliases = read("ncbi-symbol-synonyms.csv.gz").drop_duplicates("alias", keep=False).set_index("alias")
+    old = aliases.official_symbol
+    old = old[old.index.str.fullmatch(r"[A-Z][\w.-]+") & ~old.index.isin(genes.symbol)]
 
     drivers = read("cancer-driver-genes.csv").groupby("Ensembl_Gene_ID").Function
     roles = drivers.agg(
