@@ -121,9 +121,33 @@ def highest(word: int) -> int:
         builder.shl(word, places), builder.lshr(word, builder.and_(builder.neg(places), _WORD(63)))
     )
 )
-def rotated(word: int, places: int) -> Any:
+def rotated(word: Any, places: Any) -> Any:
     """Return the word shifted up by 0 to 63 places, with the bits that fall out put back at the bottom."""
-    return np.int64(word) << places | np.int64(word) >> 1 >> (63 - places) & ~(-ONE << places)
+    return word << places | word >> 1 >> (63 - places) & ~(-ONE << places)
+
+
+def _emit_folded(builder: ir.IRBuilder, rows: Any, row: ir.Value, plan: Any, slot: ir.Value) -> ir.Value:
+    at = builder.mul(slot, builder.extract_value(plan.shape, 1))
+    masks, turns = (_block(builder, plan, builder.add(at, _WORD(offset))) for offset in (0, BLOCK))
+    first = _block(builder, plan, builder.add(at, _WORD(2 * BLOCK)), _WORD)
+    block = _block(builder, rows, builder.add(builder.mul(row, builder.extract_value(rows.shape, 1)), first))
+    kept, back = (
+        builder.and_(masks, builder.not_(block)),
+        builder.and_(builder.neg(turns), _VECTOR([63] * BLOCK)),
+    )
+    return _call(
+        builder, "vector.reduce.or", _WORD, builder.or_(builder.shl(kept, turns), builder.lshr(kept, back))
+    )
+
+
+@_compiled_as(_emit_folded)
+def folded(rows: Words, row: int, plan: Words, slot: int) -> Any:
+    """Return the bits that a block of a row lacks under some masks, each word `rotated`, all in one word.
+
+    ``plan[slot]`` holds a block of masks, a block of turns, and the word at which the row's block starts.
+    """
+    masks, turns, first = plan[slot, :BLOCK], plan[slot, BLOCK : 2 * BLOCK], plan[slot, 2 * BLOCK]
+    return np.bitwise_or.reduce(rotated(masks & ~rows[row, first : first + BLOCK], turns))
 
 
 def _count_shared(

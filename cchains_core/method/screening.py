@@ -18,6 +18,7 @@ from cchains_core.bits import (
     FRACTION_BITS,
     ONE,
     Words,
+    folded,
     highest,
     lowest,
     ones,
@@ -36,7 +37,6 @@ _BATCH = 256
 _SET_BITS = np.argsort(np.arange(256)[:, None] >> np.arange(8) & 1 == 0, kind="stable").ravel()
 """For each byte, a block that starts with the places of its set bits."""
 _LOW_HALF = 2**32 - 1
-_WORD, _TURN, _SLOT, _SAMPLES = range(4)
 
 
 class Work(NamedTuple):
@@ -67,7 +67,7 @@ class Scratch(NamedTuple):
     screened
         The effects that a parent screens.
     plan
-        For each word in which the cause has samples: its number, its turn, its slot and those samples.
+        How each word of a squeezed row is `folded`.
     """
 
     effects: Numbers
@@ -83,7 +83,7 @@ def scratch_for(effects: int, words: int) -> Scratch:
     """Return room for so many effects, with rows of so many words."""
     width = effects // 16 * 16 + 88  # spare columns, and rows that fall in different sets of the cache
     lists, table = np.zeros((5, width + _BATCH), np.int64), zeros((1 + words) * width).reshape(-1, width)
-    return Scratch._make([*lists, table, np.empty((4, words), np.int64)])
+    return Scratch._make([*lists, table, zeros(words * 3 * BLOCK).reshape(words, -1)])
 
 
 @inner
@@ -116,8 +116,8 @@ def screen_cause(work: Work, scratch: Scratch, i: int, tied: bool, first: int, l
     word, rest = _next_word(mine, work.start[i], (high + 63) >> 6, low, high)
     if not rest:
         return 0
-    used, height = _plan_squeeze(work.rows[i], scratch.plan)
-    size = _gather(work, scratch, i, used, first, last)
+    height = _plan_squeeze(work.rows[i], scratch.plan)
+    size = _gather(work, scratch, i, height, first, last)
     count, n_screened, thinned, mask, u, v = -1, 0, 0, table.shape[1] - 1, 0.0, 0.0
     while rest and size:
         if counts[64 * word + highest(rest)] != count or 4 * (n_screened - thinned) > size:
@@ -130,7 +130,7 @@ def screen_cause(work: Work, scratch: Scratch, i: int, tied: bool, first: int, l
             rest ^= ONE << (k & 63)
             if not rest:
                 word, rest = _next_word(mine, work.start[i], word, low, high)
-            left = _squeeze(work.rows, k, scratch.plan, used, table, mask)
+            left = _squeeze(work.rows, k, scratch.plan, height, table, mask)
             slope, slack = int(u * left), int(v * left) + 2  # rounded in the effects' favour
             for at in range(0, size, COLUMNS):
                 found = reaching(table, at, mask, height, slope, slack) & within(0, 0, size - at)
@@ -171,40 +171,34 @@ def _least_errors(work: Work, k: int) -> tuple[float, float]:
 
 
 @inner
-def _plan_squeeze(row: Words, plan: Words) -> tuple[int, int]:
-    """Turn the words of a row so that several fit in one slot. Return the numbers of words and of slots."""
-    used = slot = taken = 0
+def _plan_squeeze(row: Words, plan: Words) -> int:
+    """Turn the words of a row so that as many as fit share one word, and return how many words it takes."""
+    slot, first, taken = -1, -BLOCK, 0
     for word in range(len(row)):
         if row[word]:
-            turn = 0
+            turn = 0 if word < first + BLOCK else 64
             while turn < 64 and rotated(row[word], turn) & taken:
                 turn += 1
             if turn == 64:
-                turn, slot, taken = 0, slot + 1, 0
+                turn, slot, first, taken = 0, slot + 1, min(word, len(row) - BLOCK), 0
+                plan[slot, :BLOCK], plan[slot, 2 * BLOCK] = 0, first
             taken |= rotated(row[word], turn)
-            plan[_WORD, used], plan[_TURN, used], plan[_SLOT, used] = word, turn, slot
-            plan[_SAMPLES, used] = row[word]
-            used += 1
-    return used, slot + 1
+            plan[slot, word - first], plan[slot, BLOCK + word - first] = row[word], turn
+    return slot + 1
 
 
 @inner
-def _squeeze(rows: Words, vertex: int, plan: Words, used: int, table: Words, column: int) -> int:
+def _squeeze(rows: Words, vertex: int, plan: Words, height: int, table: Words, column: int) -> int:
     """Put the samples of the cause that lack `vertex` in a column, and return how many they are."""
-    lacking = bits = slot = step = 0
-    while step < used:  # the compiler would unroll a short `for`, and slow it down
-        at = uint64(step)
-        missing = plan[_SAMPLES, at] & ~rows[uint64(vertex), uint64(plan[_WORD, at])]
-        bits = (bits if plan[_SLOT, at] == slot else 0) | rotated(missing, plan[_TURN, at])
-        slot = plan[_SLOT, at]
-        table[uint64(1 + slot), uint64(column)] = bits
-        lacking += ones(missing)
-        step += 1
+    lacking = 0
+    for slot in range(height):
+        bits = table[1 + slot, uint64(column)] = folded(rows, vertex, plan, slot)
+        lacking += ones(bits)
     return lacking
 
 
 @inner
-def _gather(work: Work, scratch: Scratch, i: int, used: int, first: int, last: int) -> int:
+def _gather(work: Work, scratch: Scratch, i: int, height: int, first: int, last: int) -> int:
     """Give each child of `i` in ``range(first, last)`` a column, and return how many they are."""
     n, size, effects = len(work.first_with) - 2, 0, scratch.effects
     for word in range(first >> 6, (last + 63) >> 6):
@@ -214,7 +208,7 @@ def _gather(work: Work, scratch: Scratch, i: int, used: int, first: int, last: i
             rest &= rest - 1
             size += 1
     for at in range(size):
-        scratch.errors[at] = _squeeze(work.rows, effects[at], scratch.plan, used, scratch.table, at)
+        scratch.errors[at] = _squeeze(work.rows, effects[at], scratch.plan, height, scratch.table, at)
         scratch.table[0, at] = n - work.counts[uint64(effects[at])]
     return size
 
