@@ -8,11 +8,12 @@ from typing import Literal
 
 import numpy as np
 
-from cchains_core.bits import together
-from cchains_core.method.adjacency import Ends, orient, unlink
+from cchains_core.bits import Words, together
+from cchains_core.method.adjacency import Ends, linked, orient, unlink
 from cchains_core.method.graph import Graph
 from cchains_core.method.metrics import Rule
-from cchains_core.parallel import Progress, silent
+from cchains_core.method.vertices import Numbers
+from cchains_core.parallel import Progress, kernel, silent
 
 Relatives = Literal["parents", "children"]
 RetestOutcome = Literal["forward", "backward", "remove", "open"]
@@ -77,16 +78,12 @@ def retester(graph: Graph, rule: Rule) -> Callable[[int, int], list[Retest]]:
     @cache
     def closest(v: int, through: Relatives) -> tuple[int | None, Fraction]:
         """Return the closest directed relative, and the share of its samples that have `v`."""
-        others = graph.parents(v) if through == "parents" else graph.children(v)
-        peers = others[counts[others] == counts[v]]
-        others = np.concatenate(
-            [others[counts[others] != counts[v]], peers[graph.has(v, peers) != graph.has(peers, v)]]
+        low, high = vertices.first_with[counts[v] :][:2]
+        span = (0, high) if through == "parents" else (low, len(vertices))
+        best, joint = _closest(
+            vertices.rows, counts, graph.words, graph.start, v, through == "parents", *span
         )
-        if not len(others):
-            return None, Fraction(0)
-        joint = vertices.joint(others, v)
-        best = np.argmax(joint * (n + 1) + counts[others])
-        return int(others[best]), Fraction(int(joint[best]), max(int(counts[others[best]]), 1))
+        return (best, Fraction(joint, max(int(counts[best]), 1))) if best >= 0 else (None, Fraction(0))
 
     def retest(i: int, j: int, joint: int, through: Relatives) -> Retest:
         (u, share_i), (w, share_j) = closest(i, through), closest(j, through)
@@ -100,6 +97,21 @@ def retester(graph: Graph, rule: Rule) -> Callable[[int, int], list[Retest]]:
         return [first, retest(i, j, joint, "children")] if first.verdict == "open" else [first]
 
     return retests
+
+
+@kernel
+def _closest(
+    rows: Words, counts: Numbers, parents: Words, start: Numbers, v: int, upward: bool, low: int, high: int
+) -> tuple[int, int]:
+    """Return the parent or child in a range that shares the most samples with `v`, or -1, and how many."""
+    best, most = -1, -1
+    for u in range(low, high):
+        i, j = (u, v) if upward else (v, u)
+        if linked(parents, start, j, i) and not (counts[u] == counts[v] and linked(parents, start, i, j)):
+            joint = together(rows, u, v, v)
+            if joint > most or (joint == most and counts[u] > counts[best]):
+                best, most = u, joint
+    return best, most
 
 
 def _judge(
