@@ -1,13 +1,15 @@
 """Every control is set away from its default, and is found so after a change of page and a reload."""
 
 import json
+from contextlib import suppress
 
 import pytest
 from browser_driver import Tab, serve
+from playwright.sync_api import TimeoutError as BrowserTimeout
 
 from app import MENU
 
-QUIET = 120  # milliseconds
+QUIET = 60  # milliseconds
 KINDS = [
     "Slider",
     "NumberInput",
@@ -41,7 +43,20 @@ READ = """([kinds, scope]) => {
     }
     return found;
 }"""
+WATCH_RUNS = """() => {
+    window.ran = false;
+    const watch = new MutationObserver(() => (window.ran = true) && watch.disconnect());
+    const app = document.querySelector("[data-testid=stApp]");
+    watch.observe(app, { attributeFilter: ["data-test-script-state"] });
+}"""
 MAIN, SIDEBAR, POPOVER = (f"[data-testid=st{name}]" for name in ("Main", "Sidebar", "PopoverBody"))
+
+
+def answered(tab):
+    """Wait for the server's answer to what was done since `WATCH_RUNS`."""
+    with suppress(BrowserTimeout):  # a run so short that the page never showed it
+        tab.page.wait_for_function("window.ran", polling=20, timeout=2000)
+    tab.settle(QUIET)
 
 
 def change(tab, name):
@@ -65,8 +80,9 @@ def change(tab, name):
     elif kind == "Checkbox":
         field.press("Space")
     elif kind in ("Selectbox", "MultiSelect"):
-        field.click()
-        tab.page.get_by_role("listbox").wait_for()
+        control.get_by_role("button", name="Open", exact=True).click()
+        with suppress(BrowserTimeout):  # it has no options left
+            tab.page.get_by_role("option").first.wait_for(timeout=5000)
         others = tab.page.locator("[role=option][aria-selected=false]").filter(has_not_text="Select all")
         if changed := others.count():
             others.first.click()
@@ -93,7 +109,8 @@ def places(tab, scope):
     popovers = tab.page.locator(f"{scope} [data-testid=stPopoverButton]:visible")
     for place in range(popovers.count()):
         popovers.nth(place).click()
-        tab.settle(QUIET).page.locator(POPOVER).wait_for()
+        tab.page.locator(POPOVER).wait_for()
+        tab.settle(QUIET)
         yield POPOVER
         if tab.page.locator(POPOVER).count():
             popovers.nth(place).click()
@@ -114,10 +131,13 @@ def set_all(tab, scope, done):
         while todo := [one for one in tab.page.evaluate(READ, [KINDS, place]).items() if one[0] not in done]:
             name, before = todo[0]
             done.add(name)
-            if change(tab, name) and not name.endswith(ADDERS):
-                tab.page.wait_for_timeout(250 if name.startswith("Slider") else 0)  # it reports after a pause
-                assert tab.settle(QUIET).page.evaluate(READ, [KINDS, place]).get(name) != before, name
-            tab.settle(QUIET)
+            tab.page.evaluate(WATCH_RUNS)
+            if change(tab, name):
+                answered(tab)
+                print("set", name)
+                assert name.endswith(ADDERS) or tab.page.evaluate(READ, [KINDS, place]).get(name) != before
+            else:
+                print("no other value for", name)
             assert not tab.exceptions, name
 
 
@@ -125,8 +145,11 @@ def views(tab):
     """Open each of the page's tabs in turn, and yield its name."""
     names = tab.main.get_by_role("tablist").first.get_by_role("tab").all_inner_texts()
     for name in names:
-        tab.main.get_by_role("tab", name=name, exact=True).click()
-        tab.settle(QUIET)
+        button = tab.main.get_by_role("tab", name=name, exact=True)
+        if button.get_attribute("aria-selected") != "true":
+            tab.page.evaluate(WATCH_RUNS)
+            button.click()
+            answered(tab)
         yield name
     if not names:
         yield ""
@@ -138,20 +161,24 @@ def small_server():
         yield started
 
 
-@pytest.mark.parametrize("page", [name for links in MENU.values() for name, _, _ in links] + ["sidebar"])
-def test_every_control_is_found_as_it_was_set(browser, small_server, page):
-    scope = SIDEBAR if page == "sidebar" else MAIN
-    tab = Tab(browser, small_server.url, "learn" if page == "sidebar" else page, height=1400).settle(QUIET)
-    tab.context.set_default_timeout(30_000)
+CASES = {name: (name, MAIN) for links in MENU.values() for name, _, _ in links}
+CASES["sidebar"] = "learn", SIDEBAR
+CASES["data-tabs"] = "data", "[role=tabpanel]"  # with every setting changed, there is nothing left to draw
+
+
+@pytest.mark.parametrize(("page", "scope"), CASES.values(), ids=CASES)
+def test_every_control_is_found_as_it_was_set(browser, small_server, page, scope, request):
+    tab = Tab(browser, small_server.url, page, height=1400).settle(QUIET)
+    request.addfinalizer(tab.close)
     title, as_set, done = tab.page.title().removesuffix(" · CChains"), {}, set()
     for view in views(tab):
         set_all(tab, scope, done)
         as_set[view] = read(tab, scope)
-    print(page, {view: len(controls) for view, controls in as_set.items()})
 
     tab.go("Playground" if title == "Lessons" else "Lessons").reload().go(title)
     opened = tab.main.get_by_role("tab", selected=True).all_inner_texts()[:1]
+    assert any(as_set.values()) or page == "overview"
     assert opened == list(filter(None, as_set))[-1:]
-    assert {view: read(tab, scope) for view in views(tab)} == as_set
+    for view in views(tab):
+        assert read(tab, scope).items() ^ as_set[view].items() == set(), view
     assert not tab.exceptions
-    tab.close()
