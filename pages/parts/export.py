@@ -99,7 +99,7 @@ def _report(network: Network, options: list[str]) -> tuple[str, str]:
     results = Results(network, view=view, include=list(further.values()), command=command)
     if further:
         st.caption(f"{REPORT.about}. It includes what you have run: {', '.join(further)}.")
-        advice += " It repeats the analyses after --include with their default choices."
+        advice += " It repeats the further analyses of the report with their default choices."
     else:
         st.caption(f"{REPORT.about}. Chains, a panel and a bootstrap join it once you have run them.")
     with st.container(horizontal=True):

@@ -134,10 +134,7 @@ def set_all(tab, scope, done):
             tab.page.evaluate(WATCH_RUNS)
             if change(tab, name):
                 answered(tab)
-                print("set", name)
                 assert name.endswith(ADDERS) or tab.page.evaluate(READ, [KINDS, place]).get(name) != before
-            else:
-                print("no other value for", name)
             assert not tab.exceptions, name
 
 
