@@ -68,12 +68,12 @@ def test_one_of_many_genes_is_found_by_part_of_its_name(visit, tmp_path):
     tab.main.get_by_role("tab", name="One gene").click()
     box = tab.main.get_by_role("combobox", name="Gene to show")
     box.fill("<img")
-    assert tab.main.get_by_role("option").all_inner_texts() == MARKUP[:1]
+    assert tab.main.get_by_role("option").all_inner_texts() == [f"{MARKUP[0]}:down"]
     box.fill("gene39")
     box.press("Enter")
     with tab.settle().page.expect_download() as download:
-        tab.main.get_by_test_id("stDownloadButton").click()
-    assert pd.read_csv(download.value.path())["expression"].tolist() == rows[39].tolist()
+        tab.main.get_by_role("button", name="Download").click()
+    assert pd.read_csv(download.value.path())["Expression"].tolist() == rows[39].tolist()
 
 
 def test_a_group_is_edited_in_the_table_and_restored(visit):

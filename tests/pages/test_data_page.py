@@ -291,3 +291,12 @@ def test_a_tcga_cohort_is_fetched_only_on_a_click(monkeypatch, tmp_path):
         server.fault = ""
         assert state(click(at, "Download and open")).cohort.name == "TCGA-PRAD"
     assert state(at).options.arguments() == ["tcga:PRAD"]
+
+
+def test_a_command_never_brings_back_genes_that_the_page_has_lost():
+    values = 2**LOGS
+    values[:4, 3] = np.nan
+    now = state(upload(open_page("data"), csv(values), sheet()))
+    for excluded, data in (([], "data.csv"), (["N3"], ".cchains")):
+        at = open_page("export", now.cohort, Settings(excluded=excluded), options=now.options)
+        assert data in at.code[0].value
