@@ -218,7 +218,7 @@ def _thin(scratch: Scratch, height: int, size: int, slope: int, slack: int) -> i
     """Drop the columns with too few errors in all, and return how many are left."""
     table, effects, errors = scratch.table, scratch.effects, scratch.errors
     for base in range((size - 1) & -64, -1, -64):
-        gone = 0
+        gone: Any = 0
         for lane in range(64):
             at = uint64(base + lane)
             gone |= np.int64((errors[at] << FRACTION_BITS) + slack < slope * table[0, at]) << lane

@@ -1,11 +1,15 @@
 """The Chains and panels page, and its pictures."""
 
+import io
+
 import numpy as np
+import pandas as pd
 import pytest
 from driving import labelled, open_page, open_tab, pick_gene, shown_text
 
 from cchains_core import Cohort, discover, discretize
 from cchains_core.analysis.chains.finding import find_chains
+from cchains_core.analysis.panels.applying import apply_panel
 from cchains_core.analysis.panels.validation import find_panels
 from cchains_core.analysis.tracing.one_sample import trace_sample
 from cchains_core.analysis.tracing.targets import read_targets
@@ -57,6 +61,26 @@ def test_the_panels_tab_leads_with_held_out_figures():
     labelled(at.toggle, "Shuffle").set_value(True).run()
     assert "labels are shuffled" in shown_text(at)
     assert at.dataframe[0].value["shuffled_labels"].all()
+
+
+def test_a_downloaded_panel_can_be_applied(monkeypatch, cohort):
+    files = {}
+    monkeypatch.setattr("pages.parts.tables.download", lambda _, make, name, **__: files.update({name: make}))
+    at = open_tab(open_page("chains", cohort, choices={"chains.folds": 3}), "chains", "Diagnostic panels")
+    calls = apply_panel(pd.read_csv(io.BytesIO(files["panel.csv"]())), cohort, rescale=True)
+    assert (calls["call"] == "tumour").tolist() == find_panels(cohort, folds=3).fits[
+        "recommended"
+    ].calls.tolist()
+    labelled(at.toggle, "Shuffle").set_value(True).run()
+    assert "shuffled_labels" in apply_panel(pd.read_csv(io.BytesIO(files["shuffled_panel.csv"]())), cohort)
+
+
+def test_the_inspector_gives_exclusion_as_a_verdict():
+    values = np.array([[40] * 30 + [10] * 34, [10] * 32 + [40] * 28 + [10] * 4])
+    apart = Cohort.from_array(values, genes=["A", "B"], groups=["tumour"] * 60 + ["normal"] * 4)
+    text = shown_text(open_page("inspector", apart, pair=("A:up", "B:up")))
+    assert "They exclude each other" in text
+    assert "30 have A up, 28 have B up, and 0 have both, where chance would give 14.0" in text
 
 
 def test_targets_can_be_added_and_removed():

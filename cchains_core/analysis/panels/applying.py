@@ -22,7 +22,7 @@ def apply_panel(panel: pd.DataFrame, cohort: Cohort, *, rescale: bool = False) -
     Parameters
     ----------
     panel
-        The `genes` table of `find_panels`, or ``panel.tsv`` as a table. Of several panels the first is used.
+        The `genes` table of `find_panels`, or a panel's file as a table. Of several, the first is used.
     cohort
         The samples to call. Genes are found by id, or else by symbol, and none may be missing.
     rescale
@@ -60,6 +60,7 @@ def apply_panel(panel: pd.DataFrame, cohort: Cohort, *, rescale: bool = False) -
 def _first_panel(table: pd.DataFrame, numbers: list[str]) -> pd.DataFrame:
     if not isinstance(table, pd.DataFrame):
         raise InputError(f"A panel is a table of genes, such as Panels.genes, not a {type(table).__name__}.")
+    table = table.rename(columns=lambda title: str(title).lower().replace("-", "").replace(" ", "_"))
     if missing := [name for name in ("gene", "direction", *numbers) if name not in table]:
         raise InputError(f"This is not a panel: it lacks {quoted(missing)}. Give a panel.tsv.")
     if "panel" in table and len(table):

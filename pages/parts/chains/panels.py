@@ -95,18 +95,20 @@ def _show_genes(panels: Panels) -> None:
         "format": "%.4g",
         "help": "Linear expression: any log is undone, and counts are normalised.",
     }
-    columns = {
+    columns = {  # `apply_panel` knows these titles, which head the download
         "gene": "Gene",
         "symbol": "Symbol",
         "direction": "Direction",
-        "cutoff_below": number("Votes below", **level),
-        "cutoff_above": number("Votes above", **level),
-        "k": "Votes needed",
+        "cutoff_below": number("Cut-off below", **level),
+        "cutoff_above": number("Cut-off above", **level),
+        "k": number("k", help="The votes that make a tumour."),
         "tumours": "In tumours",
         "normals": "In normals",
         "folds_chosen": number("Folds that chose it", help="A low count means that others serve as well."),
-        "reference": number("Normal level", format="%.4g", help="Their geometric mean, offset included."),
+        "reference": number("Reference", format="%.4g", help="The normals' geometric mean, offset included."),
         "offset": number("Offset", format="%g"),
         **({SHUFFLED: "Shuffled labels"} if panels.shuffled else {}),
     }
-    table(genes, _named(panels, "panel"), columns=columns, only=True, opens=("gene",))
+    apart = panels.fitter.settings.direction == "separate"
+    genes = genes.assign(row=genes["gene"] + ":" + genes["direction"] if apart else genes["gene"])
+    table(genes, _named(panels, "panel"), columns=columns, only=True, opens=("row",))
