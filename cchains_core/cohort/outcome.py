@@ -24,7 +24,7 @@ def require_clinical(cohort: Cohort) -> pd.DataFrame:
 
 def variable(cohort: Cohort, name: str) -> pd.Series:
     """Return a clinical variable, by its name in any case."""
-    names = list(clinical := require_clinical(cohort))
+    names = list((clinical := require_clinical(cohort)).columns)
     found = (
         [name] if name in names else [one for one in names if one.casefold() == str(name).strip().casefold()]
     )

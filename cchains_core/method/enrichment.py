@@ -51,7 +51,7 @@ class Background:
         spellings, owners, places = self.pathways.spelled
         known = np.flatnonzero(self.entries[self.rows] >= 0)
         genes = np.append(known, -1)[
-            pd.Index(self.entries[self.rows[known]]).get_indexer(self.pathways.entries)
+            pd.Index(self.entries[self.rows[known]]).get_indexer(pd.Index(self.pathways.entries))
         ]
         if self.pathways is not built_in():  # the data's own ids and symbols come first
             for place, rows in enumerate(find_genes(self.cohort, spellings).values()):
@@ -75,7 +75,7 @@ class Background:
         ``list`` and the index are their numbers. Each list's q is corrected for all the pathways measured.
         """
         sizes = self.members.sum(axis=0)
-        coding, tests = self.coding @ self.members == sizes, np.count_nonzero(sizes)
+        coding, tests = self.coding @ self.members == sizes, int(np.count_nonzero(sizes))
         columns = []
         for number, rows in enumerate(lists or [np.arange(0)]):
             genes = self.genes_in(rows)

@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -49,13 +49,13 @@ def name_modules(
         leading = [*dict.fromkeys(cohort.symbols[row] or cohort.genes[row] for row in order.tolist())]
         direction = Counter(alterations.directions[rows].tolist()).most_common(1)[0][0]
         name = both if len(both := ", ".join(leading[:2])) <= _SHORT else leading[0]
-        best = ("", 0, np.nan)
+        best: Iterable[object] = ("", 0, np.nan)
         if number in clear:
             name, best = _short_name(clear[number]), clear[number][["pathway", "overlap", "q"]].iloc[0]
         modules.append((name, direction, ", ".join(leading[:LEADING_GENES]), *best))
     table = pd.DataFrame(modules, columns=["name", "direction", "leading_genes", "pathway", "overlap", "q"])
     # Of modules that would share a name, the first keeps it, and the others add their leading gene.
-    for number in np.flatnonzero(table.duplicated(["name", "direction"]) & (table.pathway != "")):
+    for number in np.flatnonzero(table.duplicated(["name", "direction"]) & (table.pathway != "")).tolist():
         name, gene = modules[number][0], modules[number][2].split(", ")[0]
         table.loc[number, "name"] = f"{gene}: {_shorten(name, _SHORT - len(gene))}"
     return table

@@ -135,7 +135,7 @@ class VertexSet:
         """Return the name, leading genes and pathway of each module, by vertex number, from M1 on."""
         found = sorted(np.flatnonzero(self.is_module), key=lambda vertex: int(self.names[vertex][1:]))
         named = name_modules(self.alterations, [self.members[v] for v in found], self.matrix(found), pathways)
-        return named.set_axis(pd.Index(found, np.int64))
+        return named.set_axis(np.array(found, np.int64))
 
     @cached_property
     def of_id(self) -> dict[str, int]:
