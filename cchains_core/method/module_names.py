@@ -55,9 +55,12 @@ def name_modules(
         modules.append((name, direction, ", ".join(leading[:LEADING_GENES]), *best))
     table = pd.DataFrame(modules, columns=["name", "direction", "leading_genes", "pathway", "overlap", "q"])
     # Of modules that would share a name, the first keeps it, and the others add their leading gene.
-    for number in np.flatnonzero(table.duplicated(["name", "direction"]) & (table.pathway != "")).tolist():
-        name, gene = modules[number][0], modules[number][2].split(", ")[0]
-        table.loc[number, "name"] = f"{gene}: {_shorten(name, _SHORT - len(gene))}"
+    again = table.duplicated(["name", "direction"]) & (table.pathway != "")
+    hubs = [listed.split(", ")[0] for listed in table.leading_genes]
+    longer = [
+        f"{hub}: {_shorten(name, _SHORT - len(hub))}" for hub, name in zip(hubs, table.name, strict=True)
+    ]
+    table["name"] = np.where(again, longer, table.name)
     return table
 
 
