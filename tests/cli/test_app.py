@@ -70,7 +70,8 @@ def test_it_opens_a_saved_analysis_with_its_settings(launch):
     save_analysis("a.cchains", cohort, Settings(metric="r", threshold=0.3))
     launch("a.cchains", "--threshold", "0.2")
     opened = server.OPENING.session()
-    assert (opened.cohort.digest, opened.settings) == (cohort.digest, Settings(metric="r", threshold=0.2))
+    assert opened.cohort.digest == cohort.digest
+    assert opened.settings == Settings(preset="thesis", metric="r", threshold=0.2)
 
 
 def test_a_bad_file_stops_it_before_it_serves(launch, tmp_path):

@@ -80,6 +80,7 @@ def test_the_inspector_gives_exclusion_as_a_verdict():
     apart = Cohort.from_array(values, genes=["A", "B"], groups=["tumour"] * 60 + ["normal"] * 4)
     text = shown_text(open_page("inspector", apart, pair=("A:up", "B:up")))
     assert "They exclude each other" in text
+    assert "Could it be chance" not in text
     assert "30 have A up, 28 have B up, and 0 have both, where chance would give 14.0" in text
 
 

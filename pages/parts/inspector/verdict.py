@@ -11,7 +11,7 @@ from cchains_core.method.network import Network
 from cchains_core.wording import counted
 from pages.parts.columns import P_HELP, Q_HELP, STABILITY_HELP, arc_table, current_significance
 from pages.parts.gene_picker import gene_picker, say_if_merged
-from pages.parts.inspector.evidence import show_evidence, show_verdict
+from pages.parts.inspector.evidence import show_evidence, show_strips, show_verdict
 from pages.parts.inspector.gene import show_gene, show_members
 from pages.parts.sensitivity.results import finished_bootstrap, finished_permutations
 from pages.parts.state import session
@@ -43,6 +43,9 @@ def show_pair(network: Network) -> None:
     if i is not None and i == j:
         show_members(network, i)
     elif i is not None and j is not None:
+        if explanation.overlap and explanation.overlap.excludes:  # the tests of an arc would only mislead
+            show_strips(explanation.network, [i, j], key="inspector.exclusion")
+            return
         # The evidence is drawn first, so that it does not wait for the shuffles.
         chance = st.container()
         show_evidence(explanation.network, explanation, key="inspector")
