@@ -96,7 +96,7 @@ def vertices_and_settings(
     if isinstance(data, Cohort):
         data, settings, options = discretize(data, settings or DEFAULTS, **options), None, {}
     if isinstance(data, Network):
-        data, settings = data.vertex_set, settings or data.settings
+        settings, data = settings or data.settings, data.vertex_set
     if not isinstance(data, Alterations | VertexSet):
         raise InputError(f"A network is found from a Cohort or Alterations, not a {type(data).__name__}.")
     vertices = data if isinstance(data, VertexSet) else compress(data)

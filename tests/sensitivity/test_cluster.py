@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from distributed import Client
 
-from cchains_core import InputError
+from cchains_core import InputError, replicate
 from cchains_core.sensitivity.resampling.bootstrap import bootstrap
 from cchains_core.sensitivity.running import cluster
 from cchains_core.sensitivity.sweeps.sweep import sweep
@@ -79,6 +79,7 @@ def test_two_workers_give_the_local_result_also_when_one_is_stopped(dask, networ
             assert_same(there, here, ["stages", "summary", "overlap"])
             pd.testing.assert_frame_equal(there.ranks(network), here.ranks(network))
             pd.testing.assert_frame_equal(there.fates("G01", "Cancer"), here.fates("G01", "Cancer"))
+        assert_same(replicate(network, scheduler=dask.address), replicate(network), ["by_split"])
         local, tables = bootstrap(network, 40, seed=3), ["support", "ranks", "summary"]
         assert_same(bootstrap(network, 40, seed=3, scheduler=dask.address), local, tables)
         before = tasks_done()

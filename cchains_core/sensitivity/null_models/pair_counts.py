@@ -72,12 +72,12 @@ def count_arcs(
     apart = vertices.is_mutation & bool(rule.confidence)  # their arcs have a test of their own
     tiles = np.stack([tile_rows(rows * ~apart[:, None], n) for rows in matrices])
     built = tiles, vertices.counts, vertices.first_with, rule.least_table(n, vertices.counts)
-    tumours, grading = _among_tumours(vertices, matrices, rule), _grading(n, rules, by_strength)
+    fixed = *built, _among_tumours(vertices, matrices, rule), *_grading(n, rules, by_strength)
     shape = len(matrices), 2, STRENGTHS if by_strength else len(rules)
 
     def count(span: tuple[int, int]) -> Numbers:
         found, memory = np.zeros(shape, np.int64), np.zeros(_REMEMBERED, np.int64)
-        _count(*built, tumours, *grading, found, memory, np.empty((2, 64), np.int64), *span)
+        _count(*fixed, found, memory, np.empty((2, 64), np.int64), span[0], span[1])
         return found
 
     spans = slices(len(vertices), max(256, len(vertices) // 32))
