@@ -1,4 +1,4 @@
-"""The four stages in Python, away from the default: other thresholds, metrics, sizes and densities."""
+"""The four stages of the thesis preset in Python, at other thresholds, metrics, sizes and densities."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from benchmarks.harness import Figure, prad_cohort, seconds
 from cchains_core import Cohort, compress, discover, discretize
 from cchains_core.method.vertices import VertexSet
+from cchains_core.settings import THESIS
 
 
 def measure() -> Iterator[Figure]:
-    whole, fifth, small = (compress(discretize(prad_cohort(every))) for every in (1, 5, 25))
+    whole, fifth, small = (compress(discretize(prad_cohort(every), THESIS)) for every in (1, 5, 25))
     discover(small)  # compile or load the kernels
 
     yield _stages("prad/25", small)
@@ -24,7 +25,7 @@ def measure() -> Iterator[Figure]:
         yield _stages("prad/1", whole, metric=metric)
     yield _stages("prad/5", fifth, skip=["spurious", "redundant"])
 
-    specific = compress(discretize(prad_cohort(1), subset="specific", subset_size=2000))
+    specific = compress(discretize(prad_cohort(1), THESIS, subset="specific", subset_size=2000))
     yield _stages("the most tumour-specific genes", specific, threshold=0.1)
     rng = np.random.default_rng(0)
     yield _stages("prad/1, 50 samples", _vertices(whole.matrix()[:, rng.choice(551, 50, replace=False)]))
