@@ -14,7 +14,7 @@ from benchmarks.harness import Skipped, shared
 from cchains_core.constraint.design import split_design
 from cchains_core.constraint.effects import effect_size
 from cchains_core.constraint.findings import Findings
-from cchains_core.constraint.model import Edge
+from cchains_core.constraint.model import CausalEdge
 from cchains_core.constraint.oracle import Oracle
 from cchains_core.constraint.samples import Samples
 from cchains_core.constraint.sampling import Simulation
@@ -138,7 +138,9 @@ def knockdowns() -> pd.DataFrame:
         absent = 12 - sum(not cause.startswith("L") for cause, _ in slopes)  # of the arcs on four variables
         rows[name] = {
             "MYC → CCND1": sum(("MYC", "CCND1") in found for found in arcs),
-            "MYC ↔ CCND1": sum(Edge("CCND1", "MYC", "confounded") in run.having("present") for run in runs),
+            "MYC ↔ CCND1": sum(
+                CausalEdge("CCND1", "MYC", "confounded") in run.having("present") for run in runs
+            ),
             "told to repeat": sum("MYC" in run.failed for run in runs),
             "tables with a false arc": sum(bool(found - slopes.keys()) for found in arcs),
             "% of absent arcs claimed": 100
@@ -234,7 +236,7 @@ def _true_effects(findings: Findings, truth: nx.DiGraph) -> Iterator[pd.DataFram
             yield found.assign(valid=valid and found.method[0] == "adjustment")
 
 
-def _accuracy(source: Simulation, truth: frozenset[Edge]) -> dict[str, float]:
+def _accuracy(source: Simulation, truth: frozenset[CausalEdge]) -> dict[str, float]:
     pattern = observe(source, "pc").to_frame()
     arcs = pattern[pattern.target_mark == "arrow"]
     sound = intervene(source)

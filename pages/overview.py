@@ -4,7 +4,7 @@ import streamlit as st
 
 from cchains_core.figures.overview.summary import ARC_MEANING
 from pages.parts.network import current_vertices, network_run
-from pages.parts.overview.findings import replication_run, show_headlines, show_top_genes
+from pages.parts.overview.findings import quick_replication_run, show_headlines, show_top_genes
 from pages.parts.overview.modules import show_modules
 from pages.parts.state import page_path, session
 from pages.parts.widgets import header
@@ -20,7 +20,7 @@ if not any(session().cohort.groups):
 # The jobs run side by side, and each part of the page fills in when its own is done.
 cards = st.container()
 network = network_run(vertices, brief=True).result
-replication = replication_run("overview", vertices, session().settings)
+replication = quick_replication_run("overview", vertices, session().settings)
 with cards:
     show_headlines(network, replication.result or replication.error)
 show_modules(vertices)

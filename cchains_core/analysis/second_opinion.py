@@ -11,7 +11,7 @@ from cchains_core.constraint.columns import informative
 from cchains_core.constraint.design import Condition, Design
 from cchains_core.constraint.findings import Findings, Status
 from cchains_core.constraint.marks import MarkedGraph
-from cchains_core.constraint.model import Edge
+from cchains_core.constraint.model import CausalEdge
 from cchains_core.constraint.samples import Samples
 from cchains_core.constraint.search import observe
 from cchains_core.constraint.sets import members, pair
@@ -43,7 +43,7 @@ class SecondOpinion:
     arcs: pd.DataFrame | None
 
 
-def vertex_columns(network: Network, vertices: Sequence[int]) -> pd.DataFrame:
+def zero_one_table(network: Network, vertices: Sequence[int]) -> pd.DataFrame:
     """Return the 0/1 rows of some vertices as columns, under their labels."""
     vertex_set = network.vertex_set
     labels = [vertex_set.labels[vertex] for vertex in vertices]
@@ -70,7 +70,7 @@ def review_genes(
 
     The columns of `experiments` may be the id or symbol of any gene in those vertices, or a module's name.
     """
-    table = vertex_columns(network, vertices)
+    table = zero_one_table(network, vertices)
     name_of = dict(zip(map(int, vertices), table.columns, strict=True))
     table, notes = informative(table)
     source = Samples(table, alpha=alpha)
@@ -180,9 +180,9 @@ def review_arcs(arcs: Iterable[tuple[str, str]], findings: Findings, pc: MarkedG
     return pd.DataFrame(rows, columns=["source", "target", "verdict", "why", "PC", "FCI"])
 
 
-def _opinion(source: str, target: str, statuses: Mapping[Edge, Status]) -> tuple[str, str]:
-    forward = statuses.get(Edge(source, target, "directed"), "absent")
-    hidden = statuses.get(Edge(min(source, target), max(source, target), "confounded"), "absent")
+def _opinion(source: str, target: str, statuses: Mapping[CausalEdge, Status]) -> tuple[str, str]:
+    forward = statuses.get(CausalEdge(source, target, "directed"), "absent")
+    hidden = statuses.get(CausalEdge(min(source, target), max(source, target), "confounded"), "absent")
     arc = {"present": "is there too", "unknown": "is possible too", "absent": "is ruled out"}[forward]
     if hidden == "present":
         return "hidden cause", f"they share a hidden cause, and the arc {arc}"

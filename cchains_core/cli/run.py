@@ -136,8 +136,7 @@ def _write(results: Results, folder: Path, flags: dict[str, Any], aside: ThreadP
 def _summary(network: Network) -> str:
     vertices, settings = network.vertex_set, network.settings
     lines = [
-        f"{len(vertices):,} {'vertex' if len(vertices) == 1 else 'vertices'} from "
-        f"{counted(len(vertices.of_row), 'row')} in "
+        f"{counted(len(vertices), 'vertex')} from {counted(len(vertices.of_row), 'row')} in "
         f"{counted(vertices.n_samples, 'sample')}, at {settings.metric} > {settings.threshold}:",
         f"{'stage':<12}{'arcs':>12}{'undirected':>12}",
     ]

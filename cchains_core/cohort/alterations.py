@@ -106,9 +106,14 @@ class Alterations:
         return facts
 
     @property
+    def counts_as_tumour(self) -> NDArray[np.bool_]:
+        """Which samples are tumours. Where there are no groups, every sample counts as one."""
+        return self.tumour | ~self.tumour.any()
+
+    @property
     def n_tumours(self) -> int:
-        """The number of tumours. Where there are no groups, every sample counts as one."""
-        return int(self.tumour.sum()) or len(self.tumour)
+        """The number of samples that count as tumours."""
+        return int(self.counts_as_tumour.sum())
 
     def search(self, gene: str) -> Indices:
         """Return the rows of a gene: an id or a symbol, perhaps with ``:up``, ``:down`` or ``:mut``."""

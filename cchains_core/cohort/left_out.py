@@ -44,7 +44,7 @@ def why_left_out(alterations: Alterations, gene: str) -> str | None:
         return f"{gene} is not altered in any sample."
     if count < least:
         return f"{gene} is altered in {count:,} of the samples, and the filter asks for at least {least:,}."
-    count = rows[:, alterations.tumour | ~alterations.tumour.any()].sum(axis=1).max()
+    count = rows[:, alterations.counts_as_tumour].sum(axis=1).max()
     return (
         f"{gene} is altered in {count:,} of the {alterations.n_tumours:,} tumours, and the filter asks for "
         f"at least {100 * settings.min_share:g}%."

@@ -8,7 +8,7 @@ from typing import Literal
 import pandas as pd
 
 from cchains_core.constraint.marks import MarkedGraph
-from cchains_core.constraint.model import Edge
+from cchains_core.constraint.model import CausalEdge
 from cchains_core.constraint.record import EdgeDecision, Experiment
 from cchains_core.constraint.source import IndependenceSource
 
@@ -47,7 +47,7 @@ class Findings:
     observed: MarkedGraph
     marks: MarkedGraph
     clean: tuple[int, ...] = ()
-    decisions: Mapping[Edge, EdgeDecision | None]
+    decisions: Mapping[CausalEdge, EdgeDecision | None]
     experiments: tuple[Experiment, ...]
     prospects: Mapping[str, int] = field(default_factory=dict)
     failed: tuple[str, ...] = ()
@@ -55,9 +55,9 @@ class Findings:
     conflicts: Mapping[tuple[str, str], str]
     notes: tuple[str, ...]
 
-    def statuses(self, step: int | None = None) -> dict[Edge, Status]:
+    def statuses(self, step: int | None = None) -> dict[CausalEdge, Status]:
         """Return the status of each edge that is not absent."""
-        found: dict[Edge, Status] = {}
+        found: dict[CausalEdge, Status] = {}
         for edge, decision in sorted(self.decisions.items()):
             if decision is None or (step is not None and decision.step > step):
                 found[edge] = "unknown"
@@ -65,15 +65,17 @@ class Findings:
                 found[edge] = "present"
         return found
 
-    def having(self, status: Status, step: int | None = None) -> set[Edge]:
+    def having(self, status: Status, step: int | None = None) -> set[CausalEdge]:
         """Return the edges with one status."""
         return {edge for edge, found in self.statuses(step).items() if found == status}
 
-    def settled(self, step: int, *, present: bool) -> list[Edge]:
+    def settled(self, step: int, *, present: bool) -> list[CausalEdge]:
         """Return the edges that one experiment, or observation at step 0, found present or absent."""
         return sorted(edge for edge, decision in self.decisions.items() if decision == (present, step))
 
-    def mistakes(self, truth: frozenset[Edge], step: int | None = None) -> tuple[set[Edge], set[Edge]]:
+    def mistakes(
+        self, truth: frozenset[CausalEdge], step: int | None = None
+    ) -> tuple[set[CausalEdge], set[CausalEdge]]:
         """Return the edges wrongly called present, and those wrongly called absent."""
         return self.having("present", step) - truth, set(truth) - self.statuses(step).keys()
 

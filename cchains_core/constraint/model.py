@@ -20,7 +20,7 @@ ROUNDING = 0.02
 """How far from 1 a row of printed probabilities may sum."""
 
 
-class Edge(NamedTuple):
+class CausalEdge(NamedTuple):
     """`source` causes `target` directly, or the two share a hidden cause and stand in name order."""
 
     source: str
@@ -108,7 +108,7 @@ class CausalModel:
             cycle = " → ".join(error.args[1])
             raise InputError(f"The network has a cycle, {cycle}; remove one of those arcs.") from error
 
-    def projection(self) -> frozenset[Edge]:
+    def projection(self) -> frozenset[CausalEdge]:
         """Return the latent projection: the true edges among the observed nodes.
 
         ``X → Y`` is a directed path whose inner nodes are all hidden. ``X ↔ Y`` means that a hidden node has
@@ -118,9 +118,9 @@ class CausalModel:
         for node in self.order:
             parents = self.parents[node]
             causes[node] = set(parents).union(*(causes[parent] for parent in self.hidden & set(parents)))
-        arcs = [Edge(x, y, "directed") for y in self.observed for x in causes[y] - self.hidden]
+        arcs = [CausalEdge(x, y, "directed") for y in self.observed for x in causes[y] - self.hidden]
         shared = [(x, y) for x, y in combinations(self.observed, 2) if causes[x] & causes[y] & self.hidden]
-        return frozenset([*arcs, *(Edge(x, y, "confounded") for x, y in shared)])
+        return frozenset([*arcs, *(CausalEdge(x, y, "confounded") for x, y in shared)])
 
     def require_tables(self) -> None:
         """Refuse a network that is only a structure."""

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from cchains_core.constraint.marks import MarkedGraph
-from cchains_core.constraint.model import Edge, Kind
+from cchains_core.constraint.model import CausalEdge, Kind
 from cchains_core.constraint.sets import pair
 from cchains_core.constraint.source import IndependenceSource
 
 
 class NumberedEdge(NamedTuple):
-    """An `Edge` whose ends are given by their numbers."""
+    """A `CausalEdge` whose ends are given by their numbers."""
 
     x: int
     y: int
@@ -96,9 +96,9 @@ class StudyRecord:
         elif self.decisions[edge].present != present:
             self.graph.conflict(edge.x, edge.y, f"the tests make {self.named(edge)} both present and absent")
 
-    def named(self, edge: NumberedEdge) -> Edge:
+    def named(self, edge: NumberedEdge) -> CausalEdge:
         """Return an edge with its variables' names."""
-        return Edge(self.source.names[edge.x], self.source.names[edge.y], edge.kind)
+        return CausalEdge(self.source.names[edge.x], self.source.names[edge.y], edge.kind)
 
     def begin(self, pushed: int, clamped: int = 0, *, isolating: bool = False) -> Experiment:
         """Record a new experiment."""

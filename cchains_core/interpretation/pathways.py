@@ -112,7 +112,7 @@ def module_table(network: Network, *, pathways: GeneSets | None = None) -> pd.Da
     vertices, alterations = require_network(network).vertex_set, network.alterations
     named = vertices.module_names if pathways is None else vertices.name_modules(read_pathways(pathways))
     cohort, modules = alterations.cohort, named.index.to_numpy()
-    altered, tumour = vertices.matrix(modules), alterations.tumour | ~alterations.tumour.any()
+    altered, tumour = vertices.matrix(modules), alterations.counts_as_tumour
     known = (gene_facts(cohort.genes, cohort.symbols).cancer_gene != "").to_numpy()
     genes = (alterations.gene_rows[vertices.members[module]] for module in modules)
     cancer_genes = [{cohort.symbols[row] or cohort.genes[row] for row in own[known[own]]} for own in genes]

@@ -57,7 +57,7 @@ def coexpression(simulated: Simulated, threshold: float) -> Matrix:
 
 
 @dataclass(frozen=True)
-class Method:
+class Contender:
     """A way to find a graph, with its knob's name, its usual value and the values that tuning tries."""
 
     find: Callable[[Simulated, float], Matrix]
@@ -67,7 +67,7 @@ class Method:
 
 
 METHODS = {
-    "CChains": Method(cchains, "H", DEFAULTS.threshold, THRESHOLDS),
-    "PC": Method(pc, "alpha", ALPHA, (1e-12, 1e-6, 1e-4, 0.001, 0.01, 0.05, 0.1, 0.2, 0.4)),
-    "Co-expression": Method(coexpression, "r", 0.5, THRESHOLDS),
+    "CChains": Contender(cchains, "H", DEFAULTS.threshold, THRESHOLDS),
+    "PC": Contender(pc, "alpha", ALPHA, (1e-12, 1e-6, 1e-4, 0.001, 0.01, 0.05, 0.1, 0.2, 0.4)),
+    "Co-expression": Contender(coexpression, "r", 0.5, THRESHOLDS),
 }

@@ -4,14 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from itertools import combinations, permutations
 
-from cchains_core.constraint.model import CausalModel, Edge
+from cchains_core.constraint.model import CausalEdge, CausalModel
 from cchains_core.constraint.oracle import Oracle
 from cchains_core.constraint.sets import members, reach, set_of
 from cchains_core.constraint.study import intervene
 from tests.constraint.known_graphs import LETTERS, acyclic, all_projections, model_of, subsets
 
 MOST_UNKNOWN = 12
-Projection = frozenset[Edge]
+Projection = frozenset[CausalEdge]
 
 
 def census(size: int) -> dict[str, int]:
@@ -53,7 +53,7 @@ def unknowns_are_undecidable(model: CausalModel) -> bool | None:
     if len(unknown) > MOST_UNKNOWN:
         return None
     wanted = _soft_signature(truth, model.observed)
-    undecided: set[Edge] = set()
+    undecided: set[CausalEdge] = set()
     for flipped in subsets(sorted(unknown)):
         rival = truth ^ flipped
         if flipped - undecided and acyclic(rival) and _soft_signature(rival, model.observed) == wanted:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from cchains_core.constraint.findings import Findings
-from cchains_core.constraint.model import CausalModel, Edge
+from cchains_core.constraint.model import CausalEdge, CausalModel
 from cchains_core.constraint.oracle import Oracle
 from cchains_core.constraint.study import intervene
 from cchains_core.formats.causal.causal_models import EXAMPLE_MODELS, example_model, read_model
@@ -56,7 +56,7 @@ def random_models(each: int = 100, seed: int = 0) -> Iterator[CausalModel]:
         yield CausalModel(parents, hidden=frozenset(hidden))
 
 
-def model_of(edges: Iterable[Edge], nodes: Iterable[str]) -> CausalModel:
+def model_of(edges: Iterable[CausalEdge], nodes: Iterable[str]) -> CausalModel:
     """Return a model whose projection is `edges`."""
     arrows = {"directed": "->", "confounded": "<->"}
     return CausalModel.from_edges(" ".join(f"{x}{arrows[kind]}{y}" for x, y, kind in sorted(edges)), nodes)
@@ -69,25 +69,25 @@ def dag_of(model: CausalModel) -> nx.DiGraph:
     return graph
 
 
-def acyclic(edges: Iterable[Edge]) -> bool:
+def acyclic(edges: Iterable[CausalEdge]) -> bool:
     """Return whether the directed edges form no cycle."""
     return nx.is_directed_acyclic_graph(nx.DiGraph([(x, y) for x, y, kind in edges if kind == "directed"]))
 
 
-def subsets(edges: list[Edge]) -> Iterator[frozenset[Edge]]:
+def subsets(edges: list[CausalEdge]) -> Iterator[frozenset[CausalEdge]]:
     """Yield every subset, smallest first."""
     return (frozenset(subset) for size in range(len(edges) + 1) for subset in combinations(edges, size))
 
 
-def all_projections(size: int) -> list[frozenset[Edge]]:
+def all_projections(size: int) -> list[frozenset[CausalEdge]]:
     """Return every latent projection on the first `size` letters."""
     pairs = list(combinations(LETTERS[:size], 2))
-    arcs = [Edge(*ends, "directed") for x, y in pairs for ends in ((x, y), (y, x))]
-    confounded = list(subsets([Edge(x, y, "confounded") for x, y in pairs]))
+    arcs = [CausalEdge(*ends, "directed") for x, y in pairs for ends in ((x, y), (y, x))]
+    confounded = list(subsets([CausalEdge(x, y, "confounded") for x, y in pairs]))
     return [dag | shared for dag in subsets(arcs) if acyclic(dag) for shared in confounded]
 
 
-def false_statements(findings: Findings, truth: frozenset[Edge]) -> int:
+def false_statements(findings: Findings, truth: frozenset[CausalEdge]) -> int:
     """Count the edges wrongly called present or absent."""
     return sum(map(len, findings.mistakes(truth)))
 

@@ -5,7 +5,7 @@ from scipy import stats
 
 from cchains_core.constraint.columns import informative
 from cchains_core.constraint.design import split_design
-from cchains_core.constraint.model import CausalModel, Edge
+from cchains_core.constraint.model import CausalEdge, CausalModel
 from cchains_core.constraint.pair_table import pair_model
 from cchains_core.constraint.samples import Samples
 from cchains_core.constraint.sampling import Simulation, sample, sample_experiments, with_binary_tables
@@ -249,5 +249,5 @@ def test_sachs(shared):
         sum(f"{x} --> {y}" in reference or f"{y} --> {x}" in reference for x, y in pairs),
     ) == (9, 7)
     assert len(findings.experiments) == 5
-    assert Edge("mek", "erk", "directed") in findings.having("present")
+    assert CausalEdge("mek", "erk", "directed") in findings.having("present")
     assert unaccounted(findings) == []

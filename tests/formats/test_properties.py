@@ -41,7 +41,7 @@ def test_a_random_table_comes_back_exactly(seed, monkeypatch):
         quoting=rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
         lineterminator=rng.choice(["\n", "\r\n", "\r"]),
     )
-    writer.writerow(rng.choice([["id"], []] + [[""]] * (delimiter != " ")) + across)
+    writer.writerow(rng.choice([["id"], []] if delimiter == " " else [["id"], [], [""]]) + across)
     for name, row in zip(down, numbers.tolist(), strict=True):
         writer.writerow([name, *(repr(value).replace(".", mark) for value in row)])
     file = upload("x", rng.choice(["", "\ufeff", "# a comment\n", "Title\n\n"]) + text.getvalue())

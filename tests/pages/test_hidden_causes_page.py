@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from driving import labelled, open_page, open_tab, shown_text, state
 
-from cchains_core.analysis.second_opinion import review_genes, vertex_columns
+from cchains_core.analysis.second_opinion import review_genes, zero_one_table
 from cchains_core.cohort.alterations import discretize
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.constraint.design import split_design
@@ -164,7 +164,7 @@ def test_experiments_on_genes_reach_vertices_with_a_direction_and_modules():
 def test_experiments_settle_the_arcs_among_genes(cohort):
     network = discover(discretize(cohort), threshold=0.2)
     vertices = range(len(network.vertex_set))
-    assert set(vertex_columns(network, vertices)) == set(GENES.observed)
+    assert set(zero_one_table(network, vertices)) == set(GENES.observed)
 
     def verdicts(**options):
         arcs = review_genes(network, vertices, **options).arcs

@@ -1,7 +1,7 @@
 """Fitting panels to training samples. Nothing here sees a held-out sample except to call it."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +25,6 @@ from cchains_core.parallel import slices
 from cchains_core.settings import Settings
 
 PanelKind = Literal["recommended", "any", "at least k"]
-PANEL_KINDS: tuple[PanelKind, ...] = get_args(PanelKind)
 
 INNER_FOLDS = 5
 MAX_PANEL = 30

@@ -11,7 +11,7 @@ from cchains_core.method.network import Network
 from cchains_core.wording import counted
 
 
-def gene_chart(top: pd.DataFrame) -> go.Figure:
+def top_genes_chart(top: pd.DataFrame) -> go.Figure:
     """Chart how often some rows of `gene_table` are altered, in tumours and in normal samples."""
     figure, places = go.Figure(), np.arange(len(top))
     labels = [escape(f"{row['rank']}. {row.symbol or row.gene} {row.direction}") for _, row in top.iterrows()]

@@ -90,7 +90,7 @@ def draw_oncoprint(
         raise InputError(f"An oncoprint shows 1 to {MOST_ROWS} alterations, not {len(vertices):,}.")
     states, cohort = _states(network, vertices), alterations.cohort
     order = np.lexsort((*-states[::-1], *(states == 0)[::-1]))
-    order = order[(alterations.tumour | ~alterations.tumour.any())[order]]
+    order = order[alterations.counts_as_tumour[order]]
     rows = [
         (f"{escape(vertex_set.labels[vertex])} ({np.mean(row[order] > 0):.0%})", row, 0.42)
         for vertex, row in zip(vertices, states, strict=True)

@@ -8,9 +8,9 @@ import pandas as pd
 
 from cchains_core.analysis.second_opinion import SecondOpinion
 from cchains_core.cohort.alterations import CANCER
-from cchains_core.constraint import model as causal
 from cchains_core.constraint.findings import Findings
 from cchains_core.constraint.marks import MarkedGraph
+from cchains_core.constraint.model import CausalEdge, CausalModel
 from cchains_core.figures import theme
 from cchains_core.figures.graphs.drawing import Drawing
 from cchains_core.figures.graphs.elements import Edge, Key, Mark, Node
@@ -45,7 +45,7 @@ _VERDICTS = {
 }
 
 
-def model_nodes(model: causal.CausalModel) -> list[Node]:
+def model_nodes(model: CausalModel) -> list[Node]:
     """Return every node of a network, placed for the network and for what may be found of it."""
     nodes = [
         Node(name, colour=HIDDEN, dashed=True, tooltip="Hidden") if name in model.hidden else Node(name)
@@ -65,7 +65,7 @@ def opinion_nodes(opinion: SecondOpinion) -> list[Node]:
     return _placed(nodes, arcs or list(zip(found.source, found.target, strict=True)))
 
 
-def draw_model(model: causal.CausalModel, nodes: Sequence[Node]) -> Drawing:
+def draw_model(model: CausalModel, nodes: Sequence[Node]) -> Drawing:
     """Draw the true network, with its hidden nodes."""
     unseen = Key("from or to a hidden node", HIDDEN, "dashes")
     lines = [
@@ -92,7 +92,7 @@ def draw_findings(
     findings: Findings,
     nodes: Sequence[Node],
     step: int | None = None,
-    truth: frozenset[causal.Edge] | None = None,
+    truth: frozenset[CausalEdge] | None = None,
 ) -> Drawing:
     """Draw the edges as of some experiment, whose own variable and new edges glow. `truth` marks mistakes."""
     invented, lost = (set(), set()) if truth is None else findings.mistakes(truth, step)
@@ -134,7 +134,7 @@ def _placed(nodes: Sequence[Node], arcs: Sequence[tuple[str, str]]) -> list[Node
     return pinned(nodes, arcs, abreast=3 if len(nodes) <= 9 else 1)
 
 
-def _common_mark(end: str, edges: Sequence[causal.Edge]) -> Mark:
+def _common_mark(end: str, edges: Sequence[CausalEdge]) -> Mark:
     """Return the mark that all these edges have at one end, or a circle if they differ."""
     tails = {edge.kind == "directed" and edge.source == end for edge in edges}
     return "circle" if len(tails) > 1 else "tail" if tails.pop() else "arrow"

@@ -172,14 +172,14 @@ def _caption(subgraph: Subgraph, shown: np.ndarray) -> str:
             if subgraph.missing[3:]
             else []
         )
-        listed = f"Your genes are in {total:,} {'vertex' if total == 1 else 'vertices'}."
+        listed = f"Your genes are in {counted(total, 'vertex')}."
         return " ".join([listed, *between, *subgraph.missing[:3], *more])
     if members < total:
         count = f"{members:,} of {total:,} vertices shown: "
         first = "the strongest links" if subgraph.by_strength else "highest contrast"
         count += f"{first} first, each with its path to the centre."
     else:
-        count = f"{total:,} {'vertex' if total == 1 else 'vertices'} around the centre, all shown."
+        count = f"{counted(total, 'vertex')} around the centre, all shown."
     if passing:
         count += f" Dashed boxes ({passing:,}) have less contrast, and only carry a path."
     reading = "by rings" if subgraph.options.reading == "rings" else "read literally"

@@ -117,7 +117,7 @@ class Replication:
 
 
 @dataclass(frozen=True)
-class _Study:
+class _SplitStudy:
     """All that a worker needs for any split. `cohorts` are the data and its noise."""
 
     cohorts: tuple[Cohort, Cohort]
@@ -203,7 +203,7 @@ def replicate(
 
     run_tasks(
         _split,
-        _Study((cohort, dealt), settings, patients, seed, top, arcs_only),
+        _SplitStudy((cohort, dealt), settings, patients, seed, top, arcs_only),
         [(split, side) for split in range(splits) for side in (0, 1)],
         fold,
         step="split",
@@ -234,7 +234,7 @@ def _require_two_halves(cohort: Cohort, columns: Indices) -> None:
             )
 
 
-def _split(study: _Study, item: tuple[int, int], progress: Progress) -> _Figures:
+def _split(study: _SplitStudy, item: tuple[int, int], progress: Progress) -> _Figures:
     """Return the figures of one split, on the data or on noise."""
     split, on_noise = item
     cohort, (first, second) = study.cohorts[on_noise], halves(study.patients, study.seed, split)

@@ -18,14 +18,13 @@ from cchains_core.cohort.gene_ids import search_key
 from cchains_core.errors import InputError
 from cchains_core.genes.catalogue import identify
 from cchains_core.method.adjacency import Ends
-from cchains_core.method.hypergeometric import Floats
+from cchains_core.method.hypergeometric import Floats, fisher
 from cchains_core.method.metrics import metric_values
 from cchains_core.method.network import Network, require_network
 from cchains_core.method.vertices import compress
 from cchains_core.parallel import Progress, silent
 from cchains_core.seeds import generator
 from cchains_core.sensitivity.null_models.permutation import with_labels_dealt
-from cchains_core.sensitivity.null_models.significance import fisher_tests
 from cchains_core.sensitivity.replication.retest import Marks, Retest
 from cchains_core.settings import require_count
 from cchains_core.wording import counted, quoted
@@ -262,7 +261,7 @@ def _genes(there: Retest, top: int) -> _Findings:
         return {
             "tumour_share_there": in_tumours / tumour.sum(),
             "normal_share_there": rows[:, ~tumour].sum(axis=1) / max(np.sum(~tumour), 1),
-            "p_there": fisher_tests(len(tumour), rows.sum(axis=1), tumour.sum(), in_tumours)[0],
+            "p_there": fisher(len(tumour), rows.sum(axis=1), tumour.sum(), in_tumours),
         }
 
     found = {name: np.where(measured, values, np.nan) for name, values in figures(there).items()}

@@ -194,7 +194,7 @@ def _compare_split(
 def _arcs_in_both(network: Network, other_columns: Indices, side: int) -> pd.DataFrame:
     """Return one group's arcs between genes, graded by how much weaker they are in the other group."""
     own, metric = network.vertex_set.all_alterations, network.settings.metric
-    here = Retest(network, own.matrix, np.ones(len(own.ids), bool), own.tumour | ~own.tumour.any())
+    here = Retest(network, own.matrix, np.ones(len(own.ids), bool), own.counts_as_tumour)
     cause, effect = network.links()
     between = ~here.at_cancer(cause, effect)
     cause, effect, values = cause[between], effect[between], []

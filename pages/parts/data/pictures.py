@@ -81,7 +81,7 @@ def show_heat_map(vertices: VertexSet) -> None:
     figure = matrix_chart(vertices, excerpt, ask_for_strips("data"))
     chart(figure, key="matrix", alt="Which vertex is altered in which sample")
     rows, columns = excerpt.shape
-    spacing = ", evenly spaced" * (excerpt.shape != (len(vertices), vertices.n_samples))
+    spacing = "" if excerpt.shape == (len(vertices), vertices.n_samples) else ", evenly spaced"
     st.caption(
         f"{rows:,} of {len(vertices):,} vertices and {columns:,} of {vertices.n_samples:,} samples "
         f"shown{spacing}. Within a group, samples go from fewest alterations to most."

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from cchains_core.analysis.second_opinion import perturbed_vertices, review_genes, vertex_columns
+from cchains_core.analysis.second_opinion import perturbed_vertices, review_genes, zero_one_table
 from cchains_core.analysis.tracing.subgraph import default_centre, subgraph
 from cchains_core.formats.exports.tables import table_bytes
 from cchains_core.method.network import Network
@@ -52,7 +52,7 @@ def show() -> None:
         alpha, depth = search_settings("genes")
         download(
             "The 0/1 table of these genes",
-            lambda: table_bytes(vertex_columns(network, vertices)),
+            lambda: table_bytes(zero_one_table(network, vertices)),
             "genes.tsv",
         )
     summary.caption(

@@ -7,7 +7,7 @@ import streamlit as st
 
 from cchains_core.constraint.effects import effect_size
 from cchains_core.constraint.findings import Findings
-from cchains_core.constraint.model import Edge
+from cchains_core.constraint.model import CausalEdge
 from cchains_core.errors import InputError
 from cchains_core.figures.graphs.drawing import Drawing
 from cchains_core.figures.graphs.layout import PAGE
@@ -125,7 +125,7 @@ def show_downloads(
         drawing_downloads(drawing, "-".join([key, *re.findall(r"\w+", title.lower())]))
 
 
-def _listed(edges: Iterable[Edge], most: int = 12) -> str:
+def _listed(edges: Iterable[CausalEdge], most: int = 12) -> str:
     texts = [str(edge) for edge in edges]
     more = f", and {len(texts) - most} more" if len(texts) > most else ""
     return plain(", ".join(texts[:most]) + more) or "nothing new"

@@ -38,7 +38,7 @@ GENE_COLUMNS = {
 }
 
 
-def replication_run(kind: str, vertices: VertexSet, settings: Settings) -> Outcome[Replication]:
+def quick_replication_run(kind: str, vertices: VertexSet, settings: Settings) -> Outcome[Replication]:
     """Start or find the test, in other patients, of the arcs among these vertices."""
     return background(
         f"{kind} replication",

@@ -13,7 +13,7 @@ from pages.parts.background import background, cached
 from pages.parts.cache import Job
 from pages.parts.clinical import ask_for_strips
 from pages.parts.graph_view import as_dragged, drawing_downloads, offer_exclusions, show_drawing
-from pages.parts.overview.findings import replication_run, share_column
+from pages.parts.overview.findings import quick_replication_run, share_column
 from pages.parts.overview.one_module import MAP, OPENED, show_module
 from pages.parts.state import session
 from pages.parts.tables import table
@@ -52,7 +52,9 @@ def show_modules(vertices: VertexSet) -> None:
         return
     if has_map(modules):
         held = (
-            None if settings.modules else replication_run("map", modules.vertex_set, modules.settings).result
+            None
+            if settings.modules
+            else quick_replication_run("map", modules.vertex_set, modules.settings).result
         )
         st.markdown(plain(f"{map_words(modules)} {held.sentence if held else ''}"))
         opened = _show_map(modules)

@@ -4,7 +4,7 @@ import streamlit as st
 from streamlit.column_config import NumberColumn, TextColumn
 
 from cchains_core.analysis.rankings.genes import gene_table
-from cchains_core.figures.charts.rankings import gene_chart
+from cchains_core.figures.charts.rankings import top_genes_chart
 from cchains_core.method.fates import FATE_NAMES
 from cchains_core.method.network import Network
 from pages.parts.background import cached
@@ -39,7 +39,9 @@ def show_genes(network: Network) -> None:
     if listed.empty:
         explain_no_match(network.vertex_set, query, "it is the cancer vertex and no gene")
         return
-    chart(gene_chart(listed.head(_CHARTED)), key="genes-chart", alt="How often the top genes are altered")
+    chart(
+        top_genes_chart(listed.head(_CHARTED)), key="genes-chart", alt="How often the top genes are altered"
+    )
     columns = {
         "rank": "Rank",
         "symbol": "Symbol",
