@@ -47,6 +47,12 @@ class Alterations:
         For each gene of the cohort, whether it is in the chosen subset, and whether it is expressed enough.
     columns, tumour
         Each sample's column in the cohort, and whether it is a tumour.
+
+    Examples
+    --------
+    >>> alterations = discretize(Cohort.from_array([[1, 0, 0], [1, 1, 0]], genes=["A", "B"], binary=True))
+    >>> alterations.ids, alterations.matrix.sum(axis=1).tolist()
+    (('A', 'B'), [1, 2])
     """
 
     cohort: Cohort

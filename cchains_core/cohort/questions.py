@@ -15,6 +15,17 @@ class Question(InputError):
     keyword, choices, suggestion
         The keyword, the values to offer for it (none for a number) and the likeliest of them. For the keyword
         ``normal``, the choices are group labels, each to be put in ``normal``, ``tumour`` or ``neither``.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from cchains_core import read_cohort
+    >>> table = pd.DataFrame({"gene": ["A", "B"], "s1": [1.5, 80.2], "s2": [9.1, 75.5]})
+    >>> try:
+    ...     read_cohort(table, pd.DataFrame({"sample": ["s1", "s2"], "group": ["left", "right"]}))
+    ... except Question as question:
+    ...     print(question.keyword, question.choices)
+    normal ('left', 'right')
     """
 
     def __init__(

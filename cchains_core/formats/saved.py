@@ -64,6 +64,10 @@ def save_analysis(target: File, cohort: Cohort, settings: Settings) -> None:
 
     The file holds the data itself, with any mutations, clinical variables and gene sets.
 
+    Returns
+    -------
+    None
+
     Examples
     --------
     >>> import io
@@ -105,6 +109,14 @@ def open_analysis(source: File) -> tuple[Cohort, Settings]:
     -------
     tuple of Cohort and Settings
         ``discover(*open_analysis(path))`` gives the network again.
+
+    Examples
+    --------
+    >>> import io
+    >>> save_analysis(file := io.BytesIO(), Cohort.from_array([[1, 0]], genes=["A"], binary=True), Settings())
+    >>> cohort, settings = open_analysis(file)
+    >>> cohort.genes, settings.preset
+    (('A',), 'thesis')
     """
     with _reading(source) as (archive, contents):
         settings, entries = _settings(contents["settings"]), _typed(contents["cohort"], dict, "cohort")

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cchains_core.cohort.cohort import Cohort
+from cchains_core.cohort.fold_change import Indices
 from cchains_core.cohort.gene_ids import find_genes
 from cchains_core.genes.catalogue import PROTEIN_CODING, gene_facts
 from cchains_core.genes.pathways import Pathways, built_in
@@ -16,8 +17,6 @@ from cchains_core.method.hypergeometric import false_discovery_rates, fisher
 
 if TYPE_CHECKING:
     from scipy import sparse
-
-Indices = NDArray[np.intp]
 
 _MOSTLY = 0.8  # a pathway with this share of protein-coding genes is tested among those alone
 

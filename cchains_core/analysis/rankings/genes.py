@@ -116,9 +116,7 @@ def _rank_genes(network: Network) -> pd.DataFrame:
 def _mean_fold_change(alterations: Alterations) -> Floats:
     """Return each row's mean log2 fold change in the tumours, or NaN if it is not one of expression."""
     cohort, change = alterations.cohort, np.full(len(alterations.ids), np.nan)
-    measured = np.flatnonzero(
-        (alterations.gene_rows >= 0) & (alterations.directions != "mut") & (not cohort.binary)
-    )
+    measured = np.flatnonzero((alterations.gene_rows >= 0) & (not cohort.binary))
     genes, place = np.unique(alterations.gene_rows[measured], return_inverse=True)
     weights = np.bincount(alterations.columns[alterations.tumour], minlength=len(cohort.samples))
     blocks = (genes[slice(*span)] for span in slices(len(genes), 1 + 400_000 // len(cohort.samples)))

@@ -56,7 +56,7 @@ def principal_components(data: Network | Alterations | Cohort, progress: Progres
     alterations = data if isinstance(data, Alterations) else require_network(data).alterations
     cohort, settings = alterations.cohort, alterations.settings
     genes, columns = (
-        np.unique(alterations.gene_rows[(alterations.gene_rows >= 0) & (alterations.directions != "mut")]),
+        np.unique(alterations.gene_rows[alterations.gene_rows >= 0]),
         usable_samples(cohort, settings),
     )
     changes = np.empty((len(genes), len(columns)))
@@ -106,7 +106,7 @@ def compare_with_pca(network: Network, components: Components | None = None) -> 
     """
     components = components or principal_components(network)
     scores, alterations, graph = pageranks(network), network.alterations, network.graph
-    rows = np.flatnonzero((alterations.gene_rows >= 0) & (alterations.directions != "mut"))
+    rows = np.flatnonzero(alterations.gene_rows >= 0)
     if not np.isin(alterations.gene_rows[rows], components.loadings.index).all():
         raise InputError(
             "These components lack some of the network's genes; work them out from this network."

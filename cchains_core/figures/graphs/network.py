@@ -112,11 +112,11 @@ def arc_keys(edges: Sequence[Edge]) -> list[Key]:
     return [key for key in _ENDS if any(edge.target_mark == key.target_mark for edge in edges)]
 
 
-def draw_vertices(network: Network, vertices: ArrayLike, stage: GraphName = "final") -> Drawing:
-    """Draw some vertices, by number, and the arcs among them after `stage`."""
+def draw_vertices(network: Network, vertices: ArrayLike) -> Drawing:
+    """Draw some vertices, by number, and the final arcs among them."""
     chosen = np.asarray(vertices, np.int64)
     nodes = [gene_node(network, vertex) for vertex in chosen.tolist()]
-    edges = arc_edges(network, *links_among(network, chosen, stage), stage)
+    edges = arc_edges(network, *links_among(network, chosen, "final"))
     return Drawing(nodes, edges, [*gene_keys(network, nodes), *arc_keys(edges)])
 
 

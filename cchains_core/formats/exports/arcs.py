@@ -48,6 +48,10 @@ def write_arcs(
     graph, columns
         A part of the final graph to keep, such as the arcs that pass a filter, and more columns for it.
 
+    Returns
+    -------
+    None
+
     Examples
     --------
     >>> import io

@@ -49,6 +49,10 @@ def write_graphml(
     graph, columns
         A part of the final graph to keep, and more attributes for its arcs, as in `write_arcs`.
 
+    Returns
+    -------
+    None
+
     Examples
     --------
     >>> import io

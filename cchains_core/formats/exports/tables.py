@@ -36,6 +36,10 @@ def write_table(table: pd.DataFrame, target: Target, form: TableFormat | None = 
     `target` is a path or a binary file, and the format is `form` or else the path's suffix. The index is left
     out.
 
+    Returns
+    -------
+    None
+
     Examples
     --------
     >>> table = pd.DataFrame({"gene": ["TP53", "=1+1"], "up": [True, False]})
