@@ -23,6 +23,7 @@ from cchains_core.figures.chains import (
     staircase,
 )
 from cchains_core.figures.charts.panels import coverage_chart
+from cchains_core.figures.graphs.exclusions import with_exclusions
 from cchains_core.figures.graphs.network import draw_vertices
 from cchains_core.formats.examples import load_example
 from cchains_core.settings import THESIS
@@ -75,12 +76,29 @@ def test_a_downloaded_panel_can_be_applied(monkeypatch, cohort):
     assert "shuffled_labels" in apply_panel(pd.read_csv(io.BytesIO(files["shuffled_panel.csv"]())), cohort)
 
 
-def test_the_inspector_gives_exclusion_as_a_verdict():
+def exclusive_pair():
     values = np.array([[40] * 30 + [10] * 34, [10] * 32 + [40] * 28 + [10] * 4])
-    apart = Cohort.from_array(values, genes=["A", "B"], groups=["tumour"] * 60 + ["normal"] * 4)
-    text = shown_text(open_page("inspector", apart, pair=("A:up", "B:up")))
+    return Cohort.from_array(values, genes=["A", "B"], groups=["tumour"] * 60 + ["normal"] * 4)
+
+
+def test_a_clicked_exclusion_is_not_called_never_built():
+    network = discover(exclusive_pair())
+    (edge,) = with_exclusions(draw_vertices(network, [0, 1]), network).edges
+    choices = {
+        "subgraph.draw": "A:up B:up",
+        "subgraph.exclusions": True,
+        "subgraph.picture.picked": {"id": edge.id},
+    }
+    text = shown_text(open_page("subgraph", exclusive_pair(), choices=choices))
+    assert "Tumours with both: 0, where 14.0 are expected" in text
+    assert "Never built" not in text
+
+
+def test_the_inspector_gives_exclusion_as_a_verdict():
+    text = shown_text(open_page("inspector", exclusive_pair(), pair=("A:up", "B:up")))
     assert "They exclude each other" in text
     assert "Could it be chance" not in text
+    assert "never built" not in text.lower()
     assert "30 have A up, 28 have B up, and 0 have both, where chance would give 14.0" in text
 
 

@@ -38,7 +38,7 @@ def show_picked(network: Network, picked: Node | Edge) -> None:
         facts.append(
             f"Direct causes: {graph.in_degree[vertex]:,}; direct effects: {graph.out_degree[vertex]:,}"
         )
-    else:
+    elif not picked.data.get("exclusion"):
         facts.append(FATE_NAMES[explain(network, picked.source, picked.target).fate])
     with st.bottom, st.container(horizontal=True, vertical_alignment="center", wrap=False, key="picked"):
         st.html(_SLIM_BAR)
