@@ -122,7 +122,7 @@ def test_a_mutation_is_a_vertex_like_any_other(preset, tmp_path):
     assert (row.direction, row.vertex, row.tumour_share) == ("mut", "SPOP:mut", 45 / len(tumours))
     assert np.isnan(row.log2_fold_change)
     assert cc.trace_sample(network, carriers[0]).set_index("vertex")["state"]["SPOP:mut"] != "not altered"
-    assert cc.draw_subgraph(cc.subgraph(network, "SPOP", side="effects")).nodes[0].label == "SPOP mut"
+    assert cc.draw_subgraph(cc.subgraph(network, "SPOP", side="effects")).nodes[0].label == "SPOP mut ★"
     if preset == "replicable":
         assert cc.find_chains(network, start="SPOP").labels[0].startswith("SPOP mut → simA1 down")
         assert "simA5 up" in cc.read_targets(network, "SPOP:mut").to_frame()["label"].tolist()
