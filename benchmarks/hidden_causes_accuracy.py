@@ -231,7 +231,7 @@ def _true_effects(findings: Findings, truth: nx.DiGraph) -> Iterator[pd.DataFram
         if effect in (downstream := nx.descendants(truth, cause)):
             found = effect_size(findings, cause, effect)
             fixed = set(found.adjusted_for[0].split(", ")) & set(truth)
-            back_doors = nx.DiGraph(nx.restricted_view(truth, [], list(truth.out_edges(cause))))
+            back_doors: nx.DiGraph = nx.DiGraph(nx.restricted_view(truth, [], list(truth.out_edges(cause))))
             valid = not fixed & downstream and nx.is_d_separator(back_doors, cause, effect, fixed)
             yield found.assign(valid=valid and found.method[0] == "adjustment")
 
