@@ -102,9 +102,10 @@ def change(tab, name):
 
 def places(tab, scope):
     """Yield each place that has controls, opened: the view itself, and then each of its popovers."""
-    for folded in tab.page.locator(f"{scope} details:not([open]) > summary").element_handles():
-        if folded.is_visible():
-            folded.click()
+    folded = tab.page.locator(f"{scope} details:not([open]) > summary:visible")
+    while folded.count():  # a new one may appear within another
+        folded.first.click()
+        tab.settle(300)
     yield scope
     popovers = tab.page.locator(f"{scope} [data-testid=stPopoverButton]:visible")
     for place in range(popovers.count()):
@@ -134,6 +135,11 @@ def set_all(tab, scope, done):
             tab.page.evaluate(WATCH_RUNS)
             if change(tab, name):
                 answered(tab)
+                if (dialog := tab.page.get_by_test_id("stDialog")).count():  # it covers the other controls
+                    tab.reload()
+                    dialog.get_by_role("button", name="Close").click()
+                    answered(tab)
+                    continue
                 assert name.endswith(ADDERS) or tab.page.evaluate(READ, [KINDS, place]).get(name) != before
             assert not tab.exceptions, name
 
@@ -169,12 +175,13 @@ def test_every_control_is_found_as_it_was_set(browser, small_server, page, scope
     request.addfinalizer(tab.close)
     title, as_set, done = tab.page.title().removesuffix(" · CChains"), {}, set()
     for view in views(tab):
-        set_all(tab, scope, done)
-        as_set[view] = read(tab, scope)
+        while (controls := read(tab, scope)).keys() - done:
+            set_all(tab, scope, done)
+        as_set[view] = controls
 
     tab.go("Playground" if title == "Lessons" else "Lessons").reload().go(title)
     opened = tab.main.get_by_role("tab", selected=True).all_inner_texts()[:1]
-    assert any(as_set.values()) or page == "overview"
+    assert any(as_set.values())
     assert opened == list(filter(None, as_set))[-1:]
     for view in views(tab):
         assert read(tab, scope).items() ^ as_set[view].items() == set(), view
