@@ -21,18 +21,17 @@ KINDS = [
     "Radio",
     "ButtonGroup",
 ]
-ADDERS = ("Add a gene",)  # boxes that hand their value to another control, and are empty again
+ADDERS = "-add"  # ends the keys of boxes that add their value to another control, and are empty again
 
-# Marks each control that can be used with its kind, key and label, and returns what each now shows.
+# Marks each control that can be used with its kind and key, and returns what each now shows.
 READ = """([kinds, scope]) => {
     const found = {};
     for (const control of document.querySelectorAll(kinds.map((kind) => `[data-testid=st${kind}]`).join())) {
         const parts = [...control.querySelectorAll("input, textarea, button[data-variant], [data-tag]")];
         const usable = parts.length && !parts.every((part) => part.disabled) && control.checkVisibility();
         if (!usable || !control.closest(scope)) continue;
-        const label = control.querySelector("[data-testid=stWidgetLabel]").textContent.trim();
         const key = control.closest("[class*=st-key-]").className.match(/st-key-(\\S+?)(-\\d+)?(\\s|$)/)[1];
-        const name = `${control.dataset.testid.slice(2)}: ${key}: ${label}`;
+        const name = `${control.dataset.testid.slice(2)}: ${key}`;
         control.dataset.control = name;
         found[name] = parts
             .map((part) => {
