@@ -30,7 +30,7 @@ def test_an_impossible_scenario_gives_a_message():
     at = open_page("simulations")
     labelled(at.number_input, "Genes").set_value(3).run()
     labelled(at.slider, "Hidden genes").set_value(4).run()
-    assert "hidden genes must be from 0 to 1" in shown_text(at)
+    assert "hidden genes must be a whole number from 0 to 1" in shown_text(at)
 
 
 def test_the_simulated_cohort_can_be_opened():

@@ -25,7 +25,8 @@ def truth(at):
 def test_the_example_shows_its_counts_chance_and_shape():
     at = open_page("threshold")
     network = truth(at)
-    chance = [round(count(network.vertex_set, network.rule)) for count in (burden_chance, plain_chance)]
+    expected = (count(network.vertex_set, network.rule) for count in (burden_chance, plain_chance))
+    chance = [round(arcs) if arcs >= 10 else float(f"{arcs:.2g}") for arcs in expected]
     built = network.graphs["build"]
     pairs = built.n_arcs + built.n_undirected + count_unsure(built)
     assert figures(at) == [pairs, *network.stages["arcs"], *chance]
@@ -72,5 +73,8 @@ def test_a_network_with_no_arcs(rows):
 
 def test_data_that_cannot_be_used_leads_back_to_the_data_page():
     at = open_page("threshold", Cohort.from_array(example()[0].values[:5]))
-    assert "no normal samples" in shown_text(at)
+    assert "Which samples" in shown_text(at)
+    assert at.main.page_link[0].value == "Choose the groups on the Data page"
+    at = open_page("threshold", settings=Settings(cutoff=50))
+    assert "No gene is altered" in shown_text(at)
     assert at.main.page_link[0].value == "Change this on the Data page"

@@ -1,4 +1,4 @@
-"""Remake the bundled tables of genes and pathways. The README beside this script says how to run it."""
+"""Remake the bundled tables of genes and pathways. The README beside them says how to run this."""
 
 import lzma
 import re
@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-HERE = Path(__file__).parent
+TABLES = Path(__file__).resolve().parents[1] / "cchains_core" / "genes" / "tables"
 TYPES = {
     "protein.coding": "protein-coding",
     ".*pseudo.*": "pseudogene",
@@ -81,7 +81,7 @@ def make_genes(oncoref: Path, ncbi: Path) -> None:
         genes[column] = names.index.to_series().groupby(names.to_numpy()).agg(list)
     # A symbol that several rows share means the first of them.
     genes = genes.iloc[np.lexsort((genes.entrez.isna(), genes.type != "protein-coding"))]
-    genes.to_parquet(HERE / "genes.parquet", index=False, compression="zstd", compression_level=19)
+    genes.to_parquet(TABLES / "genes.parquet", index=False, compression="zstd", compression_level=19)
 
 
 def make_pathways(msigdbr: Path) -> None:
@@ -106,7 +106,7 @@ def make_pathways(msigdbr: Path) -> None:
         else:
             continue
         lines.append("\t".join([name, source, *map(str, sorted(set(members.get_group(found.gs_id))))]) + "\n")
-    (HERE / "pathways.gmt").write_text("".join(sorted(lines)), encoding="utf-8")
+    (TABLES / "pathways.gmt").write_text("".join(sorted(lines)), encoding="utf-8")
 
 
 def _hallmark_name(name: str) -> str:
