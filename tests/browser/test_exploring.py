@@ -52,7 +52,7 @@ def test_a_row_of_removed_arcs_opens_its_verdict(visit):
     tab.main.get_by_role("tab", name="Arcs by stage").click()
     tab.settle().main.get_by_role("radio", name="Redundant").click()
     tab.settle().main.get_by_test_id("stDataFrame").click(position={"x": 40, "y": 55})
-    tab.main.get_by_text("Removed as redundant").wait_for()
+    tab.main.get_by_text("Removed as redundant", exact=True).wait_for()
     assert "Samples with neither" in tab.settle().main.inner_text()
 
 

@@ -109,9 +109,12 @@ def test_a_heading_sorts_all_rows_and_the_tab_key_passes_a_table(visit):
     tab = visit("rankings").open_tab("Indicators")
     grid = tab.main.get_by_test_id("stDataFrame").first
     for words in ("by Rank, smallest first", "by Rank, largest first"):
-        grid.click(position={"x": 20, "y": 15})
+        grid.click(position={"x": 8, "y": 15})
         tab.main.get_by_text(words).wait_for()
         tab.settle()
+    grid.click(position={"x": 35, "y": 15})  # the heading's menu, whose sorting knows only the rows shown
+    expect(tab.page.get_by_role("menuitem", name="Autosize")).to_be_visible()
+    expect(tab.page.get_by_role("menuitem", name="Sort")).to_have_count(0)
     ranks = pd.read_csv(tab.reload().download("Download"))["Rank"]
     assert len(ranks) > 500 and ranks.is_monotonic_decreasing
     expect(grid.locator("td").first).to_have_text(str(ranks[0]))

@@ -63,9 +63,10 @@ def test_the_threshold_page_and_the_inspector_show_what_was_not_sure(cohort):
 
     at = open_page("inspector", cohort, choices={"inspector": "Arcs by stage", "arcs.fate": "unsure"})
     arcs = at.dataframe[0].value
-    pair = tuple(
+    labels = tuple(
         arcs.loc[arcs["why"].str.contains("samples; .* needed"), ["cause_label", "effect_label"]].iloc[0]
     )
+    pair = tuple(label.replace(" ", ":") for label in labels)
     test = explain(network, *pair).sureness[0]
     text = shown_text(open_page("inspector", cohort, pair=pair))
     assert "Never built: not sure" in text and f"at least {test.assured:.2f}" in text
