@@ -4,8 +4,9 @@ import streamlit as st
 
 from cchains_core.figures.overview.summary import ARC_MEANING
 from pages.parts.network import current_vertices, network_run
-from pages.parts.overview.findings import quick_replication_run, show_headlines, show_top_genes
+from pages.parts.overview.findings import show_headlines, show_top_genes
 from pages.parts.overview.modules import show_modules
+from pages.parts.overview.work import quick_replication_run
 from pages.parts.state import page_path, session
 from pages.parts.widgets import header
 

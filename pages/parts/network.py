@@ -79,13 +79,14 @@ def network_run(vertices: VertexSet, *, stale: bool = False, brief: bool = False
     return run
 
 
-def prepare(cohort: Cohort, settings: Settings) -> None:
-    """Put a network among the kept results before any tab asks for it."""
+def prepare(cohort: Cohort, settings: Settings) -> VertexSet | None:
+    """Put a network among the kept results before any tab asks for it, and return its vertices."""
     settings = cohort.settle(settings)
     key = job_key("vertices", (cohort, settings.discretization))
     vertices = CACHE.wait_for(key, partial(_find_vertices, cohort, settings))
     if vertices is not None:
         CACHE.wait_for(job_key("network", (vertices, settings)), partial(_find_network, vertices, settings))
+    return vertices
 
 
 def known_counts(vertices: VertexSet) -> tuple[StageCount, ...] | None:

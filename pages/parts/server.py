@@ -14,6 +14,7 @@ from cchains_core.formats.expression.reading_options import DataOptions
 from cchains_core.settings import DEFAULTS, Settings
 from pages.parts.cache import CACHE
 from pages.parts.network import prepare
+from pages.parts.overview.work import prepare_overview
 from pages.parts.state import Session, example
 from pages.parts.visits import forget_closed
 
@@ -58,9 +59,10 @@ def open_browser() -> None:
 
 
 def _warm_up() -> None:
-    """Work out the first network, compiling the kernels if need be, while the browser is still starting."""
+    """Work out the first page, compiling the kernels if need be, while the browser is still starting."""
     state = OPENING.session()
-    prepare(state.cohort, state.settings)
+    if (vertices := prepare(state.cohort, state.settings)) is not None:
+        prepare_overview(vertices, state.settings)
 
 
 async def _tidy() -> None:

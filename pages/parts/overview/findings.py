@@ -4,12 +4,9 @@ import streamlit as st
 
 from cchains_core.analysis.rankings.genes import gene_table
 from cchains_core.errors import InputError
-from cchains_core.figures.overview.summary import GENES_MEANING, headlines, quick_replication
+from cchains_core.figures.overview.summary import GENES_MEANING, headlines
 from cchains_core.method.network import Network
-from cchains_core.method.vertices import VertexSet
 from cchains_core.sensitivity.replication.halves import Replication
-from cchains_core.settings import Settings
-from pages.parts.background import Outcome, background
 from pages.parts.state import page_path
 from pages.parts.tables import table
 from pages.parts.widgets import plain
@@ -36,18 +33,6 @@ GENE_COLUMNS = {
     "cancer_gene": "Cancer gene",
     "gene": "Id",
 }
-
-
-def quick_replication_run(kind: str, vertices: VertexSet, settings: Settings) -> Outcome[Replication]:
-    """Start or find the test, in other patients, of the arcs among these vertices."""
-    return background(
-        f"{kind} replication",
-        (vertices, settings),
-        lambda job: quick_replication(vertices, settings, job.progress),
-        label="Testing in other patients",
-        brief=True,
-        show_error=False,
-    )
 
 
 def show_headlines(network: Network | None, replication: Replication | InputError | None) -> None:

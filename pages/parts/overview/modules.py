@@ -4,17 +4,17 @@ import streamlit as st
 
 from cchains_core.figures.overview.heat_map import module_heat_map
 from cchains_core.figures.overview.module_map import draw_module_map
-from cchains_core.figures.overview.summary import has_map, map_words, module_network
+from cchains_core.figures.overview.summary import has_map, map_words
 from cchains_core.interpretation.pathways import module_table
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import VertexSet
 from pages.parts import ask
-from pages.parts.background import background, cached
-from pages.parts.cache import Job
+from pages.parts.background import cached
 from pages.parts.clinical import ask_for_strips
 from pages.parts.graph_view import as_dragged, drawing_downloads, offer_exclusions, show_drawing
-from pages.parts.overview.findings import quick_replication_run, share_column
+from pages.parts.overview.findings import share_column
 from pages.parts.overview.one_module import MAP, OPENED, show_module
+from pages.parts.overview.work import modules_run, quick_replication_run
 from pages.parts.state import session
 from pages.parts.tables import table
 from pages.parts.widgets import chart, plain
@@ -37,15 +37,7 @@ def show_modules(vertices: VertexSet) -> None:
     """Show the modules of the data in force, whichever preset the other pages use."""
     settings = session().settings
     st.subheader("The map", anchor=False)
-
-    def work(job: Job) -> Network:
-        found = module_network(vertices, settings, job.progress)
-        module_table(found)  # naming them is part of the wait
-        return found
-
-    run = background(
-        "modules", (vertices, settings), work, label="Finding modules", brief=True, show_error=False
-    )
+    run = modules_run(vertices, settings)
     if run.error:
         st.info(f"{plain(run.error.without_options)} A map needs more genes or more tumours.")
     if not (modules := run.result):
