@@ -26,7 +26,7 @@ def sureness_scopes(vertices: VertexSet, *, mutation: bool) -> dict[Scope, NDArr
     if mutation and (mutations := alterations.cohort.mutations):
         hypermutated = mutations.hypermutated[alterations.columns]
         if hypermutated.any():
-            scopes["ordinary tumours"] = (alterations.tumour | ~alterations.tumour.any()) & ~hypermutated
+            scopes["ordinary tumours"] = alterations.counts_as_tumour & ~hypermutated
     return scopes
 
 

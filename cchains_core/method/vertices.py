@@ -280,7 +280,7 @@ def _modules(alterations: Alterations) -> VertexSet:
     by_id, ids = _by_id(alterations), alterations.ids
     apart = (alterations.directions == "mut")[by_id]
     apart |= alterations.has_cancer & (by_id == len(ids) - 1)
-    free, tumours = by_id[~apart], alterations.tumour | ~alterations.tumour.any()
+    free, tumours = by_id[~apart], alterations.counts_as_tumour
     found = find_modules(alterations.matrix[free].compress(tumours, axis=1), alterations.settings.likeness)
     groups = [*(free[rows] for rows in found), *by_id[apart, None]]
     if not groups:

@@ -57,7 +57,7 @@ class Retest:
         places = np.array([row_of.get(row, -1) for row in network.vertex_set.all_alterations.ids])
         measured = places >= 0
         rows = there.matrix[places] & measured[:, None]
-        return cls(network, rows, measured, there.tumour | ~there.tumour.any())
+        return cls(network, rows, measured, there.counts_as_tumour)
 
     @cached_property
     def vertices(self) -> Marks:
