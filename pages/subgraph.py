@@ -2,9 +2,7 @@
 
 import streamlit as st
 
-from cchains_core.analysis.tracing.subgraph import subgraph
 from cchains_core.figures.graphs.subgraph import draw_subgraph
-from pages.parts.background import cached
 from pages.parts.graph_view import as_dragged, drawing_downloads, offer_exclusions, show_drawing
 from pages.parts.network import current_network
 from pages.parts.subgraph.controls import ask_for_overlay, ask_for_subgraph, offer_stability
@@ -19,8 +17,7 @@ network = current_network()
 if network.vertex_set.cancer is None:
     st.caption("This network has no cancer vertex, so the picture starts on the top indicator.")
 
-asked, look = ask_for_subgraph(network)
-found = cached("subgraph", (network, asked), lambda: subgraph(network, **vars(asked)))
+found, look = ask_for_subgraph(network)
 with st.container(horizontal=True, vertical_alignment="center"):
     drawing = offer_stability(network, draw_subgraph(found, overlay=ask_for_overlay(), **look))
     shown = offer_exclusions(found.network, drawing, "subgraph.exclusions")
@@ -29,7 +26,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
 
 picked = show_drawing(shown, key="subgraph.picture")
 st.caption(plain(shown.caption))
-if len(found) == 1 and not asked.draw:
+if len(found) == 1 and not found.options.draw:
     explain_empty(found)
 show_tables(network, found, drawing)
 if picked:

@@ -47,7 +47,7 @@ with (
         headings = {
             name: st.column_config.NumberColumn(title, format="%,.0f") for name, title in titles.items()
         }
-        table(curve, "arcs-by-threshold", height=220, columns=headings)
+        table(curve, "arcs-by-threshold", in_view=5, columns=headings)
     elif name == "Table" and network:
         table(
             pd.DataFrame(stage_counts(network)),

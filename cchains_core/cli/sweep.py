@@ -1,8 +1,10 @@
 """``cchains sweep``: the method at many thresholds, cut-offs or choices of samples."""
 
+from itertools import pairwise
 from pathlib import Path
 
 import click
+import pandas as pd
 
 from cchains_core.cli.data_options import DataOptions, data_options, read_data
 from cchains_core.cli.output import out_option, output_folder, progress_bar
@@ -31,6 +33,7 @@ from cchains_core.settings import STAGES, Settings
     "--patient-shares", metavar="LIST", help="Check convergence on nested sets of patients instead."
 )
 @click.option("--arc", nargs=2, metavar="CAUSE EFFECT", help="Write the fate of this arc to arc.tsv.")
+@click.option("--chain", metavar="'A > B > C'", help="Write the fate of each of its arcs to chain.tsv.")
 @seed_option
 @top_option
 @scheduler_option
@@ -39,6 +42,7 @@ def command(
     data: DataOptions,
     settings: Settings,
     arc: tuple[str, str] | None,
+    chain: str | None,
     seed: int,
     top: int,
     scheduler: str | None,
@@ -54,10 +58,13 @@ def command(
     if len(given) > 1:
         raise InputError("Give only one of --thresholds, --cutoffs, --tumour-shares and --patient-shares.")
     over = next(iter(given), AXES[0])
+    steps = [gene.strip() for gene in chain.split(">")] if chain else []
+    if len(steps) == 1:
+        raise InputError("Give --chain two genes or more, joined by '>' as in chains.tsv.")
     with output_folder(out) as folder:
         cohort = read_data(data, settings)
         vertices = compress(discretize(cohort, settings))
-        for gene in arc or ():
+        for gene in (*(arc or ()), *steps):
             vertices.find(gene)  # refuse an unknown gene before the work
         if not given and (lowest := default_values(over, vertices)[0]) > USUAL_VALUES[over][0]:
             why = f"with {len(vertices):,} vertices, lower ones can take hours"
@@ -75,10 +82,26 @@ def command(
         }
         if arc:
             tables["arc"] = result.fates(*arc)
+        if steps:
+            links = [
+                result.fates(cause, effect).assign(cause=cause, effect=effect)
+                for cause, effect in pairwise(steps)
+            ]
+            tables["chain"] = pd.concat(links)
         if over == "patient_share":
             tables["convergence"] = result.convergence
         names = write_tables(folder, **tables)
-        write_recipe(folder, settings, cohort, over=over, values=result.values, seed=seed, top=top, arc=arc)
+        write_recipe(
+            folder,
+            settings,
+            cohort,
+            over=over,
+            values=result.values,
+            seed=seed,
+            top=top,
+            arc=arc,
+            chain=chain,
+        )
 
     for value, reason in result.left_out.items():
         click.echo(f"Left out {value:g}: {reason}", err=True)
@@ -86,6 +109,8 @@ def command(
     shown["chance"] = result.summary["burden_aware"].round().astype(int).to_numpy()
     click.echo("Arcs after each stage, and arcs built by chance (burden-aware):")
     click.echo(shown.map("{:,}".format).reset_index().to_string(index=False))
+    for genes in filter(None, (arc, steps)):
+        click.echo(result.verdict(*genes))
     click.echo(f"Wrote {names} to {out}.")
 
 

@@ -1,4 +1,4 @@
-"""Clinical variables on the pages: associations, outcomes, strips and the oncoprint."""
+"""Clinical variables on the pages: associations, outcomes and strips."""
 
 from dataclasses import replace
 from functools import partial
@@ -10,7 +10,6 @@ from streamlit.column_config import NumberColumn
 from cchains_core.cohort.outcome import as_events
 from cchains_core.figures.charts.annotation import usual_strips
 from cchains_core.figures.charts.patients import association_chart
-from cchains_core.figures.charts.strips import draw_oncoprint, usual_oncoprint
 from cchains_core.interpretation.clinical import associations
 from cchains_core.method.network import Network
 from cchains_core.wording import counted
@@ -88,7 +87,7 @@ def show_associations(network: Network, vertex: int | None, variable: str | None
         only=True,
         rule=f"best first; {counted(clear, 'association') if clear else 'none'} with q below {_LEVEL}",
         picks=("vertex", "variable"),
-        height=37 + 35 * min(len(found), 8),
+        in_view=8,
         alt="Associations with clinical variables",
     )
     with picture:
@@ -150,30 +149,3 @@ def ask_for_strips(place: str) -> pd.DataFrame | None:
         store=lambda names: ask.choose("clinical.strips", list(names)),
     )
     return cohort.clinical[names]
-
-
-def show_oncoprint(network: Network) -> None:
-    """Draw any chosen vertices across the tumours."""
-    vertices = network.vertex_set
-    usual = [vertices.names[vertex] for vertex in usual_oncoprint(network)]
-    kept = [gene for gene in ask.chosen("oncoprint.genes", ()) if gene in vertices.of_id]
-    genes = kept if kept or ask.chosen("oncoprint.genes") == [] else usual
-
-    def keep(names: list[str]) -> None:
-        ask.choose("oncoprint.genes", list(dict.fromkeys(filter(None, names))))
-
-    left, right = st.columns([1, 2.5])
-    with left:
-        gene_picker(
-            "Add", vertices, key="oncoprint.add", in_network=True, store=lambda gene: keep([*genes, gene])
-        )
-    with right:
-        labels = {gene: vertices.labels[vertices.of_id[gene]] for gene in genes}
-        ask.several("Shown", labels, key="oncoprint.shown", default=genes, store=keep)
-    picture, strips = st.container(), ask_for_strips("oncoprint")
-    with picture:
-        if genes:
-            figure = draw_oncoprint(network, genes, strips=[] if strips is None else strips.columns)
-            chart(figure, key="oncoprint", alt="Which tumours have each alteration")
-        else:
-            st.info("Add a gene, a mutation or a module to draw it across the tumours.")

@@ -38,8 +38,8 @@ def vertex_columns(network: Network) -> dict[str, Any]:
         "altered": count_column("Samples altered"),
         "up": count_column("Up", "Samples in which it is over-expressed.") if mixed else None,
         "down": count_column("Down", "Samples in which it is under-expressed.") if mixed else None,
-        "out_degree": count_column("Out-degree", "The number of its direct effects."),
-        "in_degree": count_column("In-degree", "The number of its direct causes."),
+        "out_degree": count_column("Direct effects"),
+        "in_degree": count_column("Direct causes"),
         "members": TextColumn("Members", width="medium"),
     }
 

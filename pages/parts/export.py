@@ -12,6 +12,7 @@ from cchains_core.outputs.files import ARCS, GRAPHML, PICTURES, REPORT, SAVED, R
 from cchains_core.wording import counted
 from pages.parts import ask
 from pages.parts.background import background, fingerprint
+from pages.parts.columns import Q_HELP
 from pages.parts.export_saved import reopen_panel, repeating_command, save_button
 from pages.parts.network import current_vertices, network_run
 from pages.parts.sensitivity.results import finished_bootstrap, finished_replication
@@ -56,8 +57,7 @@ def _tables(network: Network) -> list[str]:
         keep = ask.select(
             "Arcs to keep",
             list(_Q_LIMITS),
-            help="Each arc has p, from a one-sided Fisher test, and q: the estimated share of chance arcs "
-            "among built arcs this strong, from shuffles that keep each sample's number of alterations.",
+            help=f"By their q. {Q_HELP}",
             key="export.max-q",
             width=140,
         )

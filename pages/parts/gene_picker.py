@@ -1,5 +1,6 @@
-"""Choosing one gene by id or symbol."""
+"""Choosing genes by id or symbol."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from cchains_core.method.network import Network
 from cchains_core.method.vertices import VertexSet
 from pages.parts import ask
 from pages.parts.background import cached
+from pages.parts.state import session
 from pages.parts.widgets import component, plain
 
 MOST_LISTED = 3000  # beyond this, Streamlit's own list takes the browser seconds to draw and to filter
@@ -34,7 +36,7 @@ def gene_picker(
     It offers the rows of the 0/1 matrix and, unless `in_network`, the cohort's other genes too. If the gene
     is `optional`, the box can be emptied.
     """
-    names = cached("gene names", (vertices, in_network), lambda: _names(vertices, in_network))
+    names = _offered(vertices, in_network)
     wanted = default if store else ask.chosen(key, default)
     value = None if optional and wanted is None else next((g for g in (wanted, default) if g in names), None)
     ids, keep = list(names), store or partial(ask.choose, key)
@@ -74,6 +76,45 @@ def gene_picker(
     return value
 
 
+def gene_list(
+    label: str, vertices: VertexSet, *, key: str, default: Sequence[str], in_network: bool = True
+) -> list[str]:
+    """Ask for genes, which are added one by one, and return their ids in that order."""
+    names, chosen = _offered(vertices, in_network), ask.chosen(key, default)
+    genes = [gene for gene in chosen if gene in names]
+    if chosen and not genes:  # they were chosen in other data
+        genes = [gene for gene in default if gene in names]
+
+    def keep(ids: list[str | None]) -> None:
+        ask.choose(key, list(dict.fromkeys(filter(None, ids))))
+
+    left, right = st.columns([2, 1])
+    with left:
+        listed = {gene: names[gene] for gene in genes}
+        ask.several(label, listed, key=f"{key}.listed", default=genes, store=keep, placeholder="None yet")
+    with right:
+        gene_picker(
+            "Add a gene",
+            vertices,
+            key=f"{key}.add",
+            store=lambda gene: keep([*genes, gene]),
+            in_network=in_network,
+        )
+    say_if_merged(vertices, *genes)
+    return genes
+
+
+def named_after(network: Network, *genes: str | None) -> Network:
+    """Return `Network.named_after`, made once."""
+    return cached("named", (network, *genes), lambda: network.named_after(*genes))
+
+
+def current_centre(network: Network) -> str:
+    """Return the id of the centre that the user chose, if this network has it, or else the usual one."""
+    centre = session().centre
+    return centre if centre and centre in network.vertex_set.of_id else usual_centre(network)
+
+
 def usual_centre(network: Network) -> str:
     """Return the id of the `default_centre`."""
     vertices = network.vertex_set
@@ -85,6 +126,10 @@ def say_if_merged(vertices: VertexSet, *genes: str | None) -> None:
     if notes := [note for gene in dict.fromkeys(genes) if gene and (note := vertices.merged_with(gene))]:
         more = f" And so on, for {len(notes) - 3:,} more." if len(notes) > 3 else ""
         st.info(plain(" ".join(notes[:3]) + more), icon=":material/join:")
+
+
+def _offered(vertices: VertexSet, in_network: bool) -> dict[str, str]:
+    return cached("gene names", (vertices, in_network), lambda: _names(vertices, in_network))
 
 
 def _names(vertices: VertexSet, in_network: bool) -> dict[str, str]:

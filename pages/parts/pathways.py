@@ -31,7 +31,7 @@ def offer_pathways(network: Network, genes: Iterable[str | int], what: str, *, k
         show_pathways(network, genes, key=key)
 
 
-def show_pathways(network: Network, genes: Iterable[str | int], *, key: str, height: int = 0) -> None:
+def show_pathways(network: Network, genes: Iterable[str | int], *, key: str) -> None:
     """List the pathways of some genes, modules or vertex numbers."""
     listed = tuple(genes)
     try:
@@ -50,5 +50,5 @@ def show_pathways(network: Network, genes: Iterable[str | int], *, key: str, hei
         only=True,
         rule=f"best first; {counted(clear, 'pathway') if clear else 'none'} with q below {_LEVEL}",
         alt="The pathways that hold the most of these genes",
-        height=height or 37 + 35 * min(len(found), 7),
+        in_view=7,
     )

@@ -1,6 +1,7 @@
 """What one browser tab is working on: its data, its settings and every choice made on a page."""
 
 import secrets
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from io import BytesIO
@@ -185,6 +186,12 @@ def example(name: str = "bladder") -> tuple[Cohort, DataOptions]:
 def page_path(name: str) -> Path:
     """Return the script of a page, for `st.Page`, `st.page_link` and `st.switch_page`."""
     return Path(__file__).resolve().parents[1] / f"{name}.py"
+
+
+def open_page(name: str, choices: Mapping[str, Any]) -> None:
+    """Go to a page, with these choices made on it."""
+    session().choices.update(choices)
+    st.switch_page(page_path(name))
 
 
 def inspect(cause: str, effect: str | None = None) -> None:

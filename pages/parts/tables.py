@@ -14,6 +14,8 @@ from pages.parts.background import background
 from pages.parts.state import inspect
 from pages.parts.widgets import download
 
+_ROW_PIXELS = 35
+
 
 @dataclass(frozen=True)
 class LongTable:
@@ -48,6 +50,7 @@ def table(
     rule: str = "",
     opens: Sequence[str] = (),
     picks: Sequence[str] = (),
+    in_view: int = 10,
     **options: Any,
 ) -> Any:
     """Show the first rows of a table, and offer all of them as a file. A click on a heading sorts them all.
@@ -65,6 +68,8 @@ def table(
         The id columns, of a cause and an effect or of one gene, that a click opens in the inspector.
     picks
         The columns that tell rows apart, if a click is to pick a row.
+    in_view
+        The most rows to show without scrolling.
     **options
         Passed to `st.dataframe`.
 
@@ -107,6 +112,7 @@ def table(
     if whole is not None:
         marked[by] = headings[by] | {"label": f"{headings[by]['label']} {'↑' if rising else '↓'}"}
     grid = shown[list(headings)]
+    height = "content" if len(grid) <= in_view else _ROW_PIXELS * (in_view + 1)
     st.container(key=f"{'part' if len(shown) < long.total else 'all'}-of-{key}").dataframe(
         # A categorical column would send the browser every name in the network.
         grid.astype(dict.fromkeys(grid.select_dtypes("category").columns, str)),
@@ -115,7 +121,7 @@ def table(
         on_select=clicked,
         # With columns to select, the browser leaves sorting to us. It could sort only the rows that it has.
         selection_mode=["single-cell", "single-column"],
-        **{"hide_index": True, "placeholder": "", **options},
+        **{"hide_index": True, "placeholder": "", "height": height, **options},
     )
 
     def file() -> bytes:

@@ -79,6 +79,17 @@ def test_sweep_writes_the_counts_of_separate_runs(cchains, tmp_path, network):
     assert json.loads((tmp_path / "out" / "sweep_recipe.json").read_text())["values"] == [0.3, 0.5, 0.7]
 
 
+def test_sweep_says_where_an_arc_and_a_chain_are_kept(cchains, tmp_path, network):
+    result = cchains(
+        "sweep", "--thresholds", "0.3,0.9", "--arc", "g01", "cancer", "--chain", "G01 > G02>cancer"
+    )
+    assert "G01 → Cancer is kept at" in result.output and "G01 → G02 → Cancer is kept at" in result.output
+    chain = written(tmp_path, "chain.tsv")
+    assert chain[["cause", "threshold"]].to_numpy().tolist() == [
+        [gene, value] for gene in ("G01", "G02") for value in (0.3, 0.9)
+    ]
+
+
 def test_sweep_checks_convergence(cchains, tmp_path):
     assert cchains("sweep", "--patient-shares", "0.5").exit_code == 0
     assert written(tmp_path, "convergence.tsv")["samples"].tolist() == [30, 60]
@@ -102,6 +113,7 @@ def test_bootstrap_writes_the_support(cchains, tmp_path, network):
         (["sweep", "--thresholds", "0.5,1.5"], "below 1"),
         (["sweep", "--thresholds", ""], "1 to 101"),
         (["sweep", "--thresholds", "0.5", "--cutoffs", "1"], "only one of"),
+        (["sweep", "--chain", "G01"], "two genes or more"),
         (["sweep", "--arc", "G01", "NOPE"], "no gene called 'NOPE'"),
         (["bootstrap", "--replicates", "0"], "--replicates"),
         (["bootstrap", "--scheduler", " "], "address is empty"),

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from driving import choose, labelled, open_page, open_tab, pick_gene, shown_text, state
+from driving import choose, labelled, open_page, open_tab, shown_text, state
 
 from cchains_core import Cohort, Settings, compare_groups, discover, replicate, replicate_in
 from cchains_core.figures.charts.stability import rank_interval_chart
@@ -47,13 +47,29 @@ def test_the_sweep_tab_varies_each_choice_and_follows_an_arc(cohort, network):
     assert (
         table_with(at, "stage").query("threshold == 0.5")["arcs"].tolist() == network.stages["arcs"].tolist()
     )
-    pick_gene(at, "Effect", "G01")
-    pick_gene(at, "Cause", "G01")
-    assert "Merged into one vertex" in traces(at)
+    chain = ["G01", "G02", "Cancer"]
+    assert sweep(network).verdict(*chain) in shown_text(choose(at, "sweep.genes", chain))
+    assert "Add two genes" in shown_text(choose(at, "sweep.genes", chain[:1]))
     for over in ("cutoff", "tumour_share"):
         state(at).choices["sweep.over"] = over
         assert table_with(at.run(), "stage").columns[0] == over
     assert "Into cancer" in traces(at)
+
+
+@pytest.mark.parametrize(
+    ("page", "choices", "expected"),
+    [
+        ("inspector", {}, "A → B is kept at 19 of 19 values"),
+        ("chains", {}, "A → B → C is kept at 19 of 19 values"),
+        ("rankings", {"rankings": "Indicators"}, "**2 of the top 2** stay"),
+    ],
+)
+def test_a_finding_leads_to_its_own_sweep(page, choices, expected):
+    nested = Cohort.from_array(np.tri(3, 4).repeat(10, axis=1), genes=list("ABC"), binary=True)
+    at = open_page(page, nested, pair=("A", "B"), choices={"sweep.over": "cutoff", **choices})
+    next(button for button in at.button if "on the threshold?" in button.label).click().run()
+    assert at.title[0].value == "Sensitivity" and expected in shown_text(at)
+    assert state(at).choices.get("sweep.ranking") == ("indicator" if choices else None)
 
 
 def test_the_sweep_tab_says_how_many_top_genes_hold(cohort, network):
@@ -85,7 +101,7 @@ def test_the_other_tabs_show_the_results_of_the_core(cohort, network):
         f"{passing.n_arcs + passing.n_undirected:,} of the {len(network.arcs):,} final arcs are stronger"
         in text
     )
-    assert "Median of 100 permutations" in text and "q" in table_with(at, "q_labels")
+    assert "Median of 100 shuffles" in text and "q" in table_with(at, "q_labels")
     assert table_with(open_tab(at, "sensitivity", "Convergence"), "found")["samples"].iloc[-1] == 60
     state(at).choices["bootstrap.count"] = 10
     text = shown_text(open_tab(at, "sensitivity", "Bootstrap"))

@@ -99,6 +99,20 @@ def test_a_network_is_swept_under_its_own_rule_with_the_fates_of_separate_runs(c
     assert result.fates(cause.lower().replace(":", " "), effect)["fate"][1] in ("kept", "oriented")
 
 
+def test_a_verdict_gives_the_values_that_keep_an_arc_or_a_whole_chain():
+    matrix = np.zeros((3, 20), bool)
+    matrix[0, :4] = matrix[1, 1:9] = matrix[2, :12] = True  # H is 0.58 from A to B, and 1 into C
+    cohort = Cohort.from_array(matrix, genes=list("ABC"), binary=True)
+    result = sweep(discover(cohort, skip=["spurious"]), values=[0.3, 0.4, 0.5, 0.7])
+    assert result.verdict("B", "C") == "B → C is kept at 4 of 4 values: 0.3 to 0.7."
+    assert result.verdict("C", "B") == "C → B is kept at 0 of 4 values. Otherwise it is never built."
+    assert result.verdict("A", "B", "C") == (
+        "A → B → C is kept at 3 of 4 values: 0.3 to 0.5. Otherwise one of its arcs is never built."
+    )
+    with pytest.raises(InputError, match="two genes"):
+        result.verdict("A")
+
+
 def test_no_gene_is_on_top_of_a_network_without_arcs():
     assert sweep(Cohort.from_array(np.eye(4), binary=True), values=[0.5]).ranks().empty
 

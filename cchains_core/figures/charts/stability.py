@@ -71,10 +71,10 @@ def labels_chart(baseline: LabelBaseline) -> go.Figure:
     figure = go.Figure()
     figure.add_histogram(
         x=baseline.counts,
-        name="Permuted labels",
+        name="Shuffled labels",
         marker_color=CHANCE,
         nbinsx=30,
-        hovertemplate="%{y} permutations build %{x} arcs<extra></extra>",
+        hovertemplate="%{y} shuffles build %{x} arcs<extra></extra>",
     )
     figure.add_scatter(
         x=[baseline.observed],
@@ -87,7 +87,7 @@ def labels_chart(baseline: LabelBaseline) -> go.Figure:
     )
     figure.add_vline(baseline.observed, line={"color": CANCER, "width": 2})
     figure.update_layout(bargap=0.05).update_yaxes(rangemode="tozero")
-    return styled(figure, height=280, x="Arcs built into the cancer vertex", y="Permutations")
+    return styled(figure, height=280, x="Arcs built into the cancer vertex", y="Shuffles")
 
 
 def support_chart(result: Bootstrap, kind: Literal["built", "kept"]) -> go.Figure:

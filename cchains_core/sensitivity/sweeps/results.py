@@ -2,19 +2,23 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import groupby, pairwise
+from operator import itemgetter
 from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
 
+from cchains_core.errors import InputError
 from cchains_core.method.discovery import discover
-from cchains_core.method.fates import fates
+from cchains_core.method.fates import FATE_NAMES, FINAL_FATES, fates
 from cchains_core.method.hypergeometric import Floats
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import VertexSet
 from cchains_core.sensitivity.matching import Anchor, anchors, follow, ranks_of, top_vertices
 from cchains_core.sensitivity.sweeps.arc_history import ArcHistory
 from cchains_core.settings import STAGES, Settings, Stage
+from cchains_core.wording import counted
 
 Axis = Literal["threshold", "cutoff", "tumour_share", "patient_share"]
 AXES: tuple[Axis, ...] = get_args(Axis)
@@ -123,6 +127,34 @@ class Sweep:
         metric = self.runs[0].history.rule.metric
         columns = [self.over, "fate", metric, "cause_altered", "effect_altered", "both_altered"]
         return pd.DataFrame(rows, columns=columns)
+
+    def verdict(self, *genes: str) -> str:
+        """Say at which values the arc between two genes, or the whole chain through more, is kept."""
+        if len(genes) < 2:
+            raise InputError("Name two genes for an arc, or more for a chain.")
+        found = np.array([self.fates(*arc)["fate"] for arc in pairwise(genes)])
+        kept = np.isin(found, FINAL_FATES).all(axis=0)
+        spans = []
+        for is_kept, run in groupby(zip(kept, self.values, strict=True), key=itemgetter(0)):
+            first, *rest = (f"{value:g}" for _, value in run)
+            if is_kept:
+                spans.append(f"{first} to {rest[-1]}" if rest else first)
+        where = f": {', '.join(spans)}" if spans else ""
+        sentence = f"{self.label(*genes)} is kept at {kept.sum()} of {counted(len(kept), 'value')}{where}."
+        if lost := [fate for fate in dict.fromkeys(found.T.flat) if fate not in FINAL_FATES]:
+            subject = "it" if len(genes) == 2 else "one of its arcs"
+            sentence += f" Otherwise {subject} is {' or '.join(FATE_NAMES[fate].lower() for fate in lost)}."
+        return sentence
+
+    def label(self, *genes: str) -> str:
+        """Return an arc or a chain in the words of the pictures."""
+        return " → ".join(map(self._label, genes))
+
+    def _label(self, gene: str) -> str:
+        vertices = self.vertices.named_after(() if self.vertices.is_module.any() else [gene])
+        return (
+            vertices.labels[vertices.find(gene)] if gene in vertices.of_id or vertices.search(gene) else gene
+        )
 
     def _anchor(self, gene: str) -> Anchor:
         """Return what to follow for a user's text. A row in no vertex at first may be in one later."""

@@ -15,6 +15,7 @@ from pages.parts.columns import ORDER_HELP
 from pages.parts.gene_picker import gene_picker, say_if_merged, usual_centre
 from pages.parts.graph_view import drawing_downloads, show_drawing
 from pages.parts.network import current_network
+from pages.parts.sensitivity.controls import open_sweep
 from pages.parts.tables import table
 from pages.parts.widgets import chart, plain
 
@@ -100,6 +101,8 @@ def _show_chains(chains: Chains) -> None:
     )
     chart(staircase(chains.network, chains.paths[picked]), key="staircase")
     st.caption("Each step is at least as wide as the one above. A gap under a step is an error of that link.")
+    if st.button("Does it depend on the threshold?", icon=":material/ssid_chart:", type="tertiary"):
+        open_sweep(genes=[chains.network.vertex_set.names[vertex] for vertex in chains.paths[picked]])
 
     drawing = draw_chains(chains, picked)
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -4,7 +4,6 @@ import pandas as pd
 import streamlit as st
 
 from cchains_core.analysis.tracing.one_sample import trace_sample
-from cchains_core.analysis.tracing.subgraph import subgraph
 from cchains_core.figures.chains import colour_by_sample
 from cchains_core.figures.graphs.subgraph import draw_subgraph
 from cchains_core.method.network import Network
@@ -28,8 +27,7 @@ def show() -> None:
     right.markdown(_summary(genes, altered))
 
     with st.expander("Which subgraph"):
-        asked, look = ask_for_subgraph(network)
-    found = cached("subgraph", (network, asked), lambda: subgraph(network, **vars(asked)))
+        found, look = ask_for_subgraph(network)
     drawing = colour_by_sample(draw_subgraph(found, **look), sample, trace)
     show_drawing(drawing, key="sample.picture")
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -62,10 +60,8 @@ def show() -> None:
 
 def _ask(network: Network) -> str:
     alterations = network.alterations
-    samples, groups = (
-        alterations.samples,
-        dict(zip(alterations.cohort.samples, alterations.cohort.groups, strict=True)),
-    )
+    cohort, samples = alterations.cohort, alterations.samples
+    groups = dict(zip(cohort.samples, cohort.groups, strict=True))
     names = {name: f"{name} · {groups[name]}" if groups[name] else name for name in samples}
     return ask.select("Sample", names, key="chains.sample", default=samples[alterations.tumour.argmax()])
 

@@ -72,7 +72,7 @@ def show_gene_profile(vertices: VertexSet) -> None:
     profile = gene_profile(cohort, settings, int(row))
     chart(gene_chart(profile, settings), key="one-gene", alt="One gene's fold change in each sample")
     st.caption("A filled dot is beyond the cut-off, which is dashed: the gene is altered in that sample.")
-    table(profile, "gene-by-sample", limit=2000, rule="in the file's order", height=220)
+    table(profile, "gene-by-sample", limit=2000, rule="in the file's order", in_view=5)
 
 
 def show_heat_map(vertices: VertexSet) -> None:
@@ -114,7 +114,7 @@ def show_samples(vertices: VertexSet) -> None:
             kwargs={"excluded": [*excluded, *outliers]},
         )
     labels = {"altered": "genes altered", "alone": "altered in this sample alone"}
-    table(burden, "samples", limit=2000, rule="most altered first", height=220, columns=labels)
+    table(burden, "samples", limit=2000, rule="most altered first", in_view=5, columns=labels)
 
 
 def _most_specific(vertices: VertexSet) -> str:

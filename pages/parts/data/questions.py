@@ -6,6 +6,7 @@ import streamlit as st
 
 from cchains_core.cohort.questions import Question
 from pages.parts import ask
+from pages.parts.data.groups import GROUPS
 from pages.parts.state import PendingFiles
 from pages.parts.widgets import plain
 
@@ -28,7 +29,6 @@ _CHOICE_NAMES = {
     "decimal": {".": "A point, as in 1.5", ",": "A comma, as in 1,5"},
     "cls": {"gsea": "It was written for GSEA", "genepattern": "It was written for GenePattern"},
 }
-_GROUPS = ("normal", "tumour", "neither")
 _ANOTHER = "another"
 
 
@@ -39,11 +39,11 @@ def ask_about(question: Question, pending: PendingFiles) -> dict[str, Any]:
     key = f"question.{'.'.join(upload.id for _, upload in pending.uploads[:1])}.{keyword}"
     if keyword == "normal":
         picks = {
-            label: ask.radio(plain(label), _GROUPS, key=f"{key}.{label}", optional=True, horizontal=True)
+            label: ask.radio(plain(label), GROUPS, key=f"{key}.{label}", optional=True, horizontal=True)
             for label in choices
         }
-        labels = {group: [label for label in picks if picks[label] == group] for group in _GROUPS}
-        answer = {group: [*getattr(pending.options, group), *labels[group]] for group in _GROUPS}
+        labels = {group: [label for label in picks if picks[label] == group] for group in GROUPS}
+        answer = {group: [*getattr(pending.options, group), *labels[group]] for group in GROUPS}
         return answer if all(picks.values()) else {}
     value: Any
     if keyword == "drop":

@@ -23,7 +23,7 @@ def show_report() -> None:
         icon = ":orange[:material/warning:]" if note.warning else ":green[:material/check:]"
         if len(note.items) > NAMED:
             with st.expander(f"{icon} {plain(note.text)}"):
-                table(pd.DataFrame({"name": note.items}), f"import-note-{place + 1}", height=220)
+                table(pd.DataFrame({"name": note.items}), f"import-note-{place + 1}", in_view=5)
         else:
             st.markdown(f"{icon} {plain(note.text)} {plain(quoted(note.items, NAMED))}")
     if excluded := session().settings.excluded:

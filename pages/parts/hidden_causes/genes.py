@@ -5,15 +5,15 @@ from functools import partial
 import streamlit as st
 
 from cchains_core.analysis.second_opinion import perturbed_vertices, review_genes, zero_one_table
-from cchains_core.analysis.tracing.subgraph import default_centre, subgraph
+from cchains_core.analysis.tracing.subgraph import subgraph
 from cchains_core.formats.exports.tables import table_bytes
 from cchains_core.method.network import Network
 from pages.parts import ask
 from pages.parts.background import cached
+from pages.parts.gene_picker import current_centre
 from pages.parts.hidden_causes.inputs import search_settings, uploaded_design
 from pages.parts.hidden_causes.opinion import show_opinion
 from pages.parts.network import current_network
-from pages.parts.state import session
 from pages.parts.widgets import download, plain
 
 MAX_GENES = 30
@@ -66,8 +66,7 @@ def show() -> None:
 
 def _offered(network: Network) -> tuple[int, list[int], int]:
     """Return the centre, the best of its subgraph, and the size of the subgraph without the centre."""
-    vertex_set = network.vertex_set
-    centre = vertex_set.of_id.get(session().centre or "", default_centre(network))
+    centre = network.vertex_set.of_id[current_centre(network)]
 
     def find() -> tuple[int, list[int], int]:
         around = subgraph(network, centre)

@@ -15,9 +15,9 @@ from cchains_core.method.network import Network
 from cchains_core.sensitivity.null_models.significance import Significance
 from cchains_core.settings import STAGES
 from pages.parts import ask
-from pages.parts.background import background, cached
+from pages.parts.background import background
 from pages.parts.columns import Q_HELP, arc_columns, chance_columns, current_significance, ids_last
-from pages.parts.gene_picker import gene_picker, say_if_merged
+from pages.parts.gene_picker import gene_picker, named_after, say_if_merged
 from pages.parts.tables import LongTable, table
 
 _FATES = {"spurious": "Spurious", "redundant": "Redundant", "robustness": "Not robust", "kept": "Kept"}
@@ -51,7 +51,7 @@ def show_arcs(network: Network) -> None:
             f"{metric} from and to", threshold, 1.0, 0.01, key=f"arcs.{metric}", default=(threshold, 1.0)
         )
     say_if_merged(vertices, gene)
-    named = cached("named", (network, gene), lambda: network.named_after(gene))
+    named = named_after(network, gene)
     results, below = st.container(), st.container()
     with below:
         shuffled = current_significance(network)

@@ -9,6 +9,7 @@ import streamlit as st
 
 from cchains_core.method.evidence import ParentTest, WitnessTest
 from cchains_core.method.explanation import Explanation
+from cchains_core.settings import Stage
 from pages.parts.tables import table
 
 _HERE = Path(__file__).parent
@@ -16,6 +17,17 @@ _TEMPLATES = jinja2.Environment(loader=jinja2.FileSystemLoader(_HERE), autoescap
 _TEMPLATES.filters["count"] = "{:,}".format
 _CARDS: Any = _TEMPLATES.get_template("cards.html").module
 _STYLE = (_HERE / "evidence.css").read_text("utf-8")
+
+
+def show_stage_evidence(story: Explanation, stage: Stage, third: int | None) -> None:
+    """Show what a stage looked at: the pair's table, its test against a `third` vertex, or its retests."""
+    if stage == "robustness" and story.retests:
+        show_retests(story)
+    elif stage == "redundant" and (witnesses := [test for test in story.witnesses if test.witness == third]):
+        show_mokken(story, witnesses[0])
+    else:
+        parents = [test for test in story.parents if stage == "spurious" and test.parent == third]
+        show_pair_tables(story, *parents)
 
 
 def show_pair_tables(explanation: Explanation, test: ParentTest | None = None) -> None:

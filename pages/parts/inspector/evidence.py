@@ -67,13 +67,8 @@ def show_evidence(network: Network, explanation: Explanation, *, key: str) -> No
         views["robustness"] = "Retests"
     views["build"] = "The pair alone"
     turned = explanation.stage == "redundant" and explanation.fate != "redundant"
-    view = (
-        explanation.stage
-        if explanation.stage in views and not turned
-        else "build"
-        if turned
-        else next(iter(views))
-    )
+    decided = "build" if turned else explanation.stage
+    view = decided if decided in views else next(iter(views))
     pair = f"{i}-{j}"  # another pair starts afresh
     if len(views) > 1:
         view = ask.buttons(

@@ -75,6 +75,6 @@ def _arcs(
             rule="smallest p first",
             opens=("cause", "effect"),
             columns=arc_columns(network, arcs),
-            height=37 + 35 * min(len(arcs), 6),
+            in_view=6,
             alt=f"The direct {what} of this gene",
         )

@@ -1,6 +1,5 @@
 """The tabs that browse triangles and non-transitive paths."""
 
-from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -11,9 +10,9 @@ from cchains_core.analysis.arcs.reasons import example_arc
 from cchains_core.method.fates import FATE_NAMES
 from cchains_core.method.network import GraphName, Network
 from pages.parts import ask
-from pages.parts.background import background, cached
+from pages.parts.background import background
 from pages.parts.columns import count_column
-from pages.parts.gene_picker import gene_picker, say_if_merged
+from pages.parts.gene_picker import gene_picker, named_after, say_if_merged
 from pages.parts.inspector.evidence import show_triangle
 from pages.parts.state import inspect, session
 from pages.parts.tables import LongTable, table
@@ -63,7 +62,7 @@ def show_paths(network: Network, *, closed: bool) -> None:
     with columns[4]:
         least = ask.number("Min. samples each", 0, key=f"{name}.least", default=0)
     say_if_merged(vertices, gene)
-    network = cached("named", (network, gene), partial(network.named_after, gene))
+    network = named_after(network, gene)
     graph = network.after(stage)
     if gene is None and graph.n_arcs > _SEARCHED_WHOLE:
         st.info(f"Pick a gene: with {graph.n_arcs:,} arcs, this graph is searched one gene at a time.")

@@ -13,6 +13,7 @@ from pages.parts.columns import P_HELP, Q_HELP, STABILITY_HELP, arc_table, curre
 from pages.parts.gene_picker import gene_picker, say_if_merged
 from pages.parts.inspector.evidence import show_evidence, show_strips, show_verdict
 from pages.parts.inspector.gene import show_gene, show_members
+from pages.parts.sensitivity.controls import open_sweep
 from pages.parts.sensitivity.results import finished_bootstrap, finished_permutations
 from pages.parts.state import session
 from pages.parts.widgets import plain
@@ -51,6 +52,8 @@ def show_pair(network: Network) -> None:
         show_evidence(explanation.network, explanation, key="inspector")
         with chance:
             _against_chance(network, i, j)
+        if st.button("Does it depend on the threshold?", icon=":material/ssid_chart:", type="tertiary"):
+            open_sweep(genes=[cause, effect])
 
 
 def _say_which_way(network: Network, *genes: str) -> None:

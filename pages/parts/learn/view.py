@@ -9,9 +9,9 @@ from cchains_core.figures.teaching import draw_case
 from cchains_core.method.explanation import explain
 from pages.parts import ask
 from pages.parts.graph_view import show_drawing
+from pages.parts.inspector.cards import show_stage_evidence
 from pages.parts.learn.lesson import Lesson
 from pages.parts.matrix_grid import show_matrix
-from pages.parts.stage_evidence import show_stage_evidence
 from pages.parts.state import session
 from pages.parts.widgets import chart
 

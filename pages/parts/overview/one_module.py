@@ -65,9 +65,9 @@ def _describe(modules: Network, in_force: VertexSet, name: str) -> None:
     left, right = st.columns(2)
     with left:
         columns = {key: GENE_COLUMNS[key] for key in GENE_COLUMNS if key not in ("rank", "direction")}
-        table(genes, f"{name}-genes", columns=columns, only=True, height=300, alt="The module's genes")
+        table(genes, f"{name}-genes", columns=columns, only=True, in_view=7, alt="The module's genes")
     with right:
-        show_pathways(modules, [name], key=name, height=300)
+        show_pathways(modules, [name], key=name)
     show_associations(modules, vertex, key="module")
 
 

@@ -7,8 +7,8 @@ from cchains_core.method.network import Network
 from cchains_core.method.replay import Step, replay
 from cchains_core.simulation.narration import Narration
 from pages.parts import ask
+from pages.parts.inspector.cards import show_stage_evidence
 from pages.parts.playground.board import Board
-from pages.parts.stage_evidence import show_stage_evidence
 
 
 def stepper(network: Network, board: Board) -> Step | None:

@@ -13,9 +13,10 @@ from cchains_core.method.network import NAME_COLUMNS, Network
 from pages.parts import ask
 from pages.parts.background import background, cached
 from pages.parts.columns import count_column, vertex_columns
-from pages.parts.gene_picker import say_if_merged
+from pages.parts.gene_picker import named_after, say_if_merged
 from pages.parts.pathways import PATHWAY_TOP, offer_pathways
 from pages.parts.rankings.search import ask_for_query, explain_no_match, matching_rows
+from pages.parts.sensitivity.controls import open_sweep
 from pages.parts.sensitivity.results import show_how_much_returns
 from pages.parts.tables import LongTable, table
 from pages.parts.widgets import chart, plain
@@ -26,7 +27,11 @@ _PAGERANKS = {
     "cancer_driver": "Drivers again, ranked among only those vertices that have a path to cancer.",
     "indicator": "An indicator has many causes that have many causes in turn: many alterations end in it.",
 }
-_INFLUENCES: dict[Influence, str] = {"reach": "Vertices reached", "out_degree": "Direct effects"}
+_INFLUENCES: dict[Influence, str] = {
+    "reach": "Vertices reached",
+    "out_degree": "Direct effects",
+    "cuts_off": "Vertices cut off from cancer",
+}
 _HEADINGS = {
     "rank": count_column("Rank"),
     "score": st.column_config.NumberColumn("Score", format="%.4g"),
@@ -47,12 +52,18 @@ def show_pagerank(network: Network, ranking: Ranking) -> None:
     show_how_much_returns(network, ranking)
     ranked = cached("ranking", (network, ranking), lambda: ranking_table(network, ranking))
     _show(network, ranked, "score", "PageRank score", f"{ranking.replace('_', '-')}s")
+    if st.button("Do these ranks depend on the threshold?", icon=":material/ssid_chart:", type="tertiary"):
+        open_sweep(ranking=ranking)
 
 
 def show_influence(network: Network) -> None:
     """Show the vertices by how many others they lead to: plain counts, to set beside PageRank."""
     by = ask.buttons("Rank by", _INFLUENCES, key="rankings.by", label_visibility="collapsed")
-    show_how_much_returns(network, by)
+    if by == "cuts_off":
+        st.caption("A gene cuts off the vertices whose every path to cancer passes through it.")
+    else:
+        st.caption("These counts favour rare genes, so look at the number of samples behind each.")
+        show_how_much_returns(network, by)
     run = background(
         "influence", (network, by), lambda job: influence_table(network, by), label="Following the paths"
     )
@@ -116,7 +127,7 @@ def _searched(network: Network, ranked: pd.DataFrame, query: str) -> tuple[Netwo
         return network, ranked[ranked.index.isin(vertices.of_row[matches]) | by_name]
     found, first = np.unique(vertices.of_row[matches], return_index=True)
     genes = pd.Series([ids[row] for row in matches[first]], found, dtype=str)
-    named = cached("named", (network, query), lambda: network.named_after(*genes[vertices.sizes[found] > 1]))
+    named = named_after(network, *genes[vertices.sizes[found] > 1])
     own = named.labelled_vertices.assign(vertex=genes).filter(items=[*NAME_COLUMNS, "up", "down"])
     rows = ranked[ranked.index.isin(found)]
     return named, rows.assign(**{str(name): own[name][rows.index] for name in own if name in rows})

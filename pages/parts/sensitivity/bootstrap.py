@@ -18,7 +18,7 @@ from pages.parts.columns import arc_columns, ids_last, vertex_columns
 from pages.parts.sensitivity.controls import ranking_choice, seed_input, start_button
 from pages.parts.sensitivity.results import REPLICATES
 from pages.parts.tables import LongTable, table
-from pages.parts.widgets import chart
+from pages.parts.widgets import chart, stat
 
 KINDS: tuple[Literal["built", "kept"], ...] = "built", "kept"
 HEADLINES = {
@@ -65,13 +65,12 @@ def show_bootstrap(network: Network) -> None:
 
 def _show_headlines(result: Bootstrap) -> None:
     shuffled = result.shuffled.summary if result.shuffled.replicates else {}
-    none = "shuffled data has none" if shuffled else None
-    with st.container(horizontal=True):
-        for measure, (label, form) in HEADLINES.items():
-            if measure in result.data.summary:
-                beside = f"shuffled: {form.format(shuffled[measure])}" if measure in shuffled else none
-                value = form.format(result.data.summary[measure])
-                st.metric(label, value, beside, "off", delta_arrow="off", border=True)
+    none = "shuffled data has none" if shuffled else ""
+    row = st.container(horizontal=True)
+    for measure, (label, form) in HEADLINES.items():
+        if measure in result.data.summary:
+            beside = f"shuffled: {form.format(shuffled[measure])}" if measure in shuffled else none
+            stat(row, label, form.format(result.data.summary[measure]), beside)
 
 
 def _show_ranks(network: Network, result: Bootstrap) -> None:

@@ -1,4 +1,4 @@
-"""The Chance tab: which arcs are stronger than those of shuffled data, and of permuted labels."""
+"""The Chance tab: which arcs are stronger than those of shuffled data and of shuffled labels."""
 
 import numpy as np
 import streamlit as st
@@ -71,7 +71,7 @@ def _show_arcs(network: Network, tested: Significance) -> None:
 
 
 def _show_labels(network: Network, tested: Significance | None) -> None:
-    st.subheader("Arcs into cancer, against permuted labels", anchor=False)
+    st.subheader("Arcs into cancer, against shuffled labels", anchor=False)
     st.markdown(
         "An arc into cancer can be asked two questions. **q (labels)** asks whether the alteration marks "
         "tumours at all: the labels are dealt out at random, and the alterations are found again each "
@@ -82,23 +82,23 @@ def _show_labels(network: Network, tested: Significance | None) -> None:
         "labels",
         (network,),
         lambda job: permute_labels(network, PERMUTATIONS, on_update=job.publish, progress=job.progress),
-        label="Permuting the labels",
-        button=start_button(network, f"Permute the labels {PERMUTATIONS} times"),
+        label="Shuffling the labels",
+        button=start_button(network, f"Shuffle the labels {PERMUTATIONS} times"),
     )
     baseline: LabelBaseline | None = run.result or run.partial
     if baseline is None:
         return
     left, right = st.columns([3, 1], gap="large", vertical_alignment="center")
     with left:
-        chart(labels_chart(baseline), key="labels", alt="Arcs into cancer with true and permuted labels")
+        chart(labels_chart(baseline), key="labels", alt="Arcs into cancer with true and shuffled labels")
     with right:
         st.metric("Built with the true labels", f"{baseline.observed:,}")
-        st.metric(f"Median of {len(baseline.counts)} permutations", f"{np.median(baseline.counts):,.0f}")
+        st.metric(f"Median of {len(baseline.counts)} shuffles", f"{np.median(baseline.counts):,.0f}")
         st.caption(f"As many or more by chance: p = {baseline.p_value:.2g}.")
     q_labels = NumberColumn(
         "q (labels)",
         format="%.2g",
-        help="The share of arcs into cancer this strong that permuted labels give.",
+        help="The share of arcs into cancer this strong that shuffled labels give.",
     )
     parents = baseline.parents
     arcs = arc_table(network, parents.index, np.full(len(parents), baseline.cancer), tested)

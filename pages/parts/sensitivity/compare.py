@@ -12,14 +12,16 @@ from cchains_core.figures.theme import STAGE_NAMES
 from cchains_core.method.discovery import discover
 from cchains_core.method.network import Network
 from cchains_core.sensitivity.sweeps.comparison import Comparison, compare
-from cchains_core.settings import DIRECTIONS, METRICS, PRESETS, STAGES, Settings
+from cchains_core.settings import METRICS, PRESETS, STAGES, Settings
 from pages.parts import ask
 from pages.parts.background import background
 from pages.parts.cache import Job
 from pages.parts.columns import arc_columns, count_column, vertex_columns
+from pages.parts.data.alteration import DIRECTION_NAMES
+from pages.parts.gene_picker import current_centre
 from pages.parts.graph_view import drawing_downloads, show_drawing
 from pages.parts.sensitivity.controls import ranking_choice
-from pages.parts.state import inspect, session
+from pages.parts.state import inspect
 from pages.parts.tables import LongTable, table
 
 
@@ -40,9 +42,8 @@ def show_other_settings(network: Network) -> None:
         return
     lost, gained = len(result.lost[0]), len(result.gained[0])
     with st.container(horizontal=True):
-        st.metric("Final arcs in both", f"{result.shared:,}", border=True)
-        st.metric("Lost", f"{lost:,}", border=True)
-        st.metric("Gained", f"{gained:,}", border=True)
+        for label, count in {"Final arcs in both": result.shared, "Lost": lost, "Gained": gained}.items():
+            st.metric(label, f"{count:,}", border=True)
     # Other modules have the same names, so the Inspector would open the wrong ones.
     openable = not other.modules or other.discretization == network.settings.discretization
     _show_difference(result, openable)
@@ -99,7 +100,7 @@ def _other_settings(network: Network) -> Settings:
                 "Cut-off", 0.0, None, 0.25, key="compare.cutoff", default=now.cutoff, width=130
             )
             changes["direction"] = ask.select(
-                "Direction", DIRECTIONS, key="compare.direction", default=now.direction, width=120
+                "Direction", DIRECTION_NAMES, key="compare.direction", default=now.direction, width=190
             )
         stages = {stage: STAGE_NAMES[stage] for stage in STAGES[1:]}
         changes["skip"] = ask.several(
@@ -109,12 +110,7 @@ def _other_settings(network: Network) -> Settings:
 
 
 def _show_difference(result: Comparison, openable: bool) -> None:
-    vertices, centre = result.first.vertex_set, session().centre
-    if centre not in vertices.of_id:
-        centre = (
-            vertices.names[int(result.first.graph.in_degree.argmax())] if vertices.cancer is None else None
-        )
-    drawing = draw_difference(result.first, result.second, centre=centre)
+    drawing = draw_difference(result.first, result.second, centre=current_centre(result.first))
     picked = show_drawing(drawing, key="difference")
     st.caption(drawing.caption)
     if picked and openable:

@@ -3,13 +3,20 @@
 from cchains_core.analysis.rankings.pagerank import Ranking
 from cchains_core.method.network import Network
 from pages.parts import ask
+from pages.parts.state import open_page
 
 _UNASKED = 3_000  # vertices; on more, a job of many runs waits for a click
-_RANKINGS: dict[Ranking, str] = {
+RANKING_NAMES: dict[Ranking, str] = {
     "driver": "Drivers",
     "cancer_driver": "Drivers of cancer",
     "indicator": "Indicators",
 }
+
+
+def open_sweep(**choices: object) -> None:
+    """Go to the sweep of the threshold, to follow the `genes` of an arc or a chain, or a `ranking`."""
+    asked = {f"sweep.{name}": value for name, value in choices.items()}
+    open_page("sensitivity", {"sensitivity": "Sweep", "sweep.over": "threshold", **asked})
 
 
 def start_button(network: Network, label: str) -> str | None:
@@ -24,6 +31,7 @@ def seed_input(tab: str) -> int:
 
 
 def ranking_choice(network: Network, tab: str) -> Ranking:
-    offered = [name for name in _RANKINGS if name != "cancer_driver" or network.vertex_set.cancer is not None]
-    names = {name: _RANKINGS[name] for name in offered}
+    names = dict(RANKING_NAMES)
+    if network.vertex_set.cancer is None:
+        del names["cancer_driver"]
     return ask.buttons("Ranking", names, key=f"{tab}.ranking", label_visibility="collapsed")

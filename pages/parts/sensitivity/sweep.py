@@ -1,6 +1,7 @@
 """The Sweep tab: the method at many thresholds, cut-offs or shares of tumours."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import pandas as pd
 import streamlit as st
@@ -20,7 +21,7 @@ from cchains_core.sensitivity.sweeps.sweep import USUAL_VALUES, default_values, 
 from cchains_core.settings import DEFAULTS
 from pages.parts import ask
 from pages.parts.background import background, cached
-from pages.parts.gene_picker import gene_picker
+from pages.parts.gene_picker import gene_list
 from pages.parts.sensitivity.controls import seed_input, start_button
 from pages.parts.sensitivity.top_genes import show_top_genes
 from pages.parts.state import session
@@ -56,6 +57,7 @@ def show_sweep(network: Network) -> None:
         if result:
             for value, reason in result.left_out.items():
                 st.warning(f"Left out {value:g}: {plain(reason)}")
+            _show_chain(network, result, now[over])
             _show_graphs(network, result, now[over])
     stages, curve = (result.stages, result.summary) if result else (None, None)
     if over == "threshold":
@@ -70,7 +72,6 @@ def show_sweep(network: Network) -> None:
             "chance builds none."
         )
     if result:
-        _show_arc(network, result, now[over])
         with st.expander("The counts"):
             table(result.stages.merge(result.summary), "sweep")
 
@@ -106,18 +107,17 @@ def _show_graphs(network: Network, result: Sweep, now: float) -> None:
         chart(overlap_chart(result.overlap), key="sweep-overlap", alt="Share of arcs in common")
 
 
-def _show_arc(network: Network, result: Sweep, now: float) -> None:
-    st.subheader("The fate of one arc", anchor=False)
-    vertices = network.vertex_set
+def _show_chain(network: Network, result: Sweep, now: float) -> None:
+    st.subheader("Does an arc or a chain hold?", anchor=False)
+    vertices, pair = network.vertex_set, [gene for gene in session().pair if gene]
     example = cached("arc to sweep", vertices, lambda: [vertices.names[end] for end in example_arc(network)])
-    ends = []
-    for column, label, given, usual in zip(
-        st.columns(2), ("Cause", "Effect"), session().pair, example, strict=True
-    ):
-        with column:
-            gene = gene_picker(label, vertices, key=f"sweep.{label}", default=given or usual)
-            ends.append(gene or usual)
-    cause, effect = ends
-    fates = {"Cause → effect": result.fates(cause, effect), "Effect → cause": result.fates(effect, cause)}
-    chart(fate_chart(fates, now), key="sweep-fate", alt="What the stages do with this arc at each value")
+    usual = pair if len(pair) == 2 else example
+    genes = gene_list("From cause to effect", vertices, key="sweep.genes", default=usual, in_network=False)
+    if len(genes) < 2:
+        st.caption("Add two genes for an arc, or more for a chain.")
+        return
+    st.markdown(plain(result.verdict(*genes)))
+    arcs = pairwise(genes) if len(genes) > 2 else (genes, genes[::-1])
+    fates = {result.label(*arc): result.fates(*arc) for arc in arcs}
+    chart(fate_chart(fates, now), key="sweep-fate", alt="What the stages do with each arc at each value")
     st.caption("An arc can come back at a higher threshold, when the arcs that explained it away are gone.")

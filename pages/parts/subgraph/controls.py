@@ -6,15 +6,22 @@ from typing import Any
 
 import streamlit as st
 
-from cchains_core.analysis.tracing.subgraph import MOST_LISTED, SubgraphOptions, usual_limit
+from cchains_core.analysis.tracing.subgraph import (
+    MOST_LISTED,
+    Subgraph,
+    SubgraphOptions,
+    subgraph,
+    usual_limit,
+)
 from cchains_core.figures.graphs.drawing import Drawing
 from cchains_core.figures.graphs.network import edge_ends, weighted
 from cchains_core.figures.theme import STAGE_NAMES
 from cchains_core.method.network import Network
 from cchains_core.settings import STAGES, Stage
 from pages.parts import ask
+from pages.parts.background import cached
 from pages.parts.columns import STABILITY_HELP
-from pages.parts.gene_picker import gene_picker, say_if_merged, usual_centre
+from pages.parts.gene_picker import current_centre, gene_picker, say_if_merged
 from pages.parts.sensitivity.results import finished_bootstrap
 from pages.parts.state import session
 
@@ -35,16 +42,15 @@ def subgraph_choices(network: Network) -> SubgraphOptions:
     )
 
 
-def ask_for_subgraph(network: Network) -> tuple[SubgraphOptions, dict[str, Any]]:
+def ask_for_subgraph(network: Network) -> tuple[Subgraph, dict[str, Any]]:
     """Draw the controls. Return the subgraph that is asked for, and the keywords for `draw_subgraph`."""
-    columns, own = (
-        st.columns([3.2, 2, 1.5, 2, 1.7, 1.4], vertical_alignment="bottom", gap="small"),
-        bool(_listed()),
-    )
+    columns = st.columns([3.2, 2, 1.5, 2, 1.7, 1.4], vertical_alignment="bottom", gap="small")
+    own = bool(_listed())
     with columns[0]:
-        _ask_for_centre(network)
+        centre, store = current_centre(network), partial(setattr, session(), "centre")
+        gene_picker("Centre", network.vertex_set, key="centre", default=centre, store=store, in_network=True)
     with columns[1]:
-        meaning = "The share of a gene's direct effects that lie towards the centre."
+        meaning = "The share of a gene's direct effects that lie nearer to the centre."
         ask.slider(
             "Contrast above",
             0,
@@ -94,7 +100,8 @@ def ask_for_subgraph(network: Network) -> tuple[SubgraphOptions, dict[str, Any]]
     if len(_listed()) > MOST_LISTED:
         st.warning(f"Only the first {MOST_LISTED} of your {len(_listed()):,} genes are drawn.")
     say_if_merged(network.vertex_set, session().centre, *asked.draw)
-    return asked, {"side_arcs": side_arcs, "most_removed": most_removed}
+    found = cached("subgraph", (network, asked), lambda: subgraph(network, **vars(asked)))
+    return found, {"side_arcs": side_arcs, "most_removed": most_removed}
 
 
 def ask_for_overlay() -> list[Stage]:
@@ -111,10 +118,8 @@ def offer_stability(network: Network, drawing: Drawing) -> Drawing:
     """Return the drawing, with the arcs' stability as their width if it is known and the user wants it."""
     bootstrap = finished_bootstrap(network)
     words = STABILITY_HELP if bootstrap else "Run the bootstrap on the Sensitivity page first."
-    if (
-        not ask.toggle("Stability", key="subgraph.stability", disabled=not bootstrap, help=words)
-        or not bootstrap
-    ):
+    wanted = ask.toggle("Stability", key="subgraph.stability", disabled=not bootstrap, help=words)
+    if not (wanted and bootstrap):
         return drawing
     return weighted(drawing, "stability", bootstrap.kept_support(*edge_ends(network, drawing)).tolist())
 
@@ -123,10 +128,3 @@ def _listed() -> list[str]:
     """Return the user's own genes, however they were parted. "ERG up" is one of them."""
     text = re.sub(r" +(up|down|mut)\b", r":\1", ask.chosen("subgraph.draw", ""))
     return list(dict.fromkeys(re.findall(r"[^\s,;\"']+", text)))
-
-
-def _ask_for_centre(network: Network) -> None:
-    state, vertices = session(), network.vertex_set
-    centre = state.centre if state.centre in vertices.of_id else usual_centre(network)
-    store = partial(setattr, state, "centre")
-    gene_picker("Centre", vertices, key="centre", default=centre, store=store, in_network=True)

@@ -12,7 +12,7 @@ from cchains_core.wording import counted
 from pages.parts import ask
 from pages.parts.state import session
 
-METRIC_NAMES = {"H": "H (Loevinger)", "r": "r (Pearson)", "pc1": "pc1 (contrast)", "pc2": "pc2 (contrast)"}
+METRIC_NAMES = {"H": "H (Loevinger)", "r": "r (Pearson)", "pc1": "pc1", "pc2": "pc2"}
 METRIC_HELP = """How strongly the rarer alteration implies the commoner. 0 is no relation.
 
 - **H** is 1 when no sample has the cause without the effect. The thesis uses it.
