@@ -65,7 +65,7 @@ def cchains(line, fails=False):
 
 
 def table(path):
-    return pd.read_csv(path, sep="\t")
+    return pd.read_csv(path, sep="\t", engine="pyarrow")  # before pandas 3.1, its own parser lost digits
 
 
 def contents(folder="r"):
