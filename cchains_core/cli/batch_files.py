@@ -74,4 +74,5 @@ def staged(outputs: dict[str, Path]) -> Iterator[dict[str, Path]]:
         yield {key: staging[target.parent] / target.name for key, target in targets.items()}
         for folder in folders:
             stack.enter_context(locked(folder))
-        install({staging[at]: [file for file in targets.values() if file.parent == at] for at in folders})
+        outdated = [target for target in targets.values() if target.exists()]
+        install({staging[at]: [file for file in outdated if file.parent == at] for at in folders})

@@ -50,7 +50,7 @@ def hand_over(staging: Path, out: Path) -> None:
     if kept := {name: size for name, size in before.items() if _is_kept(out / name)}:
         entries["kept"] = kept
     (staging / listing).write_text(recipe_text(entries), encoding="utf-8")
-    install({staging: earlier}, last=listing)
+    install({staging: earlier})
     for name in kept:
         click.echo(
             f"Warning: {out / name} is from an earlier run. It was kept; --save replaces it.", err=True

@@ -1,35 +1,43 @@
-"""Replacing several files of a folder as one step.
+"""Replacing several files of a folder as one step, even if the run is killed.
 
-A run writes to a hidden workspace in the folder, and holds a lock on it for as long as it lives. To install
-the files it notes every move, takes the old files out, and only then puts the new ones in, so the two never
-mix. If it fails midway the moves are undone; if it is killed, the next run in that folder undoes them.
+A run writes to ``new`` in a hidden workspace inside the folder, and holds a lock on the workspace while it
+lives. It then installs the files in three steps:
+
+1. The outdated files go to ``old``. Each old or new name in the folder becomes a link through ``current``,
+   which points at ``old``.
+2. One rename points ``current`` at ``new``. That changes every file at once.
+3. Each link is replaced by the file that it points at, or removed if there is none.
+
+The last step also tidies up after an interrupt, and the next run does it for one that was killed. Where there
+are no links, as on Windows, the names stay empty between the first step and the last.
 """
 
-import json
+import os
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from itertools import filterfalse
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from cchains_core.errors import InputError
+from cchains_core.formats.exports.recipe import RECIPE
 
 _WORKSPACE = ".cchains-run-"
-_MOVES = "moves.json"
 
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """Keep other runs from changing `folder`, and first clear away what killed runs left in it."""
+    """Keep other runs from changing `folder`, and first clear away the workspaces of runs that have ended."""
     lock = folder / ".cchains-lock"
     with FileLock(lock):
         try:
             for workspace in folder.glob(f"{_WORKSPACE}*"):
                 with suppress(Timeout, PermissionError):  # its run is alive, or is another user's
                     with FileLock(workspace / "lock", timeout=0):
-                        _undo(workspace)
+                        _put_files_in_place(workspace)
                     shutil.rmtree(workspace, ignore_errors=True)
             yield
         finally:
@@ -61,38 +69,83 @@ def staging_folder(folder: Path) -> Iterator[Path]:
                 made.rmdir()
 
 
-def install(outdated: Mapping[Path, Sequence[Path]], last: str = "") -> None:
+def install(outdated: Mapping[Path, Sequence[Path]]) -> None:
     """Move the files of each staging folder into place, and remove the `outdated` files that it maps to.
 
-    The caller holds each destination `locked`. The file called `last` arrives after all others.
+    The caller holds each destination `locked`.
     """
-    plans = {}
-    for staging, old in outdated.items():
-        new = sorted((file.name for file in staging.iterdir()), key=lambda name: (name == last, name))
-        plans[staging.parent] = [(f"../{file.name}", f"old/{file.name}") for file in old]
-        plans[staging.parent] += [(f"new/{name}", f"../{name}") for name in new]
+    workspaces = [staging.parent for staging in outdated]
     try:
-        for workspace, moves in plans.items():
-            (workspace / "old").mkdir()
-            (workspace / "draft").write_text(json.dumps(moves), encoding="utf-8")
-            (workspace / "draft").rename(workspace / _MOVES)
-            _move(workspace, moves)
-    except BaseException:
-        for workspace in plans:
-            _undo(workspace)
-        raise
-    for workspace in plans:
-        (workspace / _MOVES).unlink()
+        for staging, files in outdated.items():
+            _set_aside(staging.parent, files)
+        for workspace in workspaces:
+            _switch(workspace)
+    finally:
+        if any(map(_has_switched, workspaces)):  # an interrupt must not leave the other folders behind
+            for workspace in filterfalse(_has_switched, workspaces):
+                _switch(workspace)
+        for workspace in workspaces:
+            _put_files_in_place(workspace)
 
 
-def _undo(workspace: Path) -> None:
-    if (notes := workspace / _MOVES).exists():
-        _move(workspace, (move[::-1] for move in reversed(json.loads(notes.read_bytes()))))
-        notes.unlink()
+def _set_aside(workspace: Path, outdated: Sequence[Path]) -> None:
+    """Take the first step, after which the folder still reads as the old result."""
+    if linking := _can_link(workspace, outdated):
+        (workspace / "next").symlink_to("new")
+        (workspace / "current").symlink_to("old")
+    else:
+        (workspace / "next").touch()
+    (workspace / "old").mkdir()
+    for file in outdated:
+        if linking:
+            (workspace / "old" / file.name).hardlink_to(file)
+            (workspace / "link").symlink_to(_link_target(workspace, file.name))
+            (workspace / "link").replace(file)
+        else:
+            file.replace(workspace / "old" / file.name)
+    if linking:
+        for name in _names(workspace / "new") - _names(workspace / "old"):
+            (workspace.parent / name).symlink_to(_link_target(workspace, name))
 
 
-def _move(workspace: Path, moves: Iterable[Sequence[str]]) -> None:
-    """Make the moves that are still due. None overwrites a file."""
-    for source, target in moves:
-        if (workspace / source).exists() and not (workspace / target).exists():
-            (workspace / source).replace(workspace / target)
+def _can_link(workspace: Path, outdated: Sequence[Path]) -> bool:
+    """Return whether the file system has both kinds of link, and the files' owners allow them."""
+    try:
+        (workspace / "trial").symlink_to("new")
+        for number, file in enumerate(outdated):
+            (workspace / f"trial-{number}").hardlink_to(file)
+    except OSError:
+        return False
+    return os.name == "posix" and not any(map(Path.is_symlink, outdated))
+
+
+def _switch(workspace: Path) -> None:
+    (workspace / "next").replace(workspace / "current")
+
+
+def _has_switched(workspace: Path) -> bool:
+    return os.path.lexists(workspace / "current") and not os.path.lexists(workspace / "next")
+
+
+def _put_files_in_place(workspace: Path) -> None:
+    """Take the last step, or what is left of it. It replaces nothing but the workspace's own links."""
+    if not (workspace / "old").exists():
+        return
+    side = workspace / ("new" if _has_switched(workspace) else "old")
+    names = _names(workspace / "old") | _names(workspace / "new")
+    for name in sorted(names, key=lambda name: RECIPE in name):  # a recipe says that its files are there
+        place = workspace.parent / name
+        is_link = place.is_symlink() and place.readlink() == _link_target(workspace, name)
+        if os.path.lexists(side / name) and (is_link or not os.path.lexists(place)):
+            (side / name).replace(place)
+        elif is_link:
+            place.unlink()
+    (workspace / "old").replace(workspace / "done")
+
+
+def _link_target(workspace: Path, name: str) -> Path:
+    return Path(workspace.name, "current", name)
+
+
+def _names(folder: Path) -> set[str]:
+    return {file.name for file in folder.iterdir()} if folder.exists() else set()

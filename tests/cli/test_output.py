@@ -6,6 +6,8 @@ import signal
 import subprocess
 import sys
 import threading
+from contextlib import contextmanager
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -18,7 +20,6 @@ from cchains_core.cli.output import output_folder
 from cchains_core.cli.staging import locked
 
 FILES = {"old": ["a.tsv", "b.tsv", "gone.tsv"], "new": ["a.tsv", "b.tsv", "extra.tsv"]}
-MOVES = 8  # three files and a recipe, out and in
 
 
 @pytest.fixture(autouse=True)
@@ -41,75 +42,111 @@ def write_batch(version):
 
 
 def visible(pattern="out/*.tsv"):
-    return {file.name: file.read_text() for file in Path().glob(pattern)}
+    return {file.name: file.read_text() for file in Path().glob(pattern) if file.exists()}
+
+
+def reads_as(version):
+    recipe = Path("out/recipe.json")
+    listed = json.loads(recipe.read_text())["files"] if recipe.exists() else ()
+    return list(listed) == FILES[version] and visible() == dict.fromkeys(listed, version)
 
 
 def is_whole(version):
-    listed = json.loads(Path("out/recipe.json").read_text())["files"]
-    tidy = sorted(os.listdir("out")) == sorted([*FILES[version], "recipe.json"])  # noqa: PTH208
-    return tidy and list(listed) == FILES[version] and visible() == dict.fromkeys(listed, version)
+    files = list(Path("out").iterdir())
+    return (
+        reads_as(version) and len(files) == len(FILES[version]) + 1 and not any(map(Path.is_symlink, files))
+    )
 
 
-def fail_at(monkeypatch, move, failure):
-    replace, moves = Path.replace, count()
+@pytest.fixture(params=[True, False], ids=["links", "no links"])
+def links(request, monkeypatch):
+    def refuse(*_):
+        raise PermissionError
 
-    def failing(source, target):
-        if next(moves) == move:
+    if not request.param:
+        monkeypatch.setattr(Path, "symlink_to", refuse)
+    return request.param and os.name == "posix"
+
+
+@contextmanager
+def failing_at(step, failure):
+    """Fail just before that change to the file system, counted from 0."""
+    steps = count()
+
+    def failing(change, *arguments, **options):
+        if next(steps) == step:
             failure()
-        return replace(source, target)
+        return change(*arguments, **options)
 
-    monkeypatch.setattr(Path, "replace", failing)
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("replace", "symlink", "link", "unlink", "rmdir"):
+            patch.setattr(os, name, partial(failing, getattr(os, name)))
+        yield
 
 
 def interrupt():
     raise KeyboardInterrupt
 
 
-def in_a_process_that_dies(work):
+def is_killed(work):
     if not (child := os.fork()):
         try:
             work()
         finally:
             os._exit(0)
-    assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL
+    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL
 
 
-def die(*_):
+def die():
     os.kill(os.getpid(), signal.SIGKILL)
 
 
-@pytest.mark.parametrize("move", range(MOVES))
-def test_an_interrupt_at_any_move_leaves_the_old_result(move, monkeypatch):
-    write("old")
-    fail_at(monkeypatch, move, interrupt)
-    with pytest.raises(KeyboardInterrupt):
-        write("new")
-    assert is_whole("old")
+def outcomes_of_interrupts(write, outcome):
+    """Return what is left by an interrupt at each step of a second run."""
+    outcomes = []
+    for step in count():
+        write("old")
+        try:
+            with failing_at(step, interrupt):
+                write("new")
+            break
+        except KeyboardInterrupt:
+            outcomes.append(outcome())
+    return outcomes
 
 
-@pytest.mark.parametrize("move", range(6))
-def test_an_interrupted_batch_leaves_the_old_files_of_every_folder(move, monkeypatch):
-    write_batch("old")
-    fail_at(monkeypatch, move, interrupt)
-    with pytest.raises(KeyboardInterrupt):
-        write_batch("new")
-    assert visible("**/*.txt") == dict.fromkeys(["x.txt", "y.txt", "z.txt"], "old")
+def test_an_interrupt_at_any_step_leaves_the_old_result_or_the_new_one(links):
+    def outcome():
+        assert not any(map(Path.is_symlink, Path("out").iterdir()))
+        return reads_as("old"), reads_as("new")
+
+    assert set(outcomes_of_interrupts(write, outcome)) == {(True, False), (False, True)}
+    assert is_whole("new")
+
+
+def test_an_interrupted_batch_leaves_one_result_in_all_its_folders(links):
+    outcomes = outcomes_of_interrupts(write_batch, lambda: visible("*.txt") | visible("sub/*.txt"))
+    old, new = (dict.fromkeys(["x.txt", "y.txt", "z.txt"], version) for version in ("old", "new"))
+    assert outcomes == [old] * outcomes.count(old) + [new] * outcomes.count(new)
+    assert (outcomes[0], outcomes[-1]) == (old, new)
     assert not list(Path().rglob(".*"))
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-@pytest.mark.parametrize("move", [None, *range(MOVES)])
-def test_a_kill_never_mixes_results_and_the_next_run_restores_the_old_one(move, monkeypatch):
-    write("old")
-    in_a_process_that_dies(
-        lambda: write("new", die if move is None else lambda _: fail_at(monkeypatch, move, die))
-    )
-    assert len(set(visible().values())) <= 1
-    assert not Path("out/recipe.json").exists() or visible() == dict.fromkeys(FILES["old"], "old")
-    with locked(Path("out")):
-        pass
-    assert is_whole("old")
+def test_a_kill_at_any_step_leaves_a_whole_result_which_the_next_run_tidies(links):
+    for step in count():
+        write("old")
+        with failing_at(step, die):
+            if not is_killed(lambda: write("new")):
+                break
+        if links or Path("out/recipe.json").exists():
+            assert reads_as("old") or reads_as("new")
+        assert len(set(visible().values())) <= 1
+        with locked(Path("out")):
+            pass
+        assert is_whole("old") or is_whole("new")
+    assert step > 8 and is_whole("new")
 
 
 def test_runs_at_once_leave_one_whole_result():
