@@ -21,3 +21,12 @@ def quoted(items: Sequence[str], most: int = 3) -> str:
     """
     shown = ", ".join(repr(item if len(item) <= 60 else f"{item[:57]}...") for item in items[:most])
     return f"{shown} and {len(items) - most:,} more" if len(items) > most else shown
+
+
+def first_and_more(names: Sequence[str]) -> str:
+    """Return one name for several files.
+
+    >>> first_and_more(["a.tsv", "b.tsv", "c.tsv"])
+    'a.tsv and 2 more'
+    """
+    return f"{names[0]} and {len(names) - 1:,} more" if names[1:] else "".join(names)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from cchains_core.cli.batch_files import same_file
-from cchains_core.cli.setting_options import exact_decimal
+from cchains_core.cli.typed_values import exact_decimal
 from cchains_core.errors import InputError
 from cchains_core.formats.exports.tables import write_table
 from cchains_core.formats.expression.zero_one import read_zero_one

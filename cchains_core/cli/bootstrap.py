@@ -5,15 +5,9 @@ from pathlib import Path
 import click
 
 from cchains_core.cli.data_options import DataOptions, data_options, read_data
-from cchains_core.cli.output import out_option, output_folder, progress_bar
+from cchains_core.cli.output import out_option, output_folder, print_measures, progress_bar, write_tables
 from cchains_core.cli.setting_options import setting_options
-from cchains_core.cli.task_options import (
-    print_measures,
-    scheduler_option,
-    seed_option,
-    top_option,
-    write_tables,
-)
+from cchains_core.cli.task_options import scheduler_option, seed_option, top_option
 from cchains_core.formats.exports.recipe import write_recipe
 from cchains_core.method.discovery import discover
 from cchains_core.sensitivity.resampling.bootstrap import MAX_REPLICATES, bootstrap

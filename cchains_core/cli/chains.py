@@ -8,11 +8,10 @@ import click
 from cchains_core.analysis.chains.finding import MAX_CHAINS, MAX_LENGTH, chain_ends, find_chains
 from cchains_core.analysis.chains.steps import CHAIN_KINDS
 from cchains_core.cli.data_options import DataOptions, data_options, read_data
-from cchains_core.cli.output import out_option, output_folder, progress_bar
+from cchains_core.cli.output import out_option, output_folder, progress_bar, write_tables
 from cchains_core.cli.setting_options import setting_options
 from cchains_core.cohort.alterations import discretize
 from cchains_core.formats.exports.recipe import write_recipe
-from cchains_core.formats.exports.tables import write_table
 from cchains_core.method.discovery import discover
 from cchains_core.method.vertices import compress
 from cchains_core.settings import Settings
@@ -62,7 +61,7 @@ def command(data: DataOptions, settings: Settings, out: Path, **question: Any) -
         chain_ends(vertices, question["start"], question["end"])  # a misspelt gene need not wait for the run
         with progress_bar() as progress:
             chains = find_chains(discover(vertices, progress=progress), progress=progress, **question)
-        write_table(chains.table, folder / "chains.tsv")
+        write_tables(folder, chains=chains.table)
         write_recipe(
             folder,
             settings,

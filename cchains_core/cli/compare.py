@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 from cchains_core.cli.data_options import DataOptions, data_options, read_data
-from cchains_core.cli.output import out_option, output_folder, progress_bar
+from cchains_core.cli.output import out_option, output_folder, progress_bar, write_tables
 from cchains_core.cli.setting_options import setting_options
-from cchains_core.cli.task_options import scheduler_option, seed_option, write_tables
+from cchains_core.cli.task_options import scheduler_option, seed_option
 from cchains_core.formats.exports.recipe import write_recipe
 from cchains_core.method.discovery import discover
 from cchains_core.sensitivity.resampling.tumour_groups import MAX_RANDOM_SPLITS, RANDOM_SPLITS, compare_groups

@@ -9,7 +9,8 @@ import click
 import pandas as pd
 from tqdm import tqdm
 
-from cchains_core.cli.output import out_option, output_folder, progress_bar
+from cchains_core.cli.output import out_option, output_folder, progress_bar, write_tables
+from cchains_core.cli.typed_values import list_of, split_list
 from cchains_core.constraint.design import split_design
 from cchains_core.constraint.effects import effect_size
 from cchains_core.constraint.findings import Findings
@@ -23,21 +24,16 @@ from cchains_core.constraint.study import PROCEDURES, Procedure, intervene
 from cchains_core.formats.causal.causal_models import EXAMPLE_MODELS, example_model, is_model, read_model
 from cchains_core.formats.causal.variables import read_variables
 from cchains_core.formats.exports.recipe import write_recipe
-from cchains_core.formats.exports.tables import write_table
 from cchains_core.formats.grids.numbers import DECIMALS, Decimal
 
 
-def _names(context: click.Context, option: click.Parameter, values: Sequence[str]) -> list[str]:
-    return [name.strip() for value in values for name in value.split(",") if name.strip()]
-
-
 def _pairs(context: click.Context, option: click.Parameter, values: Sequence[str]) -> list[list[str]] | None:
-    return [_names(context, option, [value]) for value in values] or None
+    return [split_list([value]) for value in values] or None
 
 
 def _targets(context: click.Context, option: click.Parameter, values: Sequence[str]) -> dict[str, str]:
     targets: dict[str, str] = {}
-    for entry in _names(context, option, values):
+    for entry in split_list(values):
         column, _, variable = map(str.strip, entry.rpartition("="))
         if not (column and variable) or targets.setdefault(column, variable) != variable:
             raise click.BadParameter(
@@ -48,12 +44,10 @@ def _targets(context: click.Context, option: click.Parameter, values: Sequence[s
 
 @click.command()
 @click.argument("network")
-@click.option(
-    "--hide", metavar="A,B", multiple=True, callback=_names, help="Nodes or columns to leave unseen."
-)
+@click.option("--hide", **list_of("NAME", "Nodes or columns to leave unseen."))
 @click.option("--procedure", type=click.Choice(PROCEDURES), default="sound", help="literal is the thesis's.")
 @click.option("--clamp", is_flag=True, help="Finish by holding several variables fixed at once.")
-@click.option("--forbid", metavar="A,B", multiple=True, callback=_names, help="Never intervene on these.")
+@click.option("--forbid", **list_of("NAME", "Never intervene on these."))
 @click.option("--pair", "pairs", metavar="A,B", multiple=True, callback=_pairs, help="A pair of interest.")
 @click.option(
     "--effect", "effects", metavar="A,B", multiple=True, callback=_pairs, help="The effect of A on B."
@@ -69,9 +63,7 @@ def _targets(context: click.Context, option: click.Parameter, values: Sequence[s
     "--target", "targets", metavar="LABEL=A", multiple=True, callback=_targets,
     help="Table: a label or 0/1 column acts on A; or LABEL=control, LABEL=omit, COLUMN=measured.",
 )  # fmt: skip
-@click.option(
-    "--drop-rows", metavar="X,Y", multiple=True, callback=_names, help="Table: omit rows with a 1 here."
-)
+@click.option("--drop-rows", **list_of("NAME", "Table: omit rows with a 1 here."))
 @click.option("--decimal", type=click.Choice(DECIMALS), help="Table: the decimal mark, if it is unclear.")
 @click.option("--worksheet", metavar="NAME", help="Table: the sheet of a workbook that has several.")
 @out_option
@@ -136,8 +128,7 @@ def command(
         tables = findings.tables(colliders=all_triplets)
         if effects:
             tables["effects"] = pd.concat(effect_size(findings, *ends) for ends in effects)
-        for name, result in tables.items():
-            write_table(result, folder / f"{name}.tsv")
+        write_tables(folder, **tables)
         options = {name: value for name, value in click.get_current_context().params.items() if name != "out"}
         write_recipe(folder, options=options | {"network": Path(network).name})
     for note in findings.notes[len(source.notes) :]:

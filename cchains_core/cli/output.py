@@ -1,14 +1,16 @@
-"""What every command shows and leaves: a progress bar, and an output folder that is never half written."""
+"""What commands show and leave: a progress bar, tables, and an output folder that is never half written."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import click
+import pandas as pd
 from tqdm import tqdm
 
 from cchains_core.cli.ownership import earlier_results, hand_over
 from cchains_core.cli.staging import locked, staging_folder
+from cchains_core.formats.exports.tables import write_table
 from cchains_core.parallel import Progress
 
 out_option = click.option(
@@ -38,3 +40,16 @@ def output_folder(out: Path) -> Iterator[Path]:
         yield staging
         with locked(out):
             hand_over(staging, out)
+
+
+def write_tables(folder: Path, **tables: pd.DataFrame) -> str:
+    """Write each table as a TSV file of its name, and return the files' names as a list in words."""
+    for name, table in tables.items():
+        write_table(table, folder / f"{name}.tsv")
+    return ", ".join(f"{name}.tsv" for name in tables)
+
+
+def print_measures(table: pd.DataFrame) -> None:
+    """Print a table whose first column is ``measure``."""
+    shown = table.set_index("measure").rename_axis(None)
+    click.echo(shown.to_string(float_format=lambda value: f"{round(value, 2):,.10g}", na_rep=""))

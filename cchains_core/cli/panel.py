@@ -1,6 +1,5 @@
 """``cchains panel``: a few genes that tell tumour from normal, cross-validated."""
 
-import csv
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +10,13 @@ from cchains_core.analysis.panels.applying import apply_panel
 from cchains_core.analysis.panels.fitting import MAX_PANEL
 from cchains_core.analysis.panels.validation import MAX_FOLDS, MIN_PATIENTS, SHUFFLED, find_panels
 from cchains_core.cli.data_options import DataOptions, data_options, read_data
-from cchains_core.cli.output import out_option, output_folder, progress_bar
+from cchains_core.cli.output import out_option, output_folder, progress_bar, write_tables
 from cchains_core.cli.setting_options import setting_options
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.errors import InputError
 from cchains_core.formats.exports.recipe import write_recipe
-from cchains_core.formats.exports.tables import write_table
+from cchains_core.formats.grids.cells import choose_grid, grid_cells, open_grids
+from cchains_core.formats.grids.columns import typed_columns
 from cchains_core.settings import Settings
 from cchains_core.wording import counted
 
@@ -63,12 +63,11 @@ def command(
             tables, lines = _apply(apply, cohort, settings, rescale)
         else:
             tables, lines = _find(cohort, settings, design)
-        for name, table in tables.items():
-            write_table(table, folder / name)
+        names = write_tables(folder, **tables)
         write_recipe(folder, settings, cohort, **design)
-    if SHUFFLED in tables["calls.tsv"]:
+    if SHUFFLED in tables["calls"]:
         click.echo("The labels were shuffled: sensitivity and specificity should add up to about 1.")
-    click.echo("\n".join([*lines, f"Wrote {', '.join(tables)} to {out}."]))
+    click.echo("\n".join([*lines, f"Wrote {names} to {out}."]))
 
 
 def _find(cohort: Cohort, settings: Settings, design: dict[str, Any]) -> TablesAndLines:
@@ -76,23 +75,17 @@ def _find(cohort: Cohort, settings: Settings, design: dict[str, Any]) -> TablesA
         panels = find_panels(cohort, settings, progress=progress, **design)
     lines = [f"{kind.capitalize()}: {panels.summary(kind)}." for kind in panels.fits]
     lines.append(f"Recommended genes: {', '.join(panels.labels('recommended'))}.")
-    return {
-        "validation.tsv": panels.validation,
-        "panel.tsv": panels.genes,
-        "calls.tsv": panels.samples,
-    }, lines
+    return {"validation": panels.validation, "panel": panels.genes, "calls": panels.samples}, lines
 
 
 def _apply(file: Path, cohort: Cohort, settings: Settings, rescale: bool) -> TablesAndLines:
-    texts = {"gene": str, "symbol": str}
-    try:
-        panel = pd.read_csv(file, sep=None, engine="python", encoding="utf-8-sig", converters=texts)
-    except (ValueError, csv.Error) as error:
-        raise InputError(f"{file} cannot be read as a panel: {error}.") from error
+    with open_grids(file) as grids:
+        grid = choose_grid(grids)
+        panel = typed_columns(grid, grid_cells(grid), ("gene", "symbol"))
     kept = [sample for sample in cohort.samples if sample not in settings.excluded]
     calls = apply_panel(panel, cohort.excluding(settings.excluded).select(samples=kept), rescale=rescale)
     lines = [
         f"Called tumour: {(made == 'tumour').sum():,} of {counted(len(made), f'{name} sample')}."
         for name, made in calls["call"].groupby(calls["group"].replace("", "ungrouped"))
     ]
-    return {"calls.tsv": calls}, lines
+    return {"calls": calls}, lines

@@ -10,9 +10,9 @@ from typing import Any
 import click
 
 from cchains_core.cli.data_options import DataOptions, DataPath, data_options, read_data
-from cchains_core.cli.output import out_option, output_folder, progress_bar
+from cchains_core.cli.output import out_option, output_folder, print_measures, progress_bar, write_tables
 from cchains_core.cli.setting_options import setting_options
-from cchains_core.cli.task_options import print_measures, scheduler_option, seed_option, write_tables
+from cchains_core.cli.task_options import scheduler_option, seed_option
 from cchains_core.errors import InputError
 from cchains_core.formats.exports.recipe import recipe, write_recipe
 from cchains_core.method.discovery import discover

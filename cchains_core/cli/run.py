@@ -11,7 +11,8 @@ from cchains_core.analysis.tracing.reach import Side
 from cchains_core.analysis.tracing.subgraph import ContrastReading, SubgraphOptions
 from cchains_core.cli.data_options import data_options, read_data
 from cchains_core.cli.output import out_option, output_folder, progress_bar
-from cchains_core.cli.setting_options import ExactDecimal, setting_options
+from cchains_core.cli.setting_options import setting_options
+from cchains_core.cli.typed_values import ExactDecimal, list_of
 from cchains_core.cohort.alterations import discretize
 from cchains_core.errors import InputError
 from cchains_core.formats.exports.tables import TABLE_FORMATS, TableFormat
@@ -68,13 +69,12 @@ class _KeepsArguments(click.Command):
 )
 @click.option("--side", type=click.Choice(get_args(Side)), default=_VIEW.side, help="What it shows.")
 @click.option("--limit", type=click.IntRange(1), help="The most vertices that it draws.")
-@click.option("--draw", multiple=True, metavar="GENE,...", help="Your own genes for it to draw.")
+@click.option("--draw", **list_of("GENE", "Your own genes for it to draw."))
 def command(data: DataOptions, settings: Settings, out: Path, form: TableFormat, **wanted: Any) -> None:
     """Find the network of DATA, and write its stages, arcs and vertices.
 
     DATA is a table, several tables, a folder, an archive, a 0/1 matrix or a saved analysis.
     """
-    wanted["draw"] = [gene.strip() for genes in wanted["draw"] for gene in genes.split(",") if gene.strip()]
     view = SubgraphOptions(**{name: wanted[name] for name in vars(_VIEW)})
     if not (wanted["report"] or wanted["pictures"]):
         if view.arguments():

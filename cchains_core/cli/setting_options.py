@@ -1,63 +1,20 @@
 """`Settings` as command-line options."""
 
-import csv
 import functools
-from collections.abc import Callable, Collection, Iterable
-from decimal import Decimal
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
 import click
 from click.core import ParameterSource
 
+from cchains_core.cli.data_options import Command
+from cchains_core.cli.typed_values import ExactDecimal, list_of, split_list
 from cchains_core.errors import InputError
 from cchains_core.formats.grids.sources import open_one
 from cchains_core.formats.saved import is_saved, saved_settings
 from cchains_core.outputs.command import setting_flag, unused_settings
 from cchains_core.settings import DEFAULTS, DIRECTIONS, METRICS, PRESETS, STAGES, SUBSETS, Settings
-
-Command = Callable[..., Any]
-
-
-class ExactDecimal(click.ParamType):
-    """A number that a float keeps as typed. Ties are common, so a digit lost would change the arcs."""
-
-    name = "decimal"
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
-        try:
-            return exact_decimal(str(value))
-        except InputError as error:
-            self.fail(str(error), param, ctx)
-
-
-def exact_decimal(text: str) -> float:
-    """Return the float that prints as the decimal in `text`, and refuse a decimal that has none."""
-    try:
-        number = float(text)
-    except ValueError:
-        raise InputError(f"{text!r} is not a number; write it like 0.5.") from None
-    if Decimal(text).is_finite() and Decimal(text) != Decimal(repr(number)):
-        raise InputError(f"{text} has more digits than can be kept; give at most 15 significant digits.")
-    return number
-
-
-def _split(texts: Iterable[str]) -> list[str]:
-    try:
-        rows = list(csv.reader((line for text in texts for line in text.splitlines()), skipinitialspace=True))
-    except csv.Error as error:
-        raise InputError(f"A list cannot be read ({error}); part its names by commas or lines.") from None
-    return [item.strip() for row in rows for item in row if item.strip()]
-
-
-def _names(metavar: str, text: str) -> dict[str, Any]:
-    return {
-        "multiple": True,
-        "metavar": f"{metavar},...",
-        "callback": lambda ctx, param, texts: _split(texts),
-        "help": text,
-    }
-
 
 _OPTIONS: dict[str, dict[str, Any]] = {
     "preset": {
@@ -75,7 +32,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "help": "How sure an arc must be, such as 0.99; auto follows the number of tumours; 0 is off.",
     },
     "tolerant": {"help": "Allow for sampling error when removing redundant arcs."},
-    "skip": _names("STAGE", f"Stages to switch off: {', '.join(STAGES[1:])}."),
+    "skip": list_of("STAGE", f"Stages to switch off: {', '.join(STAGES[1:])}."),
     "cutoff": {"type": float, "help": "A gene is altered beyond this log2 fold change."},
     "offset": {"type": float, "help": "Added to linear expression before ratios are taken."},
     "direction": {"type": click.Choice(DIRECTIONS), "help": "Which changes count."},
@@ -88,14 +45,14 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "sex_chromosomes": {"help": "Use the genes on the X and Y chromosomes."},
     "modules": {"help": "Merge genes that change together into modules."},
     "likeness": {"type": float, "help": "The correlation that joins a gene to a module."},
-    "excluded": _names("SAMPLE", "Samples to leave out."),
+    "excluded": list_of("SAMPLE", "Samples to leave out."),
     "repeats": {"help": "Use every sample of a tumour that has several."},
     "subset": {
         "type": click.Choice(SUBSETS),
         "help": "All genes, the most variable or tumour-specific, or a list.",
     },
     "subset_size": {"type": int, "help": "How many variable or specific genes."},
-    "genes": _names("GENE", "Use only these ids or symbols."),
+    "genes": list_of("GENE", "Use only these ids or symbols."),
 }
 
 
@@ -113,7 +70,7 @@ def setting_options(without: Collection[str] = ()) -> Callable[[Command], Comman
             }
             if genes_file:
                 with open_one(genes_file) as source:
-                    typed["genes"] = [*values["genes"], *_split(text for _, text, _ in source.blocks())]
+                    typed["genes"] = [*values["genes"], *split_list(source.lines())]
             return command(*arguments, settings=_apply(typed, _defaults(context)), **options)
 
         decorated = click.option(

@@ -7,11 +7,10 @@ import click
 import pandas as pd
 from click.core import ParameterSource
 
-from cchains_core.cli.output import out_option, output_folder, progress_bar
-from cchains_core.cli.setting_options import ExactDecimal
+from cchains_core.cli.output import out_option, output_folder, progress_bar, write_tables
+from cchains_core.cli.typed_values import ExactDecimal
 from cchains_core.errors import InputError
 from cchains_core.formats.exports.recipe import write_recipe
-from cchains_core.formats.exports.tables import write_table
 from cchains_core.method.discovery import discover
 from cchains_core.parallel import Progress
 from cchains_core.settings import DEFAULTS
@@ -80,10 +79,9 @@ def command(
             tables = _comparisons(scenario, compare, curve, repeats, progress)
             tables |= _one_run(scenario, threshold, progress)
             summary = _summary(tables)
-        for name, table in tables.items():
-            write_table(table, folder / f"{name}.tsv")
+        names = write_tables(folder, **tables)
         write_recipe(folder, settings, None, simulated=used)
-    click.echo(f"{summary}\nWrote {', '.join(f'{name}.tsv' for name in tables)} to {out}.")
+    click.echo(f"{summary}\nWrote {names} to {out}.")
 
 
 def _options_in_use(mode: str, *names: str) -> dict[str, Any]:

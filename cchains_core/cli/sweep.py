@@ -7,9 +7,10 @@ import click
 import pandas as pd
 
 from cchains_core.cli.data_options import DataOptions, data_options, read_data
-from cchains_core.cli.output import out_option, output_folder, progress_bar
-from cchains_core.cli.setting_options import exact_decimal, setting_options
-from cchains_core.cli.task_options import scheduler_option, seed_option, top_option, write_tables
+from cchains_core.cli.output import out_option, output_folder, progress_bar, write_tables
+from cchains_core.cli.setting_options import setting_options
+from cchains_core.cli.task_options import scheduler_option, seed_option, top_option
+from cchains_core.cli.typed_values import exact_decimal, split_list
 from cchains_core.cohort.alterations import discretize
 from cchains_core.errors import InputError
 from cchains_core.formats.exports.recipe import write_recipe
@@ -54,7 +55,11 @@ def command(
     Writes sweep.tsv (arcs after each stage), sweep_summary.tsv (sizes and chance arcs), overlap.tsv and
     sweep_ranks.tsv.
     """
-    given = {axis: _numbers(text) for axis in AXES if (text := lists[f"{axis}s"]) is not None}
+    given = {
+        axis: list(map(exact_decimal, split_list([text])))
+        for axis in AXES
+        if (text := lists[f"{axis}s"]) is not None
+    }
     if len(given) > 1:
         raise InputError("Give only one of --thresholds, --cutoffs, --tumour-shares and --patient-shares.")
     over = next(iter(given), AXES[0])
@@ -112,7 +117,3 @@ def command(
     for genes in filter(None, (arc, steps)):
         click.echo(result.verdict(*genes))
     click.echo(f"Wrote {names} to {out}.")
-
-
-def _numbers(text: str) -> list[float]:
-    return [exact_decimal(part.strip()) for part in text.split(",") if part.strip()]

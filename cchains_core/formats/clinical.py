@@ -14,7 +14,7 @@ from cchains_core.formats.expression import headings
 from cchains_core.formats.grids.cells import grid_cells
 from cchains_core.formats.grids.grid import Grid, heading
 from cchains_core.formats.grids.numbers import DECIMALS, MISSING, to_number
-from cchains_core.formats.grids.several import Tables, each_grids
+from cchains_core.formats.grids.several import Tables, grids_of_each
 from cchains_core.wording import counted, quoted
 
 MOST_LEVELS = 30
@@ -31,7 +31,7 @@ _MOSTLY = 0.9  # a column with this share of numbers is one of numbers
 
 def with_clinical(cohort: Cohort, given: Tables) -> Cohort:
     """Return the cohort with the variables of some tables, joined by sample or else by patient."""
-    for grids in each_grids(given):
+    for grids in grids_of_each(given):
         cohort = with_variables(cohort, *_joined(cohort, list(grids.values())))
     return cohort
 
@@ -88,7 +88,7 @@ def with_outcome(cohort: Cohort, time: str | None, event: str | None) -> Cohort:
 def _joined(cohort: Cohort, grids: list[Grid]) -> tuple[pd.DataFrame, str]:
     """Return the cells of the first table that names any sample, with a row for each match, and its name."""
     for grid in grids:
-        if sum(not row.comment for row in grid.head) < 2:
+        if len(grid.uncommented) < 2:
             continue
         cells = grid_cells(_without_titles(grid), _IDS)
         ids = [place for place, name in enumerate(cells.columns) if place == 0 or heading(name) in _IDS]
@@ -124,7 +124,7 @@ def _best_join(cohort: Cohort, joins: dict[int, dict[int, list[int]]], cells: pd
 
 def _without_titles(grid: Grid) -> Grid:
     """Keep cBioPortal's four commented rows of descriptions from being taken for the header."""
-    plain = [row for row in grid.head if not row.comment]
+    plain = grid.uncommented
     return replace(grid, head=plain) if any(heading(cell) in _IDS for cell in plain[0].cells) else grid
 
 

@@ -20,9 +20,8 @@ def read_pathways(given: GeneSets) -> Pathways:
     if isinstance(given, Mapping):
         return _pathways(given.items(), "The dict")
     with open_one(given) as file:
-        lines = (line for _, text, _ in file.blocks() for line in text.splitlines())
         # Enrichr writes a weight after a comma.
-        rows = (row for row in csv.reader(lines, delimiter="\t") if row)
+        rows = (row for row in csv.reader(file.lines(), delimiter="\t") if row)
         try:
             return _pathways(((row[0], (cell.split(",")[0] for cell in row[2:])) for row in rows), file.name)
         except csv.Error as error:

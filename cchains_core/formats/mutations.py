@@ -21,10 +21,10 @@ from cchains_core.formats.expression import headings
 from cchains_core.formats.grids.cells import choose_grid, ragged
 from cchains_core.formats.grids.grid import Grid, Row, heading
 from cchains_core.formats.grids.numbers import MISSING, NotANumber, parse_numbers
-from cchains_core.formats.grids.several import Tables, each_grids
+from cchains_core.formats.grids.several import Tables, grids_of_each
 from cchains_core.genes.catalogue import with_known_symbols
 from cchains_core.memory import require_memory
-from cchains_core.wording import counted, quoted
+from cchains_core.wording import counted, first_and_more, quoted
 
 _GENE = ("hugosymbol", *headings.SYMBOL, "gene")
 _SAMPLE = ("tumorsamplebarcode", "tumoursamplebarcode", *headings.SAMPLE, *headings.PATIENT)
@@ -133,7 +133,7 @@ def _notes(calls: _Calls, mutations: Mutations, samples: Sequence[str]) -> list[
 def _read(given: Tables, samples: Sequence[str], patients: Sequence[str]) -> _Calls:
     """Read one or several files. The cohort's `samples` and `patients` tell which way round a table is."""
     names, parts, sequenced, notes = [], [], set(), []
-    for grids in each_grids(given):
+    for grids in grids_of_each(given):
         grid = choose_grid(grids)
         if header := _maf_header(grid):
             part, listed, noted = _read_maf(grid, header)
@@ -145,7 +145,7 @@ def _read(given: Tables, samples: Sequence[str], patients: Sequence[str]) -> _Ca
         parts.append(part)
         sequenced.update(listed)
         notes += noted
-    name = f"{names[0]} and {len(names) - 1:,} more" if names[1:] else "".join(names)
+    name = first_and_more(names)
     if not any(map(len, parts)):
         raise InputError(f"{name or 'The folder'} holds no non-silent mutation.")
     calls, columns = pd.concat(parts), sorted(sequenced)
@@ -221,7 +221,7 @@ def _read_table(
         f"{grid.name} is neither a MAF, with the columns Hugo_Symbol, Tumor_Sample_Barcode and "
         "Variant_Classification, nor a table of 0s and 1s"
     )
-    lines = [row for row in grid.head if not row.comment]
+    lines = grid.uncommented
     if len(lines) < 2 or lines[0].span < 2 - (lines[1].span > lines[0].span):
         raise InputError(f"{neither}.")
     titles = lines[0].cells[: lines[0].span]

@@ -22,7 +22,7 @@ from cchains_core.formats.expression.gct import ClsReader
 from cchains_core.formats.expression.measurements import Measurements
 from cchains_core.formats.expression.orientation import GenesIn
 from cchains_core.formats.expression.reading_options import DataOptions
-from cchains_core.formats.expression.sample_sheet import SampleSheet, read_sheet
+from cchains_core.formats.expression.sample_sheet import read_sheet
 from cchains_core.formats.gmt import GeneSets
 from cchains_core.formats.grids.cells import Tabular, choose_grid, open_grids
 from cchains_core.formats.grids.numbers import Decimal
@@ -32,8 +32,7 @@ from cchains_core.formats.mutations import is_maf, is_manifest, mutations_alone
 from cchains_core.formats.saved import is_saved, open_analysis
 from cchains_core.parallel import Progress, silent
 from cchains_core.settings import Settings
-
-_MAF = "a file of mutations"
+from cchains_core.wording import first_and_more
 
 
 def read_cohort(
@@ -135,7 +134,7 @@ def read_cohort(
     )
     excluded = settings.excluded if settings else ()
     if is_given(mutations) and (data is None or _same_files(data, mutations)):
-        cohort, mutations = _plain(mutations_alone(mutations), _MAF, samples, annotation, options), None
+        cohort, mutations = _mutations_as_data(mutations, _any_given(samples, annotation, options)), None
     elif isinstance(data, Cohort):
         if replace(options, group_column=None, normal=(), tumour=(), neither=(), cls=None) != DataOptions():
             raise InputError(f"{data.name} is read already, so its scale and layout cannot be stated.")
@@ -161,35 +160,42 @@ def _read_data(
     progress: Progress,
 ) -> Cohort:
     sheet = None if samples is None else read_sheet(samples)
+    with_more = _any_given(samples, annotation, options)
     if isinstance(data, pd.DataFrame):
         if is_maf(" ".join(map(str, data.columns))):
-            return _plain(mutations_alone(data), _MAF, samples, annotation, options)
+            return _mutations_as_data(data, with_more)
         with open_grids(data) as grids:
             table = read_table(choose_grid(grids), options, sheet.keys() if sheet else (), progress)
     else:
         files = _file_list(data)
         if saved := [file for file in files if is_saved(file_name(file))]:
-            if files[1:] or sheet or annotation is not None or options != DataOptions():
+            if files[1:] or with_more:
                 name = file_name(saved[0])
                 raise InputError(f"{name} is a saved analysis; give it alone, with no reading options.")
-            return open_analysis(os.fspath(saved[0]) if isinstance(saved[0], os.PathLike) else saved[0])[0]
-        found = _read_all(files, others, sheet, options, progress)
-        if isinstance(found, Cohort):
-            return _plain(found, _MAF, samples, annotation, options)
-        table, sheet = found
+            return open_analysis(saved[0])[0]
+        names = [tcga.project(file) if tcga.is_tcga(file) else file_name(file) for file in files]
+        fetched = {file: tcga.fetch(file, progress) for file in files if tcga.is_tcga(file)}
+        with open_all(fetched[file] if tcga.is_tcga(file) else file for file in files) as found:
+            # A folder may also hold the files that are given as something else.
+            sources = [source for source in found if not (source.found and source.name in others)] or found
+            if all(is_maf(source.first_text(2**16)) or is_manifest(source.name) for source in sources[:3]):
+                return _mutations_as_data(sources, with_more)
+            table, sheet = read_files(sources, sheet, options, progress)
+        table = replace(table, name=first_and_more(names))
+        if fetched:
+            table = _from_xena(table, {path.name for path in fetched.values()})
     if annotation is not None:
         table = with_names(table, annotation) if table.numbered else with_annotation(table, annotation)
     return assemble(table, sheet, options, excluded)
 
 
-def _plain(
-    cohort: Cohort, what: str, samples: Tabular | None, annotation: Tabular | None, options: DataOptions
-) -> Cohort:
-    """Return a cohort that was no table of expression, and refuse what applies only to one."""
-    if samples is not None or annotation is not None or options != DataOptions():
+def _mutations_as_data(given: Tables, with_more: bool) -> Cohort:
+    """Return the cohort of a MAF alone, and refuse it `with_more` that applies only to expression."""
+    cohort = mutations_alone(given)
+    if with_more:
         raise InputError(
-            f"{cohort.name} is {what}, and takes no sample sheet, annotation or reading options; give facts "
-            "about the patients as clinical data (--clinical)."
+            f"{cohort.name} is a file of mutations, and takes no sample sheet, annotation or reading "
+            "options; give facts about the patients as clinical data (--clinical)."
         )
     return cohort
 
@@ -199,32 +205,22 @@ def _same_files(data: object, mutations: Tables) -> bool:
     return all(isinstance(name, str) for name in [*names, *listed(mutations)]) and names == listed(mutations)
 
 
-def _read_all(
-    files: list[File], others: set[str], sheet: SampleSheet | None, options: DataOptions, progress: Progress
-) -> tuple[Measurements, SampleSheet | None] | Cohort:
-    """Read the files and TCGA cohorts. A folder may also hold the `others`, which are not data.
+def _any_given(samples: Tabular | None, annotation: Tabular | None, options: DataOptions) -> bool:
+    return samples is not None or annotation is not None or options != DataOptions()
 
-    MAF files give a whole cohort.
-    """
-    names = [tcga.project(str(file)) if tcga.is_tcga(file) else file_name(file) for file in files]
-    fetched = {file: tcga.fetch(str(file), progress) for file in files if tcga.is_tcga(file)}
-    with open_all(fetched.get(file, file) if isinstance(file, str) else file for file in files) as sources:
-        sources = [source for source in sources if not (source.found and source.name in others)] or sources
-        if all(is_maf(source.first_text(2**16)) or is_manifest(source.name) for source in sources[:3]):
-            return mutations_alone(sources)
-        table, sheet = read_files(sources, sheet, options, progress)
-    if fetched:
-        xena, paths = Stated("log2", "normalised", 1), {path.name for path in fetched.values()}
-        entries = [replace(entry, known=xena) if entry.file in paths else entry for entry in table.entries]
-        table = replace(table, entries=entries, measure="FPKM").noting(Note(f"Source: {tcga.CREDIT}"))
-    return replace(table, name=f"{names[0]} and {len(names) - 1:,} more" if names[1:] else names[0]), sheet
+
+def _from_xena(table: Measurements, files: set[str]) -> Measurements:
+    """Return the table with the scale and the credit of the downloaded `files`."""
+    scale = Stated("log2", "normalised", 1)
+    entries = [replace(entry, known=scale) if entry.file in files else entry for entry in table.entries]
+    return replace(table, entries=entries, measure="FPKM").noting(Note(f"Source: {tcga.CREDIT}"))
 
 
 def _is_file(given: object) -> bool:
     return isinstance(given, str | os.PathLike) or (hasattr(given, "read") and not hasattr(given, "columns"))
 
 
-def _file_list(data: File | Sequence[File] | None) -> list[File]:
+def _file_list(data: File | Sequence[File] | None) -> list[Any]:
     files: list[Any] = list(data) if isinstance(data, Sequence) and not isinstance(data, str) else [data]
     if not files or not all(map(_is_file, files)):
         raise InputError("The data must be one or more files or folders, or a DataFrame.")

@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
+from os import PathLike
 from pathlib import Path
 from types import SimpleNamespace
 from typing import IO, Any
@@ -151,8 +152,8 @@ def saved_settings(source: File) -> Settings:
 @contextmanager
 def _reading(source: File) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
     """Yield the archive and its parsed contents, and turn whatever is wrong with them into one message."""
-    name = Path(source if isinstance(source, str | Path) else getattr(source, "name", "The file")).name
-    if isinstance(source, str | Path):
+    name = Path(source if isinstance(source, str | PathLike) else getattr(source, "name", "The file")).name
+    if isinstance(source, str | PathLike):
         Path(source).stat()
     try:
         if not zipfile.is_zipfile(source):

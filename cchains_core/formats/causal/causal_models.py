@@ -19,15 +19,17 @@ EXAMPLE_MODELS = {
 }
 """Each example's name and credit."""
 MAX_BYTES = 20_000_000
-_OPENING = re.compile(rb"\b(bnet|network|variable)\s+[^\s{]+\s*\{")
-_OTHER_FORMATS = re.compile(rb"^ *(net\s*\{|<(smile|BIF)\b|belief network\b)", re.MULTILINE)
+_OPENING = re.compile(r"\b(bnet|network|variable)\s+[^\s{]+\s*\{")
+_OTHER_FORMATS = re.compile(r"^ *(net\s*\{|<(smile|BIF)\b|belief network\b)", re.MULTILINE)
 
 
 def is_model(file: File) -> bool:
     """Return whether a file is a network rather than a table, by its name or its first lines."""
     with open_one(file) as source:
         named = source.name.lower().removesuffix(".gz").endswith(MODEL_SUFFIXES)
-        return named or any(pattern.search(source.start(10_000)) for pattern in (_OPENING, _OTHER_FORMATS))
+        return named or any(
+            pattern.search(source.first_text(10_000)) for pattern in (_OPENING, _OTHER_FORMATS)
+        )
 
 
 def read_model(file: File) -> CausalModel:
@@ -49,12 +51,11 @@ def read_model(file: File) -> CausalModel:
     <CausalModel: 8 nodes (1 hidden), 8 arcs>
     """
     with open_one(file) as source:
-        content = source.start(MAX_BYTES + 1)
-    if len(content) > MAX_BYTES:
-        raise InputError(f"{source.name} holds over {MAX_BYTES // 10**6} MB, the limit for a network.")
+        if len(source.start(MAX_BYTES + 1)) > MAX_BYTES:
+            raise InputError(f"{source.name} holds over {MAX_BYTES // 10**6} MB, the limit for a network.")
+        text = source.first_text(MAX_BYTES)
     try:
-        readable = not _OTHER_FORMATS.search(content[:10_000])
-        statements = parse_blocks(content.decode("utf-8-sig", errors="replace")) if readable else []
+        statements = [] if _OTHER_FORMATS.search(text[:10_000]) else parse_blocks(text)
         for statement in statements:
             if statement.keyword == "bnet":
                 return netica_model(statement)

@@ -19,9 +19,7 @@ from cchains_core.formats.grids.sources import InputFile
 from cchains_core.wording import counted, quoted
 
 
-def with_annotation(
-    table: Measurements, annotation: Tabular | InputFile, mapping: bool = False
-) -> Measurements:
+def with_annotation(table: Measurements, annotation: Tabular, mapping: bool = False) -> Measurements:
     """Give each gene its symbol in an annotation table and, if the rows are transcripts, each its gene.
 
     `mapping` says that the rows are transcripts, whatever they look like. Ensembl versions need not agree.
@@ -88,9 +86,7 @@ def _no_symbols(file: str) -> InputError:
     return InputError(f"{file} needs a column of gene ids and a column called 'symbol'.")
 
 
-def with_names(
-    table: Measurements, listing: Tabular | InputFile, nodes: InputFile | None = None
-) -> Measurements:
+def with_names(table: Measurements, listing: Tabular, nodes: InputFile | None = None) -> Measurements:
     """Name the rows of a matrix from a list, in order.
 
     If the matrix is compressed, `nodes` says which of the names each row stands for (thesis 3.2.1).
@@ -119,7 +115,7 @@ def with_names(
 
 def _merged_rows(nodes: InputFile, n_rows: int) -> np.ndarray:
     """Return the row of the compressed matrix that holds each original row."""
-    lines = [line.split() for _, text, _ in nodes.blocks() for line in text.splitlines() if line.strip()]
+    lines = [line.split() for line in nodes.lines() if line.strip()]
     members = [int(cell) if cell.isdecimal() else -1 for cells in lines for cell in cells]
     if len(lines) != n_rows or sorted(members) != list(range(len(members))):
         raise InputError(

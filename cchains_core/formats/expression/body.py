@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -54,7 +53,7 @@ def read_body(
     if grid.frame is not None and (body := _typed_body(grid.frame, layout, texts)):
         return body
     if not decimal:
-        rows = [row.cells for row in grid.head if row.line >= layout.first_line and not row.comment]
+        rows = [row.cells for row in grid.uncommented if row.line >= layout.first_line]
         cells = (cells[c] for cells in rows for c in layout.values if c < len(cells))
         decimal = decimal_mark(grid.name, cells, grid.delimiter)
     read = partial(_read_block, grid.name, layout, texts, decimal)
@@ -106,10 +105,12 @@ def _data_rows(name: str, layout: TableLayout, block: Block) -> NDArray[np.intp]
     lengths = np.diff(offsets)
     leading = block.cells.values.take(offsets[:-1] + np.minimum(layout.ids or 0, lengths - 1))
     initials = ["", " ", *(mark[0] for mark in COMMENT_MARKS)]
-    odd = _mask(pc.is_in(pc.binary_slice(leading.view(pa.binary()), 0, 1), pa.array(initials, pa.binary())))
+    odd = np.array(
+        pc.is_in(pc.binary_slice(leading.view(pa.binary()), 0, 1), pa.array(initials, pa.binary()))
+    )
     odd |= lengths < width
     if lengths.max() > width:
-        odd |= _mask(pc.not_equal(pc.binary_join(pc.list_slice(block.cells, width), ""), ""))
+        odd |= np.array(pc.not_equal(pc.binary_join(pc.list_slice(block.cells, width), ""), ""))
     kept = block.lines >= layout.first_line
     doubtful = np.flatnonzero(odd & kept)
     kept[doubtful] = False
@@ -121,7 +122,3 @@ def _data_rows(name: str, layout: TableLayout, block: Block) -> NDArray[np.intp]
             raise ragged(name, row, width)
         kept[np.searchsorted(block.lines, row.line)] = True
     return np.flatnonzero(kept)
-
-
-def _mask(array: Any) -> NDArray[np.bool_]:
-    return array.to_numpy(zero_copy_only=False)

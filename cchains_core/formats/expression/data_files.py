@@ -18,11 +18,11 @@ from cchains_core.formats.expression.body import STEP
 from cchains_core.formats.expression.expression_table import read_table
 from cchains_core.formats.expression.gct import is_cls
 from cchains_core.formats.expression.h5ad import HDF5_MAGIC, read_h5ad
-from cchains_core.formats.expression.joining import join_tables
 from cchains_core.formats.expression.measurements import Measurements, SampleEntry, numbering
 from cchains_core.formats.expression.one_sample import RESULT_FILES, distinct_names
 from cchains_core.formats.expression.reading_options import DataOptions
 from cchains_core.formats.expression.sample_sheet import SampleSheet, read_sheet
+from cchains_core.formats.expression.side_by_side import join_tables
 from cchains_core.formats.expression.transcripts import lacks_a_map
 from cchains_core.formats.expression.zero_one import is_zero_one, read_zero_one
 from cchains_core.formats.grids.cells import choose_grid, open_grids

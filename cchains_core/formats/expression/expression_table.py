@@ -150,7 +150,7 @@ def _genes_in_columns(
 def _with_measure(table: Measurements, measure: str) -> Measurements:
     """Note the program that wrote the table and the scale that this implies, and drop its rows of totals."""
     tests = (pc.is_in(table.genes, _TALLIES), *(pc.starts_with(table.genes, x) for x in _TALLY_PREFIXES))
-    tallies = np.any([test.to_numpy(zero_copy_only=False) for test in tests], axis=0)
+    tallies = np.any(list(map(np.asarray, tests)), axis=0)
     if measure := measure or ("HTSeq or STAR counts" if tallies.any() else ""):
         table = replace(table, measure=measure, notes=(Note(f"Format: {measure}."), *table.notes))
         if "FPKM" in measure or "TPM" in measure:

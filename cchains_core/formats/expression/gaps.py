@@ -24,7 +24,7 @@ def without_blanks(table: Measurements) -> Measurements:
     empty[empty] = np.isnan(table.values[:, empty]).all(axis=0)
     if empty.all():
         raise InputError(f"{table.name} holds no values.")
-    named = pc.not_equal(table.genes, "").to_numpy(zero_copy_only=False)
+    named = np.asarray(pc.not_equal(table.genes, ""))
     if not named.any():
         raise InputError(f"No row of {table.name} has a gene id; put the ids in the first column.")
     table = table.keep_samples(~empty, "with no values")

@@ -14,9 +14,8 @@ def is_series_matrix(grid: Grid) -> bool:
 
 def series_layout(grid: Grid) -> tuple[TableLayout, int | None]:
     """Return the layout of the table, and its number of genes if the file states it."""
-    rows = [row for row in grid.head if not row.comment]
     begin = next((row.line for row in grid.head if row.cells[0] == "!series_matrix_table_begin"), 0)
-    rows = [row for row in rows if row.line > begin]
+    rows = [row for row in grid.uncommented if row.line > begin]
     if len(rows) < 2 or rows[0].span < 2:
         raise InputError(
             f"The table in {grid.name} is empty, as it is for most RNA-seq series; "

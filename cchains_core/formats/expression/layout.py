@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from cchains_core.errors import InputError
 from cchains_core.formats.expression import headings
-from cchains_core.formats.grids.cells import usual
+from cchains_core.formats.grids.cells import commonest
 from cchains_core.formats.grids.grid import Grid, Row, heading
 from cchains_core.formats.grids.numbers import DECIMALS, MISSING, to_number
 from cchains_core.wording import quoted
@@ -48,11 +48,11 @@ def find_column(names: Sequence[str], wanted: Sequence[str]) -> int | None:
 
 def find_layout(grid: Grid) -> TableLayout:
     """Return the layout of a table of numbers, whichever way round it is."""
-    rows = [row for row in grid.head if not row.comment]
+    rows = grid.uncommented
     if not rows:
         raise InputError(f"{grid.name} holds only comments.")
     if grid.frame is None:
-        full = usual([row.filled for row in rows])
+        full = commonest([row.filled for row in rows])
         titles = takewhile(lambda row: row.filled < 2 or 2 * row.filled <= full, rows)
         rows = rows[len(list(titles)) :]
     if not rows:
@@ -66,7 +66,7 @@ def find_layout(grid: Grid) -> TableLayout:
         raise InputError(f"{grid.name} has a header but no rows below it.")
 
     # Missing values may leave the last column blank in many rows, and a stray separator may lengthen a few.
-    span = min(max(row.span for row in body), usual([len(row.cells) for row in body]))
+    span = min(max(row.span for row in body), commonest([len(row.cells) for row in body]))
     header = max(top, key=lambda row: _likeness_to_a_header(row, span), default=None)
     names = _names(grid, header, span, numeric) if header else [""] * span
     columns = [[row.cells[c] for row in body if c < len(row.cells)] for c in range(len(names))]
@@ -158,11 +158,10 @@ def _id_column(
 ) -> int | None:
     """Return the column that names the rows: the first, unless that counts rows or holds something else."""
     first, cells, title = used[0], columns[used[0]], heading(names[used[0]])
-    steadier = (
-        headings.STABLE_ID if title in headings.SYMBOL else headings.SAMPLE * (title in headings.PATIENT)
-    )
-    if (better := find_column(names, steadier)) is not None:
-        return better
+    # Symbols and patients may repeat, so a column of gene ids or of samples is preferred to them.
+    for repeating, distinct in ((headings.SYMBOL, headings.STABLE_ID), (headings.PATIENT, headings.SAMPLE)):
+        if title in repeating and (better := find_column(names, distinct)) is not None:
+            return better
     if title in headings.ANY_ID or (not numeric[first] and title not in headings.NOT_VALUES):
         return first
     named = find_column(names, headings.ANY_ID)

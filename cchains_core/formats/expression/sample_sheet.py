@@ -17,14 +17,14 @@ from cchains_core.formats.expression.layout import find_column
 from cchains_core.formats.expression.measurements import Measurements, SampleEntry
 from cchains_core.formats.expression.own_groups import own_labels
 from cchains_core.formats.expression.reading_options import DataOptions
-from cchains_core.formats.grids.cells import Tabular, grid_cells, open_grids, usual
+from cchains_core.formats.grids.cells import Tabular, commonest, grid_cells, open_grids
 from cchains_core.formats.grids.grid import HEAD_ROWS, Grid, heading
-from cchains_core.formats.grids.sources import InputFile, open_one
+from cchains_core.formats.grids.sources import open_one
 from cchains_core.wording import counted, quoted
 
 _NAMING = (*headings.FILE, *headings.SAMPLE, "id", "name")
 # Where a file was made from several vials, the GDC lists a value for each.
-_SAID_AGAIN = re.compile(r"^([^,]+)(, ?\1)+$")
+_REPEATED = re.compile(r"^([^,]+)(, ?\1)+$")
 _Matches = dict[int, list[int]]
 _Match = tuple[pd.DataFrame, int, _Matches]
 
@@ -43,26 +43,29 @@ class SampleSheet:
         return {key(cell) for cell in cells for key in (file_key, barcode)} - {""}
 
 
-def read_sheet(file: Tabular | InputFile) -> SampleSheet:
+def read_sheet(file: Tabular) -> SampleSheet:
     """Read a sample sheet in any format that holds a table, or a CLS file."""
-    if not isinstance(file, pd.DataFrame | InputFile):
-        with open_one(file) as source:
-            return read_sheet(source)
-    if isinstance(file, InputFile) and gct.is_cls(file):
-        return SampleSheet(file.name, classes=gct.read_cls(file))
+    if isinstance(file, pd.DataFrame):
+        return SampleSheet("the sample sheet", _pages(file))
+    with open_one(file) as source:
+        if gct.is_cls(source):
+            return SampleSheet(source.name, classes=gct.read_cls(source))
+        return SampleSheet(source.name, _pages(source))
+
+
+def _pages(file: Tabular) -> list[pd.DataFrame]:
     with open_grids(file) as grids:
-        tables = [grid for grid in grids.values() if sum(row.filled > 1 for row in grid.head) > 1]
+        tables = [grid for grid in grids.values() if grid.is_table]
         tables = tables or list(grids.values())[:1]
         pages = [grid_cells(grid, {*_NAMING, "group"}) for grid in tables]
         pages += [page for grid in tables if (page := _turned(grid)) is not None]
-    name = file.name if isinstance(file, InputFile) else "the sample sheet"
-    return SampleSheet(name, [page.map(_once) for page in pages])
+    return [page.map(_without_repeats) for page in pages]
 
 
 def _turned(grid: Grid) -> pd.DataFrame | None:
     """Return a sheet of a few rows as it would be if its samples ran across."""
-    rows = [row for row in grid.head if not row.comment and row.filled > 1]
-    if not 1 < len(rows) < HEAD_ROWS - 1 or (width := usual([row.span for row in rows])) < 3:
+    rows = [row for row in grid.uncommented if row.filled > 1]
+    if not 1 < len(rows) < HEAD_ROWS - 1 or (width := commonest([row.span for row in rows])) < 3:
         return None
     lines = [row.cells for row in rows]
     if len(lines[0]) == width - 1 and all(len(cells) == width for cells in lines[1:]):
@@ -71,8 +74,8 @@ def _turned(grid: Grid) -> pd.DataFrame | None:
     return pd.DataFrame(cells, range(2, width + 1), names, dtype=str)
 
 
-def _once(cell: str) -> str:
-    return _SAID_AGAIN.sub(r"\1", cell) if "," in cell and not cell.replace(",", "").isdigit() else cell
+def _without_repeats(cell: str) -> str:
+    return _REPEATED.sub(r"\1", cell) if "," in cell and not cell.replace(",", "").isdigit() else cell
 
 
 def with_labels(

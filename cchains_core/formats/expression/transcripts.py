@@ -51,7 +51,7 @@ def summed_to_genes(table: Measurements) -> Measurements:
         table = replace(table, owners=owners, symbols=symbols)
     if table.owners is None:
         return table
-    known = pc.not_equal(table.owners, "").to_numpy(zero_copy_only=False)
+    known = np.asarray(pc.not_equal(table.owners, ""))
     table = table.keep_genes(
         known, f"Left out {counted(int((~known).sum()), 'transcript')} of no known gene."
     )

@@ -1,7 +1,7 @@
 """The thesis's matrix: rows of 0s and 1s with no header (section 3.2)."""
 
-import codecs
 import re
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,7 @@ from cchains_core.wording import counted, quoted
 
 _FIRST_ROW = re.compile(r"(\s*\n)? *[01]([ \t,;]+[01])+[ \t,;]*([\r\n]|$)")
 _REGULAR_ROW = re.compile(rb"([01][ \t,;])*[01][ \t]*\r?\n")
-_MARK = re.compile(rb"[,;]")
+_MARK = re.compile("[,;]")
 
 
 def is_zero_one(source: InputFile) -> bool:
@@ -22,19 +22,16 @@ def is_zero_one(source: InputFile) -> bool:
     return bool(_FIRST_ROW.match(source.first_text(2**12)))
 
 
-def read_zero_one(file: File | InputFile) -> NDArray[np.bool_]:
+def read_zero_one(file: File) -> NDArray[np.bool_]:
     """Return the matrix in a file of 0s and 1s, separated by blanks, tabs, commas or semicolons."""
-    if not isinstance(file, InputFile):
-        with open_one(file) as source:
-            return read_zero_one(source)
-    # Room for twice the most genes, so that a file which unpacks hugely is not read to its end.
-    most = 2 * MAX_GENES * (2 + max(map(len, file.start(2**17).splitlines()), default=0))
-    if len(content := file.bytes(most).removeprefix(codecs.BOM_UTF8)) >= most:
-        raise InputError(f"{file.name} has too many rows; CChains takes up to {MAX_GENES:,} genes.")
-    if file.encoding == "UTF-16":
-        content = content.decode("utf-16", "replace").encode()
-    matrix = _read_regular(file.name, content)
-    return _read_by_line(file.name, content) if matrix is None else matrix
+    with open_one(file) as source:
+        # Room for twice the most genes, so that a file which unpacks hugely is not read to its end.
+        most = 2 * MAX_GENES * (2 + max(map(len, source.start(2**17).splitlines()), default=0))
+        if len(content := source.bytes(most)) >= most:
+            raise InputError(f"{source.name} has too many rows; CChains takes up to {MAX_GENES:,} genes.")
+        if (matrix := _read_regular(source.name, content)) is not None:
+            return matrix
+        return _read_by_line(source.name, source.lines())
 
 
 def _read_regular(name: str, content: bytes) -> NDArray[np.bool_] | None:
@@ -54,19 +51,17 @@ def _read_regular(name: str, content: bytes) -> NDArray[np.bool_] | None:
     return matrix
 
 
-def _read_by_line(name: str, content: bytes) -> NDArray[np.bool_]:
-    rows: list[bytes] = []
-    for line, text in enumerate(content.splitlines(), 1):
-        if not (text := text.rstrip(b" \t,;")) or text.startswith(b"#"):
+def _read_by_line(name: str, lines: Iterable[str]) -> NDArray[np.bool_]:
+    rows: list[str] = []
+    for line, text in enumerate(lines, 1):
+        if not (text := text.rstrip(" \t,;")) or text.startswith("#"):
             continue
-        cells = (
-            text.replace(b" ", b"").replace(b";", b",").split(b",") if _MARK.search(text) else text.split()
-        )
-        row = b"".join(cells)
-        if len(row) != len(cells) or not all(cells) or row.translate(None, b"01"):
-            column, cell = next((n, cell) for n, cell in enumerate(cells, 1) if cell not in (b"0", b"1"))
-            shown = quoted([cell.decode(errors="replace")])
-            raise InputError(f"{name}, line {line:,}, column {column:,}: {shown} is not 0 or 1; correct it.")
+        cells = text.replace(" ", "").replace(";", ",").split(",") if _MARK.search(text) else text.split()
+        if not set(cells) <= {"0", "1"}:
+            column, cell = next((n, cell) for n, cell in enumerate(cells, 1) if cell not in ("0", "1"))
+            place = f"{name}, line {line:,}, column {column:,}"
+            raise InputError(f"{place}: {quoted([cell])} is not 0 or 1; correct it.")
+        row = "".join(cells)
         if rows and len(row) != len(rows[0]):
             raise InputError(
                 f"{name}, line {line:,} has {counted(len(row), 'value')}, not {len(rows[0]):,}; "
@@ -76,4 +71,4 @@ def _read_by_line(name: str, content: bytes) -> NDArray[np.bool_]:
         check_shape(name, len(rows), len(row))
     if not rows:
         raise InputError(f"{name} is empty.")
-    return np.frombuffer(b"".join(rows), np.uint8).reshape(len(rows), -1) == ord("1")
+    return np.frombuffer("".join(rows).encode(), np.uint8).reshape(len(rows), -1) == ord("1")

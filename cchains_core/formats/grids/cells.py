@@ -12,26 +12,26 @@ from cchains_core.formats.grids import workbook
 from cchains_core.formats.grids.delimited import text_grid
 from cchains_core.formats.grids.frames import PARQUET_MAGIC, frame_grid, parquet_grid
 from cchains_core.formats.grids.grid import Grid, Row, heading
-from cchains_core.formats.grids.sources import File, InputFile, open_one
+from cchains_core.formats.grids.sources import File, open_one
 from cchains_core.wording import counted, quoted
 
 Tabular = File | pd.DataFrame
 
 
 @contextmanager
-def open_grids(file: Tabular | InputFile) -> Iterator[dict[str, Grid]]:
+def open_grids(file: Tabular) -> Iterator[dict[str, Grid]]:
     """Yield the tables in a file: a workbook's by worksheet, or else the only one."""
     if isinstance(file, pd.DataFrame):
         yield _not_empty("The DataFrame", {"": frame_grid(file)})
-    elif not isinstance(file, InputFile):
-        with open_one(file) as source, open_grids(source) as grids:
-            yield grids
-    elif (start := file.start()).startswith(workbook.MAGIC):
-        yield _not_empty(file.name, workbook.workbook_grids(file))
-    else:
-        yield _not_empty(
-            file.name, {"": (parquet_grid if start.startswith(PARQUET_MAGIC) else text_grid)(file)}
-        )
+        return
+    with open_one(file) as source:
+        if source.start().startswith(workbook.MAGIC):
+            grids = workbook.workbook_grids(source)
+        else:
+            grids = {
+                "": parquet_grid(source) if source.start().startswith(PARQUET_MAGIC) else text_grid(source)
+            }
+        yield _not_empty(source.name, grids)
 
 
 def choose_grid(grids: dict[str, Grid], worksheet: str | None = None) -> Grid:
@@ -39,7 +39,7 @@ def choose_grid(grids: dict[str, Grid], worksheet: str | None = None) -> Grid:
     first = next(iter(grids.values()))
     if worksheet in grids or "" in grids:
         return grids.get(worksheet or "", first)
-    tables = [name for name, grid in grids.items() if sum(row.filled > 1 for row in grid.head) > 1]
+    tables = [name for name, grid in grids.items() if grid.is_table]
     if worksheet is not None or len(tables) > 1:
         cause = f"{first.name} has tables in {quoted(tables, 6)}"
         raise Question(cause, "name one of them with --worksheet", "worksheet", tables)
@@ -48,8 +48,8 @@ def choose_grid(grids: dict[str, Grid], worksheet: str | None = None) -> Grid:
 
 def grid_cells(grid: Grid, headings: Collection[str] = ()) -> pd.DataFrame:
     """Return the cells under the header: the first row with one of `headings`, or else the first full one."""
-    rows = [row for row in grid.head if not row.comment] or grid.head
-    full = usual([row.filled for row in rows])
+    rows = grid.uncommented or grid.head
+    full = commonest([row.filled for row in rows])
     wide = [row for row in grid.head[:-1] if row.filled >= min(2, full)][:10]
     wide.sort(key=lambda row: row.comment)  # cBioPortal describes its columns in comments above the header
     named = (row for row in wide if row.span >= full - 1 and any(heading(c) in headings for c in row.cells))
@@ -75,7 +75,7 @@ def grid_cells(grid: Grid, headings: Collection[str] = ()) -> pd.DataFrame:
     return cells.loc[:, (cells.columns != "") | (cells != "").any().to_numpy()]
 
 
-def usual(numbers: list[int]) -> int:
+def commonest(numbers: list[int]) -> int:
     """Return the commonest number, and the largest of those that tie."""
     return max(Counter(numbers).items(), key=lambda item: item[::-1])[0]
 

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator
 from contextlib import closing, suppress
 from functools import partial
 from itertools import filterfalse, islice
@@ -15,11 +15,11 @@ import pyarrow.compute as pc
 
 from cchains_core.cohort.cohort import MAX_GENES
 from cchains_core.errors import InputError
-from cchains_core.formats.grids.grid import COMMENT_MARKS, Block, Grid, take_head
+from cchains_core.formats.grids.grid import COMMENT_MARKS, Block, Blocks, Grid, take_head
 from cchains_core.formats.grids.limits import check_shape
 from cchains_core.formats.grids.sources import InputFile
 
-_GLANCE = 2**12
+_SHORT_RUN = 2**12
 _MAX_COMMENTS = 2**27  # about the bytes that they take as cells; GEO describes thousands of samples in less
 
 
@@ -27,23 +27,23 @@ def text_grid(source: InputFile) -> Grid:
     """Open a text table."""
     if not source.encoding:
         raise InputError(f"{source.name} is a binary file; give a table as text, xlsx, Parquet or h5ad.")
-    with closing(_glance(source)) as texts:
+    with closing(_first_lines(source)) as texts:
         lines = (line for _, text in texts for line in text.split("\n") if line.strip())
         delimiter = _delimiter(list(islice(filterfalse(_is_comment, lines), 20)))
 
-    def blocks() -> Iterator[tuple[Callable[[], Block], float]]:
+    def blocks() -> Blocks:
         for line, text, done in source.blocks():
             yield partial(_split, source.name, line, text, delimiter), done
 
-    with closing(_glance(source)) as texts:
+    with closing(_first_lines(source)) as texts:
         head = take_head(row for n, text in texts for row in _split(source.name, n, text, delimiter).rows())
     return Grid(source.name, head, blocks, delimiter)
 
 
-def _glance(source: InputFile) -> Generator[tuple[int, str], None, None]:
+def _first_lines(source: InputFile) -> Generator[tuple[int, str], None, None]:
     """Yield the text in short runs of lines, and refuse lines whose cells alone would fill the memory."""
     comments = 0
-    with closing(source.blocks(_GLANCE)) as blocks:
+    with closing(source.blocks(_SHORT_RUN)) as blocks:
         for first, text, _ in blocks:
             if len(text) > MAX_GENES and (cells := max(map(text.count, "\t;, "))) > 5 * MAX_GENES:
                 check_shape(source.name, 1, cells)

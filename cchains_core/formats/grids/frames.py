@@ -1,13 +1,13 @@
 """Tables that come with typed columns: DataFrames and Parquet files."""
 
-from collections.abc import Callable, Iterator
-from itertools import chain
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import pandas as pd
 import pyarrow as pa
 
 from cchains_core.errors import InputError
-from cchains_core.formats.grids.grid import Block, Grid, cell_blocks, take_head
+from cchains_core.formats.grids.grid import Grid, typed_grid
 from cchains_core.formats.grids.limits import check_memory, check_shape
 from cchains_core.formats.grids.sources import InputFile
 
@@ -22,11 +22,12 @@ def frame_grid(frame: pd.DataFrame, name: str = "DataFrame") -> Grid:
         index = frame.index.to_frame(index=False).set_axis([n or "" for n in frame.index.names], axis=1)
         frame = pd.concat([index, frame.reset_index(drop=True)], axis=1)
 
-    def blocks() -> Iterator[tuple[Callable[[], Block], float]]:
-        parts = (frame.iloc[row : row + 100].to_numpy(object) for row in range(0, len(frame), 100))
-        return cell_blocks(chain([frame.columns], chain.from_iterable(parts)), len(frame) + 1)
+    def rows() -> Iterator[Iterable[object]]:
+        yield frame.columns
+        for start in range(0, len(frame), 100):
+            yield from frame.iloc[start : start + 100].to_numpy(object)
 
-    return Grid(name, take_head(row for split, _ in blocks() for row in split().rows()), blocks, frame=frame)
+    return replace(typed_grid(name, rows, len(frame) + 1), frame=frame)
 
 
 def parquet_grid(source: InputFile) -> Grid:

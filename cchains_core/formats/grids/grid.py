@@ -52,10 +52,14 @@ class Block(NamedTuple):
         """Yield the rows that are not blank."""
         for start in range(0, len(self.lines), 32):  # a few at a time, as the caller may want only the first
             lines, cells = self.lines[start : start + 32], self.cells[start : start + 32]
-            texts = iter(cells.flatten().to_numpy(zero_copy_only=False).tolist())
+            texts = iter(np.asarray(cells.flatten()).tolist())
             for line, width in zip(lines.tolist(), np.diff(cells.offsets).tolist(), strict=True):
                 if (row := Row(line, [cell.strip() for cell in islice(texts, width)])).filled:
                     yield row
+
+
+Blocks = Iterator[tuple[Callable[[], Block], float]]
+"""For each run of rows, a function that splits it into cells (on any thread) and the share read so far."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +71,7 @@ class Grid:
     head
         The first rows that are not blank, comments included.
     blocks
-        Yields, for each run of rows, a function that splits it (on any thread) and the share read so far.
+        Reads the whole table from its start.
     delimiter
         What separates the cells of a text file.
     frame
@@ -76,9 +80,19 @@ class Grid:
 
     name: str
     head: list[Row]
-    blocks: Callable[[], Iterator[tuple[Callable[[], Block], float]]]
+    blocks: Callable[[], Blocks]
     delimiter: str = ""
     frame: pd.DataFrame | None = None
+
+    @property
+    def uncommented(self) -> list[Row]:
+        """The rows of `head` that are not comments."""
+        return [row for row in self.head if not row.comment]
+
+    @property
+    def is_table(self) -> bool:
+        """Whether several rows have several cells, unlike a worksheet of remarks."""
+        return sum(row.filled > 1 for row in self.head) > 1
 
     def rows(self) -> Iterator[Row]:
         """Yield every row that is not blank."""
@@ -98,12 +112,16 @@ def take_head(rows: Iterable[Row]) -> list[Row]:
     return head
 
 
-def cell_blocks(rows: Iterable[Iterable[object]], total: int) -> Iterator[tuple[Callable[[], Block], float]]:
-    """Yield `total` rows of typed cells as the blocks of a `Grid`."""
-    rows, line = iter(rows), 1
-    while texts := [[cell_text(cell) for cell in row] for row in islice(rows, 20 if line == 1 else 200)]:
-        lines = np.arange(line, line := line + len(texts))
-        yield partial(Block, lines, pa.array(texts, pa.list_(pa.string()))), min(1, line / total)
+def typed_grid(name: str, rows: Callable[[], Iterable[Iterable[object]]], total: int) -> Grid:
+    """Return the grid of a table of typed cells. Each call of `rows` starts again on its `total` rows."""
+
+    def blocks() -> Blocks:
+        left, line = iter(rows()), 1
+        while texts := [list(map(cell_text, row)) for row in islice(left, 20 if line == 1 else 200)]:
+            lines = np.arange(line, line := line + len(texts))
+            yield partial(Block, lines, pa.array(texts, pa.list_(pa.string()))), min(1, line / total)
+
+    return Grid(name, take_head(row for split, _ in blocks() for row in split().rows()), blocks)
 
 
 def cell_text(cell: object) -> str:

@@ -2,7 +2,7 @@
 
 from cchains_core.cohort.cohort import MAX_GENES, MAX_SAMPLES
 from cchains_core.errors import InputError
-from cchains_core.memory import free_memory
+from cchains_core.memory import require_memory
 
 _SPARE = 50  # rows and columns that turn out to be neither genes nor samples
 _BYTES_PER_CELL = 20  # the values twice over, while their parts are joined, and a few masks
@@ -19,10 +19,5 @@ def check_shape(name: str, n_rows: int, n_columns: int) -> None:
 
 def check_memory(name: str, n_cells: float, n_held: int = 0) -> None:
     """Refuse a table that will not fit in the memory that is free, with `n_held` of its cells read so far."""
-    if (needed := n_cells * _BYTES_PER_CELL) < 1e8:
-        return
-    if needed > (free := free_memory() + 8 * n_held):
-        raise InputError(
-            f"Reading {name} needs about {needed / 1e9:.1f} GB of memory and {free / 1e9:.1f} GB is free; "
-            "use fewer genes or samples."
-        )
+    if (needed := n_cells * _BYTES_PER_CELL) >= 1e8:
+        require_memory(needed - 8 * n_held, f"Reading {name}", "use fewer genes or samples")

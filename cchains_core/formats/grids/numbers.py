@@ -53,7 +53,7 @@ def parse_numbers(cells: pa.StringArray, decimal: Decimal = ".") -> NDArray[np.f
             return cells.cast(pa.float64()).to_numpy()
     cells = pc.ascii_trim_whitespace(cells)
     plain = pc.match_substring_regex(cells, rf"^-?\d+([{decimal}]\d+)?([eE][-+]?\d+)?$")
-    odd = np.flatnonzero(~plain.to_numpy(zero_copy_only=False))
+    odd = np.flatnonzero(~np.asarray(plain))
     values = (
         pc.replace_substring(pc.if_else(plain, cells, "0"), ",", ".").cast(pa.float64()).to_numpy().copy()
     )

@@ -21,9 +21,6 @@ import chardet
 from cchains_core.errors import InputError
 from cchains_core.formats.grids.limits import check_memory
 
-File = str | os.PathLike[str] | IO[bytes]
-"""A path, or a binary file object such as an upload."""
-
 MAX_BYTES = 4 * 10**9
 MAX_FILES = 100_000
 MAX_LINES = 1_000_000
@@ -90,7 +87,7 @@ class InputFile:
             return stream.read(size)
 
     def first_text(self, size: int = 512) -> str:
-        """Return the first bytes as text, by which to tell the format."""
+        """Return the first bytes as text."""
         return self.start(size).decode(self.encoding or "ascii", "replace")
 
     def bytes(self, most: int = MAX_BYTES) -> bytes:
@@ -123,9 +120,17 @@ class InputFile:
                 self._check_growth(stream.tell(), done())
                 yield first, block, done()
 
+    def lines(self) -> Iterator[str]:
+        """Yield each line of the text, without its ending."""
+        return (line for _, text, _ in self.blocks() for line in text.splitlines())
+
     def _check_growth(self, unpacked: int, done: float) -> None:
-        """A gzip file does not state its size, so refuse it once it is well on course for the limit."""
+        """Refuse a file that is on course to pass the limit, since gzip does not state the unpacked size."""
         check_size(self.name, max(unpacked, unpacked / done / 1.2 if unpacked > 8 * _BLOCK else 0))
+
+
+File = str | os.PathLike[str] | IO[bytes] | InputFile
+"""A path, a binary file object such as an upload, or a file that is open already."""
 
 
 def check_size(name: str, size: float) -> None:
@@ -148,12 +153,15 @@ def open_all(files: Iterable[File]) -> Iterator[list[InputFile]]:
     with ExitStack() as stack:
         sources = []
         for file in files:
+            if isinstance(file, InputFile):
+                sources.append(file)
+                continue
             if isinstance(file, str | os.PathLike) and Path(file).expanduser().is_dir():
                 inside = _walk(Path(file).expanduser())
             else:
                 inside = [_source(file)]
-            room = _Room(file_name(file))
-            if not (unpacked := [member for source in inside for member in _unpack(source, stack, room)]):
+            tally = _Tally(file_name(file))
+            if not (unpacked := [member for source in inside for member in _unpack(source, stack, tally)]):
                 raise InputError(f"{file_name(file)} holds no files.")
             sources += unpacked
         yield sources
@@ -168,7 +176,7 @@ def open_one(file: File) -> Iterator[InputFile]:
         yield sources[0]
 
 
-def _source(file: File) -> InputFile:
+def _source(file: str | os.PathLike[str] | IO[bytes]) -> InputFile:
     name = file_name(file)
     if isinstance(file, str | os.PathLike):
         path = Path(file).expanduser()
@@ -190,29 +198,30 @@ def _source(file: File) -> InputFile:
 
 
 def _walk(folder: Path) -> list[InputFile]:
-    paths = []
-    for count, path in enumerate(folder.rglob("*")):
-        _check_count(folder.name, count)
+    paths, tally = [], _Tally(folder.name)
+    for path in folder.rglob("*"):
+        tally.add(0)
         if path.is_file() and not _CLUTTER.search(path.relative_to(folder).as_posix()):
             paths.append(path)
     return [replace(_source(path), found=True) for path in sorted(paths)]
 
 
 @dataclass
-class _Room:
-    """How much the archives in one input hold between them, so far."""
+class _Tally:
+    """The files and bytes found so far in one folder or archive, which must stay within the limits."""
 
     name: str
     files: int = 0
     size: int = 0
 
-    def take(self, size: int) -> None:
+    def add(self, size: int) -> None:
         self.files, self.size = self.files + 1, self.size + size
-        _check_count(self.name, self.files)
+        if self.files > MAX_FILES:
+            raise InputError(f"{self.name} holds over {MAX_FILES:,} files, more than CChains takes.")
         check_size(self.name, self.size)
 
 
-def _unpack(source: InputFile, stack: ExitStack, room: _Room, depth: int = 0) -> list[InputFile]:
+def _unpack(source: InputFile, stack: ExitStack, tally: _Tally, depth: int = 0) -> list[InputFile]:
     """Return the file itself, or the files in it and in the archives that it holds."""
     check_size(source.name, source.size)
     start = source.start()
@@ -220,12 +229,12 @@ def _unpack(source: InputFile, stack: ExitStack, room: _Room, depth: int = 0) ->
         return [source]
     if depth > MAX_NESTING:
         raise InputError(
-            f"{room.name} has archives within archives over {MAX_NESTING} deep; unpack it first."
+            f"{tally.name} has archives within archives over {MAX_NESTING} deep; unpack it first."
         )
-    members = (_unzip if start.startswith(_ZIP) else _untar)(source, stack, room)
+    members = (_unzip if start.startswith(_ZIP) else _untar)(source, stack, tally)
     if members is None:
         return [source]
-    return [file for member in members for file in _unpack(member, stack, room, depth + 1)]
+    return [file for member in members for file in _unpack(member, stack, tally, depth + 1)]
 
 
 def _member(archive: InputFile, name: str, size: int, raw: Callable[[], IO[bytes]]) -> InputFile:
@@ -233,7 +242,7 @@ def _member(archive: InputFile, name: str, size: int, raw: Callable[[], IO[bytes
     return InputFile(path.name, size, raw, path, found=True)
 
 
-def _unzip(source: InputFile, stack: ExitStack, room: _Room) -> list[InputFile] | None:
+def _unzip(source: InputFile, stack: ExitStack, tally: _Tally) -> list[InputFile] | None:
     """Return the members of a zip archive, or None if it is a workbook."""
     stream = stack.enter_context(source.open())[0]
     if isinstance(stream, zipfile.ZipExtFile):  # each step back in it would unpack it again from its start
@@ -244,7 +253,7 @@ def _unzip(source: InputFile, stack: ExitStack, room: _Room) -> list[InputFile] 
     if any(member.header_offset < 0 for member in members):
         raise zipfile.BadZipFile
     for member in members:
-        room.take(member.file_size)
+        tally.add(member.file_size)
     if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
         return None
     if any(
@@ -258,12 +267,12 @@ def _unzip(source: InputFile, stack: ExitStack, room: _Room) -> list[InputFile] 
     ]
 
 
-def _untar(source: InputFile, stack: ExitStack, room: _Room) -> list[InputFile]:
+def _untar(source: InputFile, stack: ExitStack, tally: _Tally) -> list[InputFile]:
     """Copy the members to a scratch folder, since a gzipped tar can only be read from start to end."""
     members, scratch = {}, Path(stack.enter_context(tempfile.TemporaryDirectory()))
     with source.open() as (stream, _), tarfile.open(fileobj=stream, mode="r:") as archive:
         for count, member in enumerate(archive):
-            room.take(member.size)
+            tally.add(member.size)
             if member.isfile() and not _CLUTTER.search(member.name):
                 with (copy := scratch / str(count)).open("wb") as out:
                     shutil.copyfileobj(cast(IO[bytes], archive.extractfile(member)), out, _BLOCK)
@@ -272,8 +281,3 @@ def _untar(source: InputFile, stack: ExitStack, room: _Room) -> list[InputFile]:
         if not stream.read(_BLOCK):
             raise EOFError
     return [members[name] for name in sorted(members)]
-
-
-def _check_count(name: str, count: int) -> None:
-    if count > MAX_FILES:
-        raise InputError(f"{name} holds over {MAX_FILES:,} files, more than CChains takes.")

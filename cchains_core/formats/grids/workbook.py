@@ -7,7 +7,7 @@ import zlib
 from functools import partial
 
 from cchains_core.errors import InputError
-from cchains_core.formats.grids.grid import Grid, cell_blocks, take_head
+from cchains_core.formats.grids.grid import Grid, typed_grid
 from cchains_core.formats.grids.limits import check_memory
 from cchains_core.formats.grids.sources import InputFile
 
@@ -26,12 +26,10 @@ def workbook_grids(source: InputFile) -> dict[str, Grid]:
             check_memory(source.name, 2 * _largest_sheet(content))
         with CalamineWorkbook.from_filelike(io.BytesIO(content)) as workbook:
             for name in workbook.sheet_names:
-                rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(
-                    skip_empty_area=False
-                )
-                blocks = partial(cell_blocks, rows, len(rows))
-                if head := take_head(row for split, _ in blocks() for row in split().rows()):
-                    grids[name] = Grid(source.name, head, blocks)
+                sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+                rows = sheet.to_python(skip_empty_area=False)
+                if (grid := typed_grid(source.name, partial(iter, rows), len(rows))).head:
+                    grids[name] = grid
     except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(
             f"{source.name} is damaged, locked or not a workbook; save it again as xlsx, or unpack it."

@@ -5,9 +5,9 @@ samples with both. A file named ``*.adjlist`` has the form that the authors late
 is a vertex and then its children.
 """
 
-import codecs
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -91,11 +91,11 @@ def read_graph_file(
     return Graph(vertices, parents, start)
 
 
-class _Place:
-    """A block of lines, for naming one of them in a message."""
+class _Place(NamedTuple):
+    """Where a block of lines starts, for naming one of them in a message."""
 
-    def __init__(self, path: Path, first: int) -> None:
-        self.path, self.first = path, first
+    path: Path
+    first: int
 
     def error(self, line: int, problem: str) -> InputError:
         return InputError(f"{self.path}, line {self.first + line:,}: {problem}.")
@@ -105,18 +105,16 @@ def _is_adjlist(path: Path) -> bool:
     return path.suffix.lower() == ".adjlist"
 
 
-def _blocks(path: Path, progress: Progress) -> Iterator[list[bytes]]:
-    with path.open("rb") as file:
-        if file.read(3) != codecs.BOM_UTF8:
-            file.seek(0)
+def _blocks(path: Path, progress: Progress) -> Iterator[list[str]]:
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
         while lines := file.readlines(_BLOCK_BYTES):
-            progress("reading", file.tell() / path.stat().st_size)
+            progress("reading", file.buffer.tell() / path.stat().st_size)
             yield lines
 
 
-def _parse(lines: list[bytes], place: _Place, size: int) -> tuple[Numbers, Numbers, Numbers, np.ndarray]:
+def _parse(lines: list[str], place: _Place, size: int) -> tuple[Numbers, Numbers, Numbers, np.ndarray]:
     """Return each arc's line in the block, its cause and effect by row, and any frequencies."""
-    text = pc.ascii_trim_whitespace(pa.array(lines, pa.binary()).view(pa.string()))
+    text = pc.ascii_trim_whitespace(pa.array(lines))
     split = pc.ascii_split_whitespace(pc.if_else(pc.equal(text, ""), None, text))
     words, lengths = split.flatten(), pc.list_value_length(split).fill_null(0).to_numpy()
     line = np.arange(len(lines)).repeat(lengths)
@@ -141,9 +139,9 @@ def _parse(lines: list[bytes], place: _Place, size: int) -> tuple[Numbers, Numbe
 def _numbers(words: pa.Array, kind: pa.DataType, line: Numbers, place: _Place) -> np.ndarray:
     try:
         return words.cast(kind).to_numpy()
-    except (pa.ArrowInvalid, UnicodeDecodeError):
+    except pa.ArrowInvalid:
         if len(words) == 1:
-            word = quoted([words.view(pa.binary())[0].as_py().decode(errors="replace")])
+            word = quoted(words.to_pylist())
             what = "a vertex number" if kind == pa.int64() else "a frequency"
             raise place.error(line[0], f"{word} is not {what}; correct it, or give a graph file") from None
     # Halving finds the first word at fault.

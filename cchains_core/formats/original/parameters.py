@@ -55,7 +55,7 @@ def read_parameters(path: Path, warn: Callable[[str], None]) -> Parameters:
     with open_one(path) as source:
         if source.size > _MOST_BYTES:
             raise InputError(f"{path} is over 1 MB, so it is no parameter file; give the file with run_mode.")
-        lines = [line for _, text, _ in source.blocks() for line in text.splitlines()]
+        lines = list(source.lines())
     values: dict[str, str] = {}
     for number, line in enumerate(lines, 1):
         if not (entry := _ENTRY.fullmatch(line)):
