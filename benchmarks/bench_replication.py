@@ -11,7 +11,7 @@ from benchmarks.harness import Figure, command, prad_arguments, prad_cohort, sha
 from cchains_core.cohort.fold_change import usable_samples
 from cchains_core.folders import SAMPLE_DATA
 from cchains_core.seeds import generator
-from cchains_core.sensitivity.replication.retest import by_group, noise
+from cchains_core.sensitivity.null_models.noise import noise
 from cchains_core.settings import PRESETS, Preset
 
 SPLITS, SEED = 5, 0
@@ -97,7 +97,7 @@ def _rows(what: str, preset: Preset | None, table: pd.DataFrame) -> Iterator[Fig
 
 
 def _noise(cohort: cc.Cohort, number: int = 0) -> cc.Cohort:
-    return noise(cohort, by_group(cohort, usable_samples(cohort)), generator(SEED, "noise", number))
+    return noise(cohort, usable_samples(cohort), generator(SEED, "noise", number))
 
 
 def _between_genes(network: cc.Network) -> int:

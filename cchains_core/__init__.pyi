@@ -32,7 +32,7 @@ from .figures.charts.strips import draw_oncoprint as draw_oncoprint
 from .figures.graphs.drawing import to_graphml as to_graphml
 from .figures.graphs.drawing import to_svg as to_svg
 from .figures.graphs.interactive import to_html as to_html
-from .figures.graphs.interactive import to_pyvis as to_pyvis
+from .figures.graphs.notebook import to_pyvis as to_pyvis
 from .figures.graphs.subgraph import draw_subgraph as draw_subgraph
 from .figures.overview.module_map import draw_module_map as draw_module_map
 from .figures.printing.files import write_picture as write_picture
@@ -52,8 +52,8 @@ from .interpretation.pathways import module_table as module_table
 from .method.discovery import discover as discover
 from .method.exclusion import find_exclusions as find_exclusions
 from .method.explanation import explain as explain
+from .method.merging import compress as compress
 from .method.network import Network as Network
-from .method.vertices import compress as compress
 from .sensitivity.null_models.chance import arc_curve as arc_curve
 from .sensitivity.null_models.chance import burden_chance as burden_chance
 from .sensitivity.null_models.chance import plain_chance as plain_chance

@@ -6,7 +6,7 @@ from cchains_core.figures.overview.summary import ARC_MEANING
 from pages.parts.network import current_vertices, network_run
 from pages.parts.overview.findings import show_headlines, show_top_genes
 from pages.parts.overview.modules import show_modules
-from pages.parts.overview.work import quick_replication_run
+from pages.parts.overview.work import replications_run
 from pages.parts.state import page_path, session
 from pages.parts.widgets import header
 
@@ -21,9 +21,9 @@ if not any(session().cohort.groups):
 # The jobs run side by side, and each part of the page fills in when its own is done.
 cards = st.container()
 network = network_run(vertices, brief=True).result
-replication = quick_replication_run("overview", vertices, session().settings)
+testing = replications_run(vertices, session().settings)
 with cards:
-    show_headlines(network, replication.result or replication.error)
-show_modules(vertices)
+    show_headlines(network, testing.partial[0] if testing.partial else testing.error)
+show_modules(vertices, testing.result[1] if testing.result and testing.result[1:] else None)
 if network:
     show_top_genes(network)

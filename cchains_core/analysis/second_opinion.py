@@ -18,8 +18,9 @@ from cchains_core.constraint.sets import members, pair
 from cchains_core.constraint.source import ALPHA
 from cchains_core.constraint.study import intervene
 from cchains_core.method.discovery import discover
+from cchains_core.method.merging import compress
 from cchains_core.method.network import Network
-from cchains_core.method.vertices import VertexSet, compress
+from cchains_core.method.vertices import VertexSet
 from cchains_core.parallel import Progress, silent
 from cchains_core.settings import DEFAULTS, Settings
 from cchains_core.wording import quoted

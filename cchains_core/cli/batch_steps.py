@@ -25,8 +25,9 @@ from cchains_core.memory import require_memory
 from cchains_core.method.build import build
 from cchains_core.method.discovery import SIMPLIFIERS, memory_needed
 from cchains_core.method.graph import Graph
+from cchains_core.method.merging import compress
 from cchains_core.method.metrics import Rule
-from cchains_core.method.vertices import VertexSet, compress
+from cchains_core.method.vertices import VertexSet
 from cchains_core.parallel import Progress
 from cchains_core.settings import METRICS, Settings
 from cchains_core.wording import counted

@@ -13,7 +13,7 @@ from cchains_core.cli.setting_options import setting_options
 from cchains_core.cohort.alterations import discretize
 from cchains_core.formats.exports.recipe import write_recipe
 from cchains_core.method.discovery import discover
-from cchains_core.method.vertices import compress
+from cchains_core.method.merging import compress
 from cchains_core.settings import Settings
 
 SHOWN = 10

@@ -19,8 +19,8 @@ from cchains_core.formats.exports.tables import TABLE_FORMATS, TableFormat
 from cchains_core.formats.expression.reading_options import DataOptions
 from cchains_core.method.discovery import discover
 from cchains_core.method.graph import Graph
+from cchains_core.method.merging import compress
 from cchains_core.method.network import Network
-from cchains_core.method.vertices import compress
 from cchains_core.outputs.command import quoted_run, run_arguments
 from cchains_core.outputs.files import ARCS, Results, outputs_of
 from cchains_core.parallel import Progress, silent

@@ -14,7 +14,7 @@ from cchains_core.cli.typed_values import exact_decimal, split_list
 from cchains_core.cohort.alterations import discretize
 from cchains_core.errors import InputError
 from cchains_core.formats.exports.recipe import write_recipe
-from cchains_core.method.vertices import compress
+from cchains_core.method.merging import compress
 from cchains_core.sensitivity.sweeps.results import AXES
 from cchains_core.sensitivity.sweeps.sweep import USUAL_VALUES, default_values, sweep
 from cchains_core.settings import STAGES, Settings

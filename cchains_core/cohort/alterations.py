@@ -302,7 +302,12 @@ def packed_changes(
         if settings.min_expression and not cohort.binary:
             high[rows] = np.packbits(block >= settings.min_expression, axis=1)
     in_normals, in_others = (_count(high & np.packbits(group)) for group in (normal, ~normal))
-    return up, down, (10 * in_others >= np.sum(~normal)) | (2 * in_normals >= normal.sum())
+    return up, down, expressed_enough(in_normals, in_others, normal.sum(), np.sum(~normal))
+
+
+def expressed_enough(in_normals: Indices, in_others: Indices, normals: int, others: int) -> NDArray[np.bool_]:
+    """Return which genes reach the least expression in half of the normal samples or a tenth of the rest."""
+    return (2 * in_normals >= normals) | (10 * in_others >= others)
 
 
 def _count(rows: Packed) -> Indices:

@@ -14,6 +14,7 @@ from cchains_core.formats.gmt import GeneSets, read_pathways
 from cchains_core.genes.catalogue import gene_facts
 from cchains_core.method.enrichment import Background
 from cchains_core.method.network import Network, require_network
+from cchains_core.method.vertices import VertexSet
 from cchains_core.wording import quoted
 
 
@@ -109,8 +110,14 @@ def module_table(network: Network, *, pathways: GeneSets | None = None) -> pd.Da
       module         name  size  tumour_share
     0     M1  AURKB, BUB1     5           0.5
     """
-    vertices, alterations = require_network(network).vertex_set, network.alterations
-    named = vertices.module_names if pathways is None else vertices.name_modules(read_pathways(pathways))
+    vertices = require_network(network).vertex_set
+    if pathways is None:
+        return network.remembered("modules", lambda: _describe_modules(vertices, vertices.module_names))
+    return _describe_modules(vertices, vertices.name_modules(read_pathways(pathways)))
+
+
+def _describe_modules(vertices: VertexSet, named: pd.DataFrame) -> pd.DataFrame:
+    alterations = vertices.alterations
     cohort, modules = alterations.cohort, named.index.to_numpy()
     altered, tumour = vertices.matrix(modules), alterations.counts_as_tumour
     known = (gene_facts(cohort.genes, cohort.symbols).cancer_gene != "").to_numpy()

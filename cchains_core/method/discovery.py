@@ -11,12 +11,13 @@ from cchains_core.memory import require_memory
 from cchains_core.method.adjacency import parent_layout
 from cchains_core.method.build import build
 from cchains_core.method.graph import Graph
+from cchains_core.method.merging import compress
 from cchains_core.method.metrics import Rule
 from cchains_core.method.network import Network
 from cchains_core.method.redundant import remove_redundant
 from cchains_core.method.robustness import settle_undirected
 from cchains_core.method.spurious import remove_spurious
-from cchains_core.method.vertices import VertexSet, compress
+from cchains_core.method.vertices import VertexSet
 from cchains_core.parallel import Progress, silent
 from cchains_core.settings import DEFAULTS, STAGES, Settings, Stage
 

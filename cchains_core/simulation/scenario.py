@@ -10,7 +10,8 @@ import pandas as pd
 from cchains_core.cohort.alterations import discretize
 from cchains_core.cohort.cohort import MAX_SAMPLES, Cohort
 from cchains_core.errors import InputError
-from cchains_core.method.vertices import VertexSet, compress
+from cchains_core.method.merging import compress
+from cchains_core.method.vertices import VertexSet
 from cchains_core.settings import require_choice, require_count
 from cchains_core.simulation.cascades import Topology, bridge, cascade, draw_graph
 from cchains_core.simulation.scales import Matrix, guttman, mokken, perturb

@@ -10,7 +10,7 @@ import streamlit as st
 from cchains_core.figures.graphs.drawing import Drawing, to_graphml, to_svg
 from cchains_core.figures.graphs.elements import Edge, Node
 from cchains_core.figures.graphs.exclusions import with_exclusions
-from cchains_core.figures.graphs.interactive import OfflineNetwork, to_html, viewer_script, web_file
+from cchains_core.figures.graphs.interactive import to_html, viewer_script, web_file
 from cchains_core.method.exclusion import reports_exclusions
 from cchains_core.method.network import Network
 from pages.parts import ask
@@ -38,7 +38,7 @@ def show_drawing(drawing: Drawing, *, key: str, height: int | None = None) -> No
     items.update((node.id, node) for node in drawing.nodes)
     picked = ask.chosen(f"{key}.picked", {}).get("id")
     data = {
-        "scene": OfflineNetwork(as_dragged(drawing, key)).viewer_data(),
+        "scene": as_dragged(drawing, key).scene,
         "layout": _layout(drawing),
         "name": drawing.title or "Graph",
         "height": height,

@@ -11,8 +11,9 @@ from cchains_core.cohort.cohort import Cohort
 from cchains_core.memory import free_memory
 from cchains_core.method.discovery import discover, memory_needed
 from cchains_core.method.graph import Graph
+from cchains_core.method.merging import compress
 from cchains_core.method.network import Network
-from cchains_core.method.vertices import VertexSet, compress
+from cchains_core.method.vertices import VertexSet
 from cchains_core.sensitivity.running.tasks import turn
 from cchains_core.settings import Settings, Stage
 from pages.parts import ask

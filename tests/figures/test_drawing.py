@@ -15,9 +15,10 @@ from cchains_core.analysis.tracing.subgraph import subgraph
 from cchains_core.figures.graphs.drawing import Drawing, to_graphml, to_svg
 from cchains_core.figures.graphs.elements import Edge, Key, Node
 from cchains_core.figures.graphs.exclusions import with_exclusions
-from cchains_core.figures.graphs.interactive import to_html, to_pyvis
+from cchains_core.figures.graphs.interactive import to_html
 from cchains_core.figures.graphs.layout import PAGE, lay_out
 from cchains_core.figures.graphs.network import draw_vertices, edge_ends, weighted
+from cchains_core.figures.graphs.notebook import to_pyvis
 from cchains_core.figures.graphs.subgraph import draw_subgraph
 from cchains_core.figures.theme import STAGE_COLOURS
 from cchains_core.formats.examples import load_example

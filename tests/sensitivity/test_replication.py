@@ -16,7 +16,9 @@ from cchains_core import (
     replicate,
 )
 from cchains_core.seeds import generator
-from cchains_core.sensitivity.replication.retest import Retest, by_group, noise
+from cchains_core.sensitivity.null_models.noise import noise
+from cchains_core.sensitivity.replication import halves as halving
+from cchains_core.sensitivity.replication.other_samples import OtherSamples
 from cchains_core.sensitivity.resampling.patients import halves, strata
 from cchains_core.settings import DEFAULTS, PRESETS
 
@@ -49,7 +51,7 @@ def test_every_figure_follows_the_definition(request, data, preset):
     cohort, settings = request.getfixturevalue(data), Settings(preset=preset)
     result = replicate(cohort, settings, splits=1, seed=4, top=5)
     first, second = halves(strata(cohort, settings), 4, 0)
-    dealt = noise(cohort, by_group(cohort, np.arange(len(cohort.samples))), generator(4, "noise"))
+    dealt = noise(cohort, np.arange(len(cohort.samples)), generator(4, "noise"))
     for side, source in enumerate((cohort, dealt)):
         network = discover(discretize(source, settings, columns=first))
         rows, tumour = altered_by_hand(source, second, network)
@@ -79,11 +81,30 @@ def test_halves_keep_patients_whole_and_share_the_normals_evenly(cohort):
 
 
 def test_noise_keeps_each_genes_values_within_each_group_and_nothing_else(cohort):
-    dealt = noise(cohort, by_group(cohort, np.arange(60)), generator(0, "noise"))
+    dealt = noise(cohort, np.arange(60), generator(0, "noise"))
     for group in (slice(12), slice(12, 60)):
         assert (np.sort(dealt.values[:, group]) == np.sort(cohort.values[:, group])).all()
     spread = [abs(np.corrcoef(each.values[:, 12:])).mean() for each in (cohort, dealt)]
     assert spread[1] < 0.15 < 0.25 < spread[0]
+
+
+def test_noise_is_numpys_shuffle_of_each_gene_whichever_genes_are_kept(cohort):
+    columns, random = np.argsort(cohort.samples), generator(0, "noise")
+    wanted = cohort.to_frame().sort_index()
+    for group in (columns[columns < 12], columns[columns >= 12]):
+        wanted.iloc[:, group] = random.permuted(wanted.iloc[:, group].to_numpy(), axis=1)
+    some = cohort.select(genes=cohort.genes[::3])
+    dealt = noise(some, np.arange(60), generator(0, "noise"), cohort.genes)
+    pd.testing.assert_frame_equal(dealt.to_frame(), wanted.loc[list(some.genes)])
+
+
+def test_leaving_out_silent_genes_changes_no_figure(cohort, monkeypatch):
+    settings = Settings(preset="thesis", min_expression=np.quantile(cohort.values, 0.85))
+    quick = replicate(cohort, settings, splits=1).table
+    kept = halving._without_silent_genes(cohort, settings, halves(strata(cohort, settings), 0, 0))
+    assert 5 < len(kept.genes) < len(cohort.genes)
+    monkeypatch.setattr(halving, "_without_silent_genes", lambda cohort, *_: cohort)
+    pd.testing.assert_frame_equal(quick, replicate(cohort, settings, splits=1).table)
 
 
 def test_planted_modules_and_their_chain_come_back_and_noise_gives_none(modular):
@@ -102,7 +123,7 @@ def test_exclusions_are_scored_in_the_other_half():
     result = replicate(cohort, Settings(preset="replicable"))
     assert result["exclusions"] == result["exclusions_found"] == (1, 0)
     alike = Cohort.from_array([kind == 0, kind < 2], binary=True)
-    assert not Retest.of(discover(cohort), alike, np.arange(400)).excluding([0], [1]).any()
+    assert not OtherSamples.of(discover(cohort), alike, np.arange(400)).excluding([0], [1]).any()
 
 
 def test_the_seed_alone_decides_the_result(cohort):

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from cchains_core import Cohort, InputError, discover
-from cchains_core.sensitivity.replication.retest import by_group, noise
+from cchains_core.sensitivity.null_models.noise import noise
 from cchains_core.sensitivity.replication.second_cohort import replicate_in
 
 
@@ -47,7 +47,7 @@ def test_each_arc_has_its_metric_there_or_the_reason_why_not(halves):
 
 def test_nothing_that_links_genes_holds_in_noise(halves):
     ours, other = halves
-    dealt = noise(other, by_group(other, np.arange(270)), np.random.default_rng(0))
+    dealt = noise(other, np.arange(270), np.random.default_rng(0))
     table = replicate_in(discover(ours), dealt).table.set_index("measure")["value"]
     assert table["arcs"] < 0.05 and table["modules"] == 0 and table["arcs_tested"] > 10
 

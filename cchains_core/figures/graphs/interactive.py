@@ -1,73 +1,12 @@
-"""A drawing as a pyvis network, which can be zoomed, dragged and hovered over with no connection."""
+"""The viewer, in which a drawing can be zoomed, dragged and hovered over with no connection."""
 
-import html
 from functools import cache
+from importlib.metadata import distribution
 from importlib.resources import files
-from pathlib import Path
 from typing import Any
-
-import jinja2
-from pyvis.network import Network
 
 from cchains_core.figures.graphs.drawing import Drawing
 from cchains_core.figures.graphs.scene import DARK, LIGHT
-
-
-class OfflineNetwork(Network):
-    """A pyvis network on our own template, since each of pyvis's loads something from the web."""
-
-    def __init__(self, drawing: Drawing) -> None:
-        super().__init__(directed=True, heading=drawing.title, cdn_resources="in_line")
-        scene = drawing.scene
-        for node, placed in zip(drawing.nodes, scene["nodes"], strict=True):
-            self.add_node(
-                node.id, node.label, "custom", node.colour, **{k: v for k, v in placed.items() if k != "id"}
-            )
-        for edge in scene["edges"]:
-            self.add_edge(edge["source"], edge["target"], **{k: v for k, v in edge.items() if k != "source"})
-        self.frame = {"bounds": scene["bounds"], "legend": scene["legend"]}
-        self.templateEnv = jinja2.Environment(
-            loader=jinja2.PackageLoader(__package__, "web"), autoescape=True
-        )
-        self.templateEnv.globals |= {
-            "frame": self.frame,
-            "caption": drawing.caption,
-            "light": LIGHT,
-            "dark": DARK,
-        }
-        self.templateEnv.globals["script"] = viewer_script()
-        self.path = "graph_page.html"
-
-    def viewer_data(self) -> dict[str, Any]:
-        """Return what the viewer's ``showScene`` takes as its scene."""
-        return {"nodes": self.nodes, "edges": self.edges, **self.frame}
-
-    def write_html(self, name: str, *_: Any, **__: Any) -> None:
-        """Write the page as UTF-8, where pyvis would use the system's encoding."""
-        Path(name).write_text(self.generate_html(), encoding="utf-8")
-
-    def _repr_html_(self) -> str:
-        page = html.escape(self.generate_html())
-        return (
-            f'<iframe srcdoc="{page}" style="width: {self.width}; height: {self.height}; border: 0"></iframe>'
-        )
-
-
-def to_pyvis(drawing: Drawing) -> Network:
-    """Turn a drawing into a picture that a notebook shows, and in which boxes can be dragged.
-
-    Returns
-    -------
-    pyvis.network.Network
-        It works offline. Nodes and edges that you add are drawn in pyvis's usual way.
-
-    Examples
-    --------
-    >>> from cchains_core.figures.graphs.elements import Node
-    >>> to_pyvis(Drawing([Node("ERG")])).get_nodes()
-    ['ERG']
-    """
-    return OfflineNetwork(drawing)
 
 
 def to_html(drawing: Drawing) -> str:
@@ -84,7 +23,17 @@ def to_html(drawing: Drawing) -> str:
     >>> to_html(Drawing([Node("ERG")])).startswith("<!doctype html>")
     True
     """
-    return to_pyvis(drawing).generate_html()
+    return viewer_page(drawing)
+
+
+def viewer_page(drawing: Drawing, **parts: Any) -> str:
+    """Return the page of a drawing, with any `parts` of its scene replaced."""
+    import jinja2
+
+    pages = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "web"), autoescape=True)
+    return pages.get_template("graph_page.html").render(
+        drawing=drawing, scene={**drawing.scene, **parts}, light=LIGHT, dark=DARK, script=viewer_script()
+    )
 
 
 def web_file(name: str) -> str:
@@ -95,5 +44,5 @@ def web_file(name: str) -> str:
 @cache
 def viewer_script() -> str:
     """Return the vis.js that pyvis ships, and the viewer on top of it, which defines ``showScene``."""
-    library = (files("pyvis") / "lib/vis-9.1.2/vis-network.min.js").read_text("utf-8")
+    library = distribution("pyvis").locate_file("pyvis/lib/vis-9.1.2/vis-network.min.js").read_text("utf-8")
     return library.partition("//# sourceMappingURL")[0] + web_file("graph_view.js")

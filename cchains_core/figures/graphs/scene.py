@@ -44,18 +44,9 @@ class SceneNode(TypedDict):
     tooltip: str
 
 
-class SceneEdge(TypedDict):
-    """An edge: the strokes along its curve, and the shapes that go with each end and with its middle."""
-
-    id: str
-    source: str
-    target: str
-    points: list[tuple[float, float]]
-    strokes: list[Shape]
-    start: list[Shape]
-    end: list[Shape]
-    middle: list[Shape]
-    tooltip: str
+SceneEdge = dict[str, Any]
+"""An edge: its ``id``, the nodes that it runs ``from`` and ``to``, its ``tooltip``, the ``strokes`` along its
+``points``, and the shapes at its ``start``, ``end`` and ``middle``."""
 
 
 class Scene(TypedDict):
@@ -216,17 +207,17 @@ def _edge(edge: Edge, route: Route) -> SceneEdge:
         at = (a + 3 * b + 3 * c + d) / 8
         patch = _rounded(at, text_width(edge.label, NOTE_SIZE) + 8, 17, 5)
         middle = [{"d": patch, "fill": "paper"}, text(edge.label, at, NOTE_SIZE, "ink", "middle")]
-    return SceneEdge(
-        id=edge.id,
-        source=edge.source,
-        target=edge.target,
-        points=[_xy(point) for point in route],
-        strokes=[*strokes, _stroke(edge.colour, edge.width, edge.dashes)],
-        start=ends[0],
-        end=ends[1],
-        middle=middle,
-        tooltip=edge.tooltip,
-    )
+    return {
+        "id": edge.id,
+        "from": edge.source,
+        "to": edge.target,
+        "points": [_xy(point) for point in route],
+        "strokes": [*strokes, _stroke(edge.colour, edge.width, edge.dashes)],
+        "start": ends[0],
+        "end": ends[1],
+        "middle": middle,
+        "tooltip": edge.tooltip,
+    }
 
 
 def _swatch(key: Key) -> list[Shape]:

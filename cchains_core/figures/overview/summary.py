@@ -1,16 +1,17 @@
 """What was found, how much of it comes back in other patients, and how much noise would give."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from cchains_core.errors import InputError
-from cchains_core.method.discovery import discover
+from cchains_core.method.discovery import Data, discover
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import VertexSet
 from cchains_core.parallel import Progress, silent
-from cchains_core.sensitivity.replication.halves import SPLITS, Replication, replicate
+from cchains_core.sensitivity.replication.halves import SPLITS, Replication, replicate_arcs
 from cchains_core.settings import Settings
 from cchains_core.wording import counted
 
@@ -34,26 +35,31 @@ class Headline(NamedTuple):
 
 
 def module_network(vertices: VertexSet, settings: Settings, progress: Progress = silent) -> Network:
-    """Return the network among the modules of the same data, with the other settings as they are.
-
-    The thesis preset gives way to the modules preset. With no module at all, `InputError` says so.
-    """
-    alterations = vertices.all_alterations
-    if settings.modules:
-        modules = discover(vertices, settings, progress=progress)
-    elif settings.preset == "thesis":
-        modules = discover(alterations.cohort, settings.replace(preset="modules"), progress=progress)
-    else:
-        modules = discover(replace(alterations, settings=settings.replace(modules=True)), progress=progress)
+    """Return the network among the modules of the same data. If there is none, `InputError` says so."""
+    data: Data = vertices
+    if (wanted := _with_modules(settings)).preset != settings.preset:
+        data = vertices.alterations.cohort
+    elif not settings.modules:
+        data = replace(vertices.alterations, settings=wanted)
+    modules = discover(data, wanted, progress=progress)
     if not modules.vertex_set.is_module.any():
         raise InputError("No five genes change together, so there are no modules.")
     return modules
 
 
-def quick_replication(vertices: VertexSet, settings: Settings, progress: Progress = silent) -> Replication:
-    """Return how many of the arcs among these vertices hold in other patients."""
+def quick_replications(
+    vertices: VertexSet, settings: Settings, progress: Progress = silent
+) -> Iterator[Replication]:
+    """Yield how many arcs hold in other patients: of this network, and then, if it differs, of its map."""
     splits = SPLITS if vertices.alterations.cohort.values.size <= _QUICK_CELLS else 1
-    return replicate(vertices, settings, splits=splits, arcs_only=True, progress=progress)
+    return replicate_arcs(vertices, [*dict.fromkeys([settings, _with_modules(settings)])], splits, progress)
+
+
+def _with_modules(settings: Settings) -> Settings:
+    """Return the map's settings: the same with modules, but the modules preset in place of the thesis's."""
+    if settings.preset == "thesis" and not settings.modules:
+        return settings.replace(preset="modules")
+    return settings.replace(modules=True)
 
 
 def headlines(network: Network | None, replication: Replication | InputError | None) -> list[Headline]:

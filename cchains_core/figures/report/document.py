@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, BinaryIO
 
 import jinja2
 import plotly.graph_objects as go
@@ -19,7 +19,7 @@ from cchains_core.errors import InputError
 from cchains_core.figures import theme
 from cchains_core.figures.graphs.drawing import Drawing
 from cchains_core.figures.graphs.subgraph import draw_subgraph
-from cchains_core.figures.overview.summary import ARC_MEANING, headlines, module_network, quick_replication
+from cchains_core.figures.overview.summary import ARC_MEANING, headlines, module_network, quick_replications
 from cchains_core.figures.printing.files import picture_bytes
 from cchains_core.figures.report import sections
 from cchains_core.figures.report.methods import METRIC_NAMES, methods_paragraph, modules_sentence
@@ -33,8 +33,6 @@ from cchains_core.wording import counted, quoted
 
 Further = Replication | Chains | Panels | Bootstrap
 """A result that the report takes in if it has been worked out."""
-
-Result = TypeVar("Result")
 
 _RANKED = 10
 _SECTIONS: dict[type, Callable[[Any], sections.Section]] = {
@@ -56,17 +54,19 @@ def report_html(
     """Return what `write_report` writes."""
     vertices, cohort = require_network(network).vertex_set, network.alterations.cohort
     further, shown = _further_sections(include), subgraph(network, **view)
-    replication = _or_why_not(quick_replication, network, progress)
-    if isinstance(replication, Replication) and not any(
-        isinstance(result, Replication) for result in include
-    ):
-        further.insert(0, sections.replication_section(replication))
-    modules = _or_why_not(module_network, network, progress)
+    replication: Replication | InputError
+    try:
+        held = list(quick_replications(vertices, network.settings, progress))
+        replication = held[0]
+    except InputError as refusal:
+        held, replication = [], refusal
+    if held and not any(isinstance(result, Replication) for result in include):
+        further.insert(0, sections.replication_section(held[0]))
+    modules = _modules_or_why_not(network, progress)
     if isinstance(modules, InputError):
         leading, mapping = [sections.Section("The map", str(modules))], ""
     else:
-        held = replication if network.settings.modules else _or_why_not(quick_replication, modules, progress)
-        leading = list(sections.module_sections(modules, held if isinstance(held, Replication) else None))
+        leading = list(sections.module_sections(modules, held[-1] if held else None))
         source = "the modules preset" if network.settings.preset == "thesis" else "the same settings"
         mapping = (
             ""
@@ -140,7 +140,7 @@ def write_pictures(
     **view: Any,
 ) -> None:
     """Write each picture of the report as PNG, PDF and SVG, in one zip archive."""
-    modules, parts = _or_why_not(module_network, network, progress), _further_sections(include)
+    modules, parts = _modules_or_why_not(network, progress), _further_sections(include)
     if isinstance(modules, Network):
         parts += sections.module_sections(modules, None)
     parts += _patient_sections(network, modules, view)
@@ -172,9 +172,9 @@ def _further_sections(include: Sequence[Further]) -> list[sections.Section]:
     ]
 
 
-def _or_why_not(work: Callable[..., Result], network: Network, progress: Progress) -> Result | InputError:
+def _modules_or_why_not(network: Network, progress: Progress) -> Network | InputError:
     try:
-        return work(network.vertex_set, network.settings, progress)
+        return module_network(network.vertex_set, network.settings, progress)
     except InputError as refusal:
         return refusal
 

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from cchains_core.cohort.alterations import discretize
 from cchains_core.cohort.cohort import Cohort
-from cchains_core.method.vertices import Numbers, VertexSet, compress
+from cchains_core.method.merging import compress
+from cchains_core.method.vertices import Numbers, VertexSet
 
 
 def vertices_of(matrix: NDArray[np.bool_], *, merge: bool) -> VertexSet:

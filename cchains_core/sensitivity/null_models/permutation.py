@@ -10,9 +10,10 @@ from cchains_core.cohort.alterations import discretize
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.errors import InputError
 from cchains_core.method.build import least_with_cancer
+from cchains_core.method.merging import compress
 from cchains_core.method.metrics import Rule
 from cchains_core.method.network import Network, require_network
-from cchains_core.method.vertices import Numbers, VertexSet, compress
+from cchains_core.method.vertices import Numbers, VertexSet
 from cchains_core.parallel import Progress, silent
 from cchains_core.seeds import generator
 from cchains_core.sensitivity.null_models.pair_counts import STRENGTHS

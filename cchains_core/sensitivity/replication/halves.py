@@ -1,10 +1,8 @@
 """Finding the network in half of the patients, and testing it in the other half."""
 
-import threading
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
-from weakref import WeakValueDictionary
 
 import numpy as np
 import pandas as pd
@@ -14,6 +12,7 @@ from cchains_core.analysis.chains.finding import find_chains
 from cchains_core.analysis.rankings.genes import top_genes
 from cchains_core.analysis.rankings.influence import reach
 from cchains_core.analysis.rankings.pagerank import RANKINGS
+from cchains_core.cohort.alterations import expressed_enough
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.cohort.fold_change import Indices, usable_samples
 from cchains_core.errors import InputError
@@ -21,12 +20,13 @@ from cchains_core.method.discovery import Data, memory_needed, vertices_and_sett
 from cchains_core.method.exclusion import find_exclusions, reports_exclusions
 from cchains_core.method.hypergeometric import Floats
 from cchains_core.method.network import Network
-from cchains_core.method.vertices import Numbers
+from cchains_core.method.vertices import Numbers, VertexSet
 from cchains_core.parallel import Progress, silent
 from cchains_core.seeds import generator
 from cchains_core.sensitivity.matching import anchors, follow, rank_array
-from cchains_core.sensitivity.replication.retest import Retest, by_group, noise
-from cchains_core.sensitivity.resampling.patients import Strata, halves, network_among, strata
+from cchains_core.sensitivity.null_models.noise import noise
+from cchains_core.sensitivity.replication.other_samples import OtherSamples
+from cchains_core.sensitivity.resampling.patients import halves, network_among, strata
 from cchains_core.sensitivity.running.tasks import run_tasks
 from cchains_core.settings import Settings, require_count
 from cchains_core.wording import counted
@@ -60,8 +60,6 @@ MEASURES = {
 """The rows of `Replication.table`, in words. Those that end in ``_found`` are counts, and the rest shares."""
 
 _Figures = dict[str, float]
-_IN_USE: WeakValueDictionary[object, Cohort] = WeakValueDictionary()
-_DEALING = threading.Lock()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -117,13 +115,12 @@ class Replication:
 
 
 @dataclass(frozen=True)
-class _SplitStudy:
+class _Study:
     """All that a worker needs for any split. `cohorts` are the data and its noise."""
 
     cohorts: tuple[Cohort, Cohort]
     settings: Settings
-    patients: Strata
-    seed: int
+    splits: list[tuple[Indices, Indices]]
     top: int
     arcs_only: bool
 
@@ -174,15 +171,66 @@ def replicate(
     0        arcs    1.0     0.0
     1  arcs_found    1.0     0.0
     """
-    require_count("number of splits", splits, 1, MAX_SPLITS)
     whole, settings = vertices_and_settings(data, settings)
-    cohort = whole.alterations.cohort
+    study = _prepare(whole.alterations.cohort, settings, splits, seed, top, arcs_only)
+    return _run(study, memory_needed(whole), progress, scheduler, threads, on_update)
+
+
+def replicate_arcs(
+    vertices: VertexSet, alternatives: Sequence[Settings], splits: int, progress: Progress
+) -> Iterator[Replication]:
+    """Replicate the arcs under each of the settings. Those that differ in modules alone share their noise."""
+    study = None
+    for settings in map(vertices.alterations.cohort.settle, alternatives):
+        if study is None or study.settings.replace(modules=settings.modules) != settings:
+            study = _prepare(vertices.alterations.cohort, settings, splits, 0, None, arcs_only=True)
+        yield _run(replace(study, settings=settings), memory_needed(vertices), progress)
+
+
+def _prepare(
+    cohort: Cohort, settings: Settings, splits: int, seed: int, top: int | None, arcs_only: bool
+) -> _Study:
+    require_count("number of splits", splits, 1, MAX_SPLITS)
     if top is None:
         top = 10 if settings.modules or len(cohort.genes) < 500 else 50
     require_count("number of top genes", top, 1)
     columns, patients = usable_samples(cohort, settings), strata(cohort, settings)
     _require_two_halves(cohort, columns)
-    dealt = _shared_noise(cohort, columns, seed)
+    dealt = [halves(patients, seed, split) for split in range(splits)]
+    data = _without_silent_genes(cohort, settings, [half for split in dealt for half in split])
+    shuffled = noise(data, columns, generator(seed, "noise"), cohort.genes)
+    return _Study((data, shuffled), settings, dealt, top, arcs_only)
+
+
+def _without_silent_genes(cohort: Cohort, settings: Settings, parts: list[Indices]) -> Cohort:
+    """Return the cohort without the genes that no shuffle could make expressed enough in any of the `parts`.
+
+    That is most of a genome, and leaving it out changes no result.
+    """
+    if cohort.binary or not settings.min_expression or settings.subset == "list":
+        return cohort
+    normal, high = cohort.in_group("normal"), cohort.values >= settings.min_expression
+    fewest = [min(group[part].sum() for part in parts) for group in (normal, ~normal)]
+    in_normals = np.count_nonzero(high[:, normal], axis=1)
+    in_others = high.view(np.uint8).sum(axis=1, dtype=np.uint16) - in_normals
+    rows = np.flatnonzero(expressed_enough(in_normals, in_others, *fewest))
+    genes, symbols = (tuple(names[row] for row in rows.tolist()) for names in (cohort.genes, cohort.symbols))
+    if not genes:
+        return cohort
+    return replace(
+        cohort, values=cohort.values[rows], genes=genes, symbols=symbols, depths=(), normalised_on=()
+    )
+
+
+def _run(
+    study: _Study,
+    memory: int,
+    progress: Progress,
+    scheduler: str | None = None,
+    threads: int | None = None,
+    on_update: Callable[[Replication], None] | None = None,
+) -> Replication:
+    splits = len(study.splits)
     done: dict[tuple[int, int], _Figures] = {}
 
     def result() -> Replication:
@@ -194,7 +242,8 @@ def replicate(
             for split in range(splits)
             if (split, 0) in done and (split, 1) in done
         ]
-        return Replication(settings, pd.DataFrame(rows, columns=["split", "measure", "value", "chance"]), top)
+        by_split = pd.DataFrame(rows, columns=["split", "measure", "value", "chance"])
+        return Replication(study.settings, by_split, study.top)
 
     def fold(item: tuple[int, int], figures: _Figures) -> None:
         done[item] = figures
@@ -203,25 +252,16 @@ def replicate(
 
     run_tasks(
         _split,
-        _SplitStudy((cohort, dealt), settings, patients, seed, top, arcs_only),
+        study,
         [(split, side) for split in range(splits) for side in (0, 1)],
         fold,
         step="split",
-        memory=memory_needed(whole),
+        memory=memory,
         scheduler=scheduler,
         progress=progress,
         threads=threads,
     )
     return result()
-
-
-def _shared_noise(cohort: Cohort, columns: Indices, seed: int) -> Cohort:
-    """Return the cohort's noise. Runs side by side, such as the Overview's two, deal it once."""
-    key = cohort, columns.tobytes(), seed
-    with _DEALING:
-        if (dealt := _IN_USE.get(key)) is None:
-            dealt = _IN_USE[key] = noise(cohort, by_group(cohort, columns), generator(seed, "noise"))
-    return dealt
 
 
 def _require_two_halves(cohort: Cohort, columns: Indices) -> None:
@@ -234,17 +274,17 @@ def _require_two_halves(cohort: Cohort, columns: Indices) -> None:
             )
 
 
-def _split(study: _SplitStudy, item: tuple[int, int], progress: Progress) -> _Figures:
+def _split(study: _Study, item: tuple[int, int], progress: Progress) -> _Figures:
     """Return the figures of one split, on the data or on noise."""
     split, on_noise = item
-    cohort, (first, second) = study.cohorts[on_noise], halves(study.patients, study.seed, split)
+    cohort, (first, second) = study.cohorts[on_noise], study.splits[split]
     network = network_among(cohort, study.settings, first, progress)
     if network is None:
         return {"arcs": np.nan, "arcs_found": 0, "vertices_found": 0}
-    retest, vertices = Retest.of(network, cohort, second), network.vertex_set
+    samples, vertices = OtherSamples.of(network, cohort, second), network.vertex_set
     cause, effect = network.links()
-    held = retest.holding(cause, effect)
-    figures = _share_and_count("arcs", held[~retest.at_cancer(cause, effect)])
+    held = samples.holding(cause, effect)
+    figures = _share_and_count("arcs", held[~samples.at_cancer(cause, effect)])
     figures["vertices_found"] = len(vertices) - (vertices.cancer is not None)
     if vertices.cancer is not None:
         figures |= _share_and_count("cancer_parents", held[effect == vertices.cancer])
@@ -255,21 +295,21 @@ def _split(study: _SplitStudy, item: tuple[int, int], progress: Progress) -> _Fi
     if vertices.cancer is not None:
         chains = find_chains(network, progress=progress).paths
         links = sorted({link for chain in chains for link in pairwise(chain)})
-        holds = dict(zip(links, retest.holding(*np.reshape(links, (-1, 2)).T), strict=True))
+        holds = dict(zip(links, samples.holding(*np.reshape(links, (-1, 2)).T), strict=True))
         figures |= _share_and_count("chains", [all(map(holds.get, pairwise(chain))) for chain in chains])
     if network.settings.modules:
-        figures |= _share_and_count("modules", retest.modules_holding(retest.members(vertices).values()))
+        figures |= _share_and_count("modules", samples.modules_holding(samples.members(vertices).values()))
     if reports_exclusions(network):
         pairs = find_exclusions(network)
         figures |= _share_and_count(
-            "exclusions", retest.excluding(pairs["first"].cat.codes, pairs["second"].cat.codes)
+            "exclusions", samples.excluding(pairs["first"].cat.codes, pairs["second"].cat.codes)
         )
     tops, ids = _tops(network, study.top), anchors(vertices)
     # Noise keeps each gene's difference between the groups, so the gene list's chance is a random list.
     genes = None if on_noise else set(top_genes(vertices.all_alterations, study.top))
     figures["genes"] = min(1, study.top / len(vertices.all_alterations.ids)) if on_noise else 0
     figures |= {ranking: 0 if len(own) else np.nan for ranking, own in tops.items()}
-    del network, retest, cause, effect, held  # two networks at once would double the memory
+    del network, samples, cause, effect, held  # two networks at once would double the memory
     needed = genes or any(map(len, tops.values()))
     if needed and (other := network_among(cohort, study.settings, second, progress)):
         for ranking, theirs in _tops(other, study.top).items():

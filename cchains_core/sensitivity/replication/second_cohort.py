@@ -19,13 +19,13 @@ from cchains_core.errors import InputError
 from cchains_core.genes.catalogue import identify
 from cchains_core.method.adjacency import Ends
 from cchains_core.method.hypergeometric import Floats, fisher
+from cchains_core.method.merging import compress
 from cchains_core.method.metrics import metric_values
 from cchains_core.method.network import Network, require_network
-from cchains_core.method.vertices import compress
 from cchains_core.parallel import Progress, silent
 from cchains_core.seeds import generator
 from cchains_core.sensitivity.null_models.permutation import with_labels_dealt
-from cchains_core.sensitivity.replication.retest import Marks, Retest
+from cchains_core.sensitivity.replication.other_samples import Marks, OtherSamples
 from cchains_core.settings import require_count
 from cchains_core.wording import counted, quoted
 
@@ -96,7 +96,7 @@ class _Findings(NamedTuple):
     """A table whose ``status`` is empty for what can be tested, and what says which of those hold."""
 
     table: pd.DataFrame
-    judge: Callable[[Retest], Marks]
+    judge: Callable[[OtherSamples], Marks]
 
 
 def replicate_in(
@@ -128,7 +128,7 @@ def replicate_in(
     columns = usable_samples(other, network.settings.replace(excluded=()))
     columns = np.array(sorted(columns, key=other.samples.__getitem__))
     try:
-        there = Retest.of(network, other, columns)
+        there = OtherSamples.of(network, other, columns)
     except InputError as error:
         raise InputError(f"In the second cohort: {error}") from error
     cause, effect = network.links()
@@ -136,7 +136,7 @@ def replicate_in(
     pairs = _arcs(there, cause[~at_cancer], effect[~at_cancer])
     related = {
         "arcs": pairs,
-        "arcs_all_samples": pairs._replace(judge=lambda retest: pairs.judge(retest.on_all_samples())),
+        "arcs_all_samples": pairs._replace(judge=lambda samples: pairs.judge(samples.on_all_samples())),
         "modules": _modules(there),
     }
     marking = {
@@ -147,7 +147,9 @@ def replicate_in(
     random = generator(seed, "second cohort")
     relabelled = [with_labels_dealt(other, columns, random) for _ in range(SHUFFLES)]
     tables = _settle(related, there, (there.dealt(random) for _ in range(SHUFFLES)), progress)
-    tables |= _settle(marking, there, (Retest.of(network, each, columns) for each in relabelled), progress)
+    tables |= _settle(
+        marking, there, (OtherSamples.of(network, each, columns) for each in relabelled), progress
+    )
     figures: dict[str, Any] = {"genes_matched": (len(other.genes), np.nan)}
     for measure, table in tables.items():
         tested = table[table["chance"].notna()]
@@ -210,7 +212,7 @@ def _keys(cohort: Cohort) -> list[Sequence[Any]]:
     return [cohort.genes, list(map(search_key, cohort.genes)), known, symbols]
 
 
-def _arcs(there: Retest, cause: Ends, effect: Ends) -> _Findings:
+def _arcs(there: OtherSamples, cause: Ends, effect: Ends) -> _Findings:
     """Return some arcs, with their metric among the tumours `there`."""
     network, vertices = there.network, there.network.vertex_set
     measured = there.measured[there.places_of(network.alterations.ids)]
@@ -224,10 +226,10 @@ def _arcs(there: Retest, cause: Ends, effect: Ends) -> _Findings:
     value = np.where(status == "", metric_values(metric, n, a, b, both), np.nan)
     table = network.describe(cause, effect, full=True).assign(**{f"{metric}_there": value}, status=status)
     i, j = cause[status == ""], effect[status == ""]
-    return _Findings(table, lambda retest: retest.holding(i, j))
+    return _Findings(table, lambda samples: samples.holding(i, j))
 
 
-def _modules(there: Retest) -> _Findings:
+def _modules(there: OtherSamples) -> _Findings:
     """Return the network's modules, or those that its genes would make. The thesis's method has none."""
     vertices, settings = there.network.vertex_set, there.network.settings
     if settings.preset != "thesis" and not settings.modules:
@@ -246,17 +248,17 @@ def _modules(there: Retest) -> _Findings:
         "status": np.where(np.isnan(agreement), "too few genes", ""),
     }
     tested = list(itertools.compress(members, ~np.isnan(agreement)))
-    return _Findings(pd.DataFrame(columns), lambda retest: retest.modules_holding(tested))
+    return _Findings(pd.DataFrame(columns), lambda samples: samples.modules_holding(tested))
 
 
-def _genes(there: Retest, top: int) -> _Findings:
+def _genes(there: OtherSamples, top: int) -> _Findings:
     """Return the top of the gene list. One holds if it is altered more often in tumours, by Fisher's test."""
     network = there.network
     table = gene_table(network).head(0 if network.vertex_set.cancer is None or there.tumour.all() else top)
     measured = there.measured[table.index]
 
-    def figures(retest: Retest) -> dict[str, Floats]:
-        rows, tumour = retest.rows[table.index], retest.tumour
+    def figures(samples: OtherSamples) -> dict[str, Floats]:
+        rows, tumour = samples.rows[table.index], samples.tumour
         in_tumours = rows[:, tumour].sum(axis=1)
         return {
             "tumour_share_there": in_tumours / tumour.sum(),
@@ -267,11 +269,11 @@ def _genes(there: Retest, top: int) -> _Findings:
     found = {name: np.where(measured, values, np.nan) for name, values in figures(there).items()}
     shown = table[["rank", "gene", "symbol", "direction", "tumour_share", "normal_share"]]
     shown = shown.assign(**found, status=np.where(measured, "", "not measured"))
-    return _Findings(shown, lambda retest: figures(retest)["p_there"][measured] < LEVEL)
+    return _Findings(shown, lambda samples: figures(samples)["p_there"][measured] < LEVEL)
 
 
 def _settle(
-    findings: dict[str, _Findings], there: Retest, shuffles: Iterable[Retest], progress: Progress
+    findings: dict[str, _Findings], there: OtherSamples, shuffles: Iterable[OtherSamples], progress: Progress
 ) -> dict[str, pd.DataFrame]:
     """Return each table with the ``status`` and the ``chance`` of what can be tested filled in."""
     times: dict[str, Any] = dict.fromkeys(findings, 0)

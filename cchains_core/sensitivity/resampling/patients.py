@@ -9,8 +9,8 @@ from cchains_core.cohort.cohort import Cohort
 from cchains_core.cohort.fold_change import Indices, usable_samples
 from cchains_core.errors import InputError
 from cchains_core.method.discovery import discover
+from cchains_core.method.merging import compress
 from cchains_core.method.network import Network
-from cchains_core.method.vertices import compress
 from cchains_core.parallel import Progress
 from cchains_core.seeds import generator
 from cchains_core.settings import Settings

@@ -18,7 +18,7 @@ from cchains_core.method.vertices import Numbers
 from cchains_core.parallel import Progress, silent
 from cchains_core.seeds import generator
 from cchains_core.sensitivity.null_models.significance import q_values
-from cchains_core.sensitivity.replication.retest import Retest
+from cchains_core.sensitivity.replication.other_samples import OtherSamples
 from cchains_core.sensitivity.resampling.grouping import Split, random_split, sample_values, two_groups
 from cchains_core.sensitivity.resampling.patients import network_among
 from cchains_core.sensitivity.running.tasks import run_tasks
@@ -194,13 +194,13 @@ def _compare_split(
 def _arcs_in_both(network: Network, other_columns: Indices, side: int) -> pd.DataFrame:
     """Return one group's arcs between genes, graded by how much weaker they are in the other group."""
     own, metric = network.vertex_set.all_alterations, network.settings.metric
-    here = Retest(network, own.matrix, np.ones(len(own.ids), bool), own.counts_as_tumour)
+    here = OtherSamples(network, own.matrix, np.ones(len(own.ids), bool), own.counts_as_tumour)
     cause, effect = network.links()
     between = ~here.at_cancer(cause, effect)
     cause, effect, values = cause[between], effect[between], []
     variance = np.zeros(len(cause))
-    for retest in (here, Retest.of(network, own.cohort, other_columns)):
-        n, a, b, both = retest.tables(cause, effect)
+    for samples in (here, OtherSamples.of(network, own.cohort, other_columns)):
+        n, a, b, both = samples.tables(cause, effect)
         values.append(metric_values(metric, n, a, b, both))
         with np.errstate(divide="ignore"):  # one over the errors that chance would give
             variance = variance + n / (a * (n - b))

@@ -11,7 +11,8 @@ from cchains_core.cohort.fold_change import Indices
 from cchains_core.errors import InputError
 from cchains_core.method.adjacency import Ends
 from cchains_core.method.discovery import Data, discover, memory_needed, vertices_and_settings
-from cchains_core.method.vertices import Numbers, VertexSet, compress
+from cchains_core.method.merging import compress
+from cchains_core.method.vertices import Numbers, VertexSet
 from cchains_core.parallel import Progress, kernel, silent
 from cchains_core.sensitivity.matching import anchors, follow, rank_array
 from cchains_core.sensitivity.null_models.chance import arc_curve, burden_chance, plain_chance

@@ -2,19 +2,20 @@
 
 import streamlit as st
 
+from cchains_core.figures.graphs.drawing import Drawing
 from cchains_core.figures.overview.heat_map import module_heat_map
-from cchains_core.figures.overview.module_map import draw_module_map
-from cchains_core.figures.overview.summary import has_map, map_words
+from cchains_core.figures.overview.summary import map_words
 from cchains_core.interpretation.pathways import module_table
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import VertexSet
+from cchains_core.sensitivity.replication.halves import Replication
 from pages.parts import ask
 from pages.parts.background import cached
 from pages.parts.clinical import ask_for_strips
 from pages.parts.graph_view import as_dragged, drawing_downloads, offer_exclusions, show_drawing
 from pages.parts.overview.findings import share_column
 from pages.parts.overview.one_module import MAP, OPENED, show_module
-from pages.parts.overview.work import modules_run, quick_replication_run
+from pages.parts.overview.work import map_run
 from pages.parts.state import session
 from pages.parts.tables import table
 from pages.parts.widgets import chart, plain
@@ -33,23 +34,18 @@ _COLUMNS = {
 }
 
 
-def show_modules(vertices: VertexSet) -> None:
-    """Show the modules of the data in force, whichever preset the other pages use."""
-    settings = session().settings
+def show_modules(vertices: VertexSet, held: Replication | None) -> None:
+    """Show the modules of the data in force, under any preset, and how many of their arcs `held`."""
     st.subheader("The map", anchor=False)
-    run = modules_run(vertices, settings)
+    run = map_run(vertices, session().settings)
     if run.error:
         st.info(f"{plain(run.error.without_options)} A map needs more genes or more tumours.")
-    if not (modules := run.result):
+    if not run.result:
         return
-    if has_map(modules):
-        held = (
-            None
-            if settings.modules
-            else quick_replication_run("map", modules.vertex_set, modules.settings).result
-        )
+    modules, drawing = run.result
+    if drawing:
         st.markdown(plain(f"{map_words(modules)} {held.sentence if held else ''}"))
-        opened = _show_map(modules)
+        opened = _show_map(modules, drawing)
     else:
         st.info(plain(map_words(modules)))
         opened = _ask_for_module(modules)
@@ -72,9 +68,8 @@ def show_modules(vertices: VertexSet) -> None:
         show_module(modules, vertices, opened)
 
 
-def _show_map(modules: Network) -> str | None:
+def _show_map(modules: Network, drawing: Drawing) -> str | None:
     """Show the map with its controls, and return the module that is open."""
-    drawing = cached("map", modules, lambda: draw_module_map(modules))
     with st.container(horizontal=True, vertical_alignment="center"):
         listed = _ask_for_module(modules)
         drawing = offer_exclusions(modules, drawing, "overview.exclusions")

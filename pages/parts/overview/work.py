@@ -1,9 +1,11 @@
-"""The Overview's background work: the modules, and the tests in other patients."""
+"""The Overview's background work: the modules with their map, and the tests in other patients."""
 
 from functools import partial
+from typing import NamedTuple
 
-from cchains_core.figures.overview.summary import has_map, module_network, quick_replication
-from cchains_core.interpretation.pathways import module_table
+from cchains_core.figures.graphs.drawing import Drawing
+from cchains_core.figures.overview.module_map import draw_module_map
+from cchains_core.figures.overview.summary import has_map, module_network, quick_replications
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import VertexSet
 from cchains_core.sensitivity.replication.halves import Replication
@@ -12,45 +14,45 @@ from pages.parts.background import Outcome, background, job_key
 from pages.parts.cache import CACHE, Job
 
 
-def modules_run(vertices: VertexSet, settings: Settings) -> Outcome[Network]:
-    """Start or find the network among the modules of these data."""
-    work = partial(_find_modules, vertices, settings)
+class Mapped(NamedTuple):
+    """The network among the modules, and its map if it has any arc."""
+
+    modules: Network
+    drawing: Drawing | None
+
+
+def map_run(vertices: VertexSet, settings: Settings) -> Outcome[Mapped]:
+    """Start or find the modules of these data, and their map."""
+    work = partial(_map, vertices, settings)
     return background(
-        "modules", (vertices, settings), work, label="Finding modules", brief=True, show_error=False
+        "map", (vertices, settings), work, label="Finding modules", brief=True, show_error=False
     )
 
 
-def quick_replication_run(kind: str, vertices: VertexSet, settings: Settings) -> Outcome[Replication]:
-    """Start or find the test, in other patients, of the arcs among these vertices."""
-    return background(
-        f"{kind} replication",
-        (vertices, settings),
-        partial(_replicate, vertices, settings),
-        label="Testing in other patients",
-        brief=True,
-        show_error=False,
-    )
+def replications_run(vertices: VertexSet, settings: Settings) -> Outcome[tuple[Replication, ...]]:
+    """Start or find the `quick_replications`. The partial result has those that are done."""
+    work, label = partial(_replicate, vertices, settings), "Testing in other patients"
+    return background("overview", (vertices, settings), work, label=label, brief=True, show_error=False)
 
 
 def prepare_overview(vertices: VertexSet, settings: Settings) -> None:
     """Put the Overview's results among the kept ones before any tab asks for them."""
-    modules = CACHE.wait_for(
-        job_key("modules", (vertices, settings)), partial(_find_modules, vertices, settings)
-    )
-    if settings.confidence == 0:
-        return  # the test then takes long, and nobody could cancel it
-    tests = {"overview": (vertices, settings)}
-    if modules and has_map(modules) and not settings.modules:
-        tests["map"] = modules.vertex_set, modules.settings
-    for kind, key in tests.items():
-        CACHE.wait_for(job_key(f"{kind} replication", key), partial(_replicate, *key))
+    CACHE.wait_for(job_key("map", (vertices, settings)), partial(_map, vertices, settings))
+    if settings.confidence != 0:  # otherwise the test takes long, and nobody could cancel it
+        CACHE.wait_for(job_key("overview", (vertices, settings)), partial(_replicate, vertices, settings))
 
 
-def _find_modules(vertices: VertexSet, settings: Settings, job: Job) -> Network:
-    found = module_network(vertices, settings, job.progress)
-    module_table(found)  # naming them is part of the wait
-    return found
+def _map(vertices: VertexSet, settings: Settings, job: Job) -> Mapped:
+    modules = module_network(vertices, settings, job.progress)
+    if not has_map(modules):
+        return Mapped(modules, None)
+    drawing = draw_module_map(modules)
+    _ = drawing.scene  # the layout is part of the wait, and not of the page's run
+    return Mapped(modules, drawing)
 
 
-def _replicate(vertices: VertexSet, settings: Settings, job: Job) -> Replication:
-    return quick_replication(vertices, settings, job.progress)
+def _replicate(vertices: VertexSet, settings: Settings, job: Job) -> tuple[Replication, ...]:
+    done: tuple[Replication, ...] = ()
+    for replication in quick_replications(vertices, settings, job.progress):
+        job.publish(done := (*done, replication))
+    return done

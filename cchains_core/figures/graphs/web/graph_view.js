@@ -96,7 +96,7 @@ class SceneView {
       entry.append(words);
     }
     this.nodes.remove(this.nodes.getIds().filter((id) => !this.byId.has(id)));
-    this.nodes.update([...scene.nodes.map(({ id, x, y, shape }) => ({ id, x, y, shape })), ...added]);
+    this.nodes.update([...scene.nodes.map(({ id, x, y }) => ({ id, x, y, shape: "custom" })), ...added]);
     // While the layout is the same, the zoom stays as the user left it.
     if (!this.width || layout !== this.layout) this.fit();
     this.layout = layout;

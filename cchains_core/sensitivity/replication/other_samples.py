@@ -1,9 +1,9 @@
-"""Testing a network's findings in samples that had no say in them, and the noise to set beside that."""
+"""Testing a network's findings in samples that had no say in them."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from cchains_core.method.adjacency import Ends
 from cchains_core.method.metrics import Test, holds
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import Numbers, VertexSet
-from cchains_core.parallel import kernel, slices
+from cchains_core.parallel import kernel
 from cchains_core.sensitivity.matching import vertex_rows
 
 Marks = NDArray[np.bool_]
@@ -33,7 +33,7 @@ _UNFILTERED = {
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Retest:
+class OtherSamples:
     """A network's rows and vertices in other samples, which have their own reference.
 
     Attributes
@@ -134,40 +134,6 @@ class Retest:
         held = np.empty(len(cause), bool)
         _judge(self.network.rule.test, pack(rows), rows.sum(axis=1), rows.shape[1], cause, effect, held)
         return held
-
-
-def noise(cohort: Cohort, groups: list[Indices], random: np.random.Generator) -> Cohort:
-    """Return the cohort with each gene's values dealt out again within each of the `groups` of columns.
-
-    Genes and samples take their turns in order of name, so the order in a file does not matter.
-    """
-    groups = [np.array(sorted(group, key=cohort.samples.__getitem__)) for group in groups]
-    if not (mutations := cohort.mutations):
-        return replace(cohort, values=_dealt(cohort.values, cohort.genes, groups, random))
-    # Hypermutated tumours stay so, and are dealt among themselves.
-    many = mutations.hypermutated
-    parts = [part for group in groups for part in (group[many[group]], group[~many[group]])]
-    kinds = _dealt(mutations.kinds, mutations.genes, parts, random)
-    values = kinds > 0 if mutations.alone else _dealt(cohort.values, cohort.genes, groups, random)
-    return replace(cohort, values=values, mutations=replace(mutations, kinds=kinds))
-
-
-def _dealt(
-    given: NDArray[Any], names: tuple[str, ...], groups: list[Indices], random: np.random.Generator
-) -> NDArray[Any]:
-    values, genes = given.copy(), np.argsort(names)
-    for columns in groups:
-        for start, stop in slices(len(genes), 500):
-            block = values[genes[start:stop]]
-            block[:, columns] = random.permuted(block.take(columns, axis=1), axis=1)
-            values[genes[start:stop]] = block
-    return values
-
-
-def by_group(cohort: Cohort, columns: Indices) -> list[Indices]:
-    """Part some columns into the normal samples and the others, leaving out a part that is empty."""
-    normal = cohort.in_group("normal")[columns]
-    return [part for part in (columns[normal], columns[~normal]) if len(part)]
 
 
 @kernel
