@@ -2,12 +2,11 @@
 
 import hashlib
 import json
-import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress
+from itertools import compress, filterfalse
 from typing import Any, Literal, Self, get_args
 
 import numpy as np
@@ -16,10 +15,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from cchains_core.cohort.depth import library_sizes
 from cchains_core.cohort.gene_ids import find_genes
-from cchains_core.cohort.groups import GROUPS, tumour_kinds, usual_group
-from cchains_core.cohort.groups import Group as Group
+from cchains_core.cohort.groups import GROUPS, Group, tumour_kinds, usual_group
 from cchains_core.cohort.mutations import Mutations
-from cchains_core.cohort.notes import Note as Note
+from cchains_core.cohort.notes import Note
+from cchains_core.cohort.sample_use import SampleFacts, is_use_note, taking_part, use_notes
 from cchains_core.errors import InputError
 from cchains_core.genes.catalogue import with_known_symbols
 from cchains_core.genes.pathways import Pathways
@@ -33,13 +32,8 @@ Labels = Sequence[str] | Mapping[str, str] | pd.Series
 SCALES: tuple[Scale, ...] = get_args(Scale)
 MAX_GENES = 100_000
 MAX_SAMPLES = 20_000
-FEW_NORMALS = 10
 
 _PER_SAMPLE = ("samples", "groups", "patients", "groups_as_read", "tumour_kinds", "depths")
-# The notes that `Cohort._group_notes` writes. They are known by their words, as saved analyses hold no more.
-_ABOUT_GROUPS = re.compile(
-    r"Left out .* in neither group\.$|Only .* normal samples?:|Set by hand:|Repeats:|Pooled:|Not sequenced:"
-)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -234,9 +228,7 @@ class Cohort:
         """
         if unknown := set(excluded) - {*self.samples, *self.dropped}:
             raise InputError(f"Cannot exclude {min(unknown)!r}: there is no sample of that name.")
-        out = {*excluded, *self._unsequenced, *(() if repeats else self._repeats(excluded))}
-        usable = np.array([sample not in out for sample in self.samples])
-        return np.flatnonzero(usable & ~self.in_group("") if any(self.groups) else usable)
+        return np.flatnonzero(taking_part(self._sample_facts, set(excluded), repeats=repeats))
 
     def excluding(self, excluded: Collection[str] = ()) -> Self:
         """Return the cohort as an analysis without the `excluded` samples sees it.
@@ -246,14 +238,12 @@ class Cohort:
         key = frozenset(excluded)
         if (last := self._last_excluding.get(key)) is not None:
             return last
-        used = np.isin(np.arange(len(self.samples)), self.usable(excluded))
-        notes = (*(n for n in self.notes if not _ABOUT_GROUPS.match(n.text)), *self._group_notes(excluded))
+        used = np.isin(np.arange(len(self.samples)), self.usable(key))
+        names = tuple(compress(self.samples, used))
+        about_use = use_notes(self._sample_facts, key, binary=self.binary)
+        notes = (*filterfalse(is_use_note, self.notes), *about_use)
         cohort = self if notes == self.notes else replace(self, notes=notes)
-        if (
-            self.depths
-            and used.any()
-            and (names := tuple(compress(self.samples, used))) != self.normalised_on
-        ):
+        if self.depths and names and names != self.normalised_on:
             counts = self.values * np.array(self.depths)
             counts /= (depths := library_sizes(counts, self.samples, used))
             cohort = replace(cohort, values=counts, depths=tuple(depths.tolist()), normalised_on=names)
@@ -266,52 +256,19 @@ class Cohort:
     def _last_excluding(self) -> dict[frozenset[str], Self]:
         return {}
 
-    def _tumours(self, excluded: Collection[str]) -> list[tuple[str, str, str]]:
-        """Return the name, patient and kind of each tumour sample in use, by name."""
-        kinds = self.tumour_kinds or tumour_kinds(self.samples) or [""] * len(self.samples)
-        entries = compress(zip(self.samples, self.patients, kinds, strict=True), self.in_group("tumour"))
-        out = {*excluded, *self._unsequenced}
-        return sorted(entry for entry in entries if entry[0] not in out)
-
     @cached_property
-    def _unsequenced(self) -> tuple[str, ...]:
-        if not self.mutations:
-            return ()
+    def _sample_facts(self) -> list[SampleFacts]:
+        kinds = self.tumour_kinds or tumour_kinds(self.samples) or [""] * len(self.samples)
         tumour = self.in_group("tumour") | (not any(self.groups))
-        return tuple(compress(self.samples, tumour & ~self.mutations.sequenced))
-
-    def _repeats(self, excluded: Collection[str]) -> tuple[str, ...]:
-        first: dict[tuple[str, str], str] = {}
-        tumours = self._tumours(excluded)
-        return tuple(name for name, owner, kind in tumours if first.setdefault((owner, kind), name) != name)
-
-    def _group_notes(self, excluded: Collection[str]) -> Iterator[Note]:
-        now = dict(zip(self.samples, self.groups, strict=True))
-        as_read = zip(self.samples, self.groups_as_read, strict=False)
-        if moved := tuple(sample for sample, group in as_read if group != now[sample]):
-            yield Note(f"Set by hand: the group of {counted(len(moved), 'sample')}.", moved)
-        now = {sample: group for sample, group in now.items() if sample not in excluded}
-        if (outside := tuple(sample for sample, group in now.items() if not group)) and any(self.groups):
-            yield Note(f"Left out {counted(len(outside), 'sample')} in neither group.", outside, True)
-        if 0 < (normals := list(now.values()).count("normal")) < FEW_NORMALS and not self.binary:
-            text = f"Only {counted(normals, 'normal sample')}: below {FEW_NORMALS}, the reference is noisy."
-            yield Note(text, warning=True)
-        if unknown := tuple(sample for sample in self._unsequenced if sample in now):
-            text = f"Not sequenced: left out {counted(len(unknown), 'tumour')} whose mutations are unknown."
-            yield Note(text, unknown, True)
-        if repeats := self._repeats(excluded):
-            text = f"Repeats: {counted(len(repeats), 'further sample')} of the same tumours"
-            yield Note(f"{text}, which only the thesis preset uses.", repeats)
-        kinds = {name: kind for name, _, kind in self._tumours(excluded)}
-        if len(set(kinds.values())) > 1:
-            later = tuple(name for name, kind in kinds.items() if kind)
-            what = " or ".join(sorted(set(kinds.values()) - {""}))
-            yield Note(
-                f"Pooled: {counted(len(later), f'{what} sample')} with the other tumours.", later, True
-            )
+        unsequenced = (tumour & (~self.mutations.sequenced if self.mutations else False)).tolist()
+        as_read = self.groups_as_read or self.groups
+        return list(map(SampleFacts, self.samples, self.groups, as_read, self.patients, kinds, unsequenced))
 
     def settle(self, settings: Settings) -> Settings:
-        """Return the settings with nothing left open. Mutations alone are replicable, and tumours only."""
+        """Return the settings with the preset that this data implies, and all that it fills in.
+
+        A file of mutations alone has no normal samples, and by default takes the replicable preset.
+        """
         if self.mutations and self.mutations.alone:
             settings = Settings(
                 preset=settings.preset or "replicable", **settings.stated | {"tumours_only": True}

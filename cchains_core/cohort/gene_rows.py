@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cchains_core.cohort.cohort import Note
+from cchains_core.cohort.notes import Note
 from cchains_core.cohort.sample_names import spelling_key
 from cchains_core.wording import counted
 

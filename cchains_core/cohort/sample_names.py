@@ -74,5 +74,30 @@ def match_names(samples: Sequence[str], listed: Sequence[str]) -> dict[int, list
     return matches
 
 
+def join_names(
+    samples: Sequence[str], patients: Sequence[str], listed: Sequence[str]
+) -> dict[int, list[int]]:
+    """Return, for the position of each sample that is meant in `listed`, the positions that mean it.
+
+    A listed name is a sample's or, failing that, a patient's. The vials of a TCGA sample are one sample.
+    Another sample of the patient counts only if the cohort's own samples go by patient barcodes.
+
+    >>> join_names(["t1", "t2", "t3"], ["P1", "P2", "P2"], ["P2", "t1"])
+    {0: [1], 1: [0], 2: [0]}
+    """
+    joined = match_names(samples, listed)
+    by_name, by_barcode = defaultdict(list), defaultdict(list)
+    for entry, name in enumerate(listed):
+        by_name[spelling_key(name)].append(entry)
+        if code := barcode(name):
+            by_barcode[code].append(entry)
+            by_barcode[spelling_key(patient_of(name))].append(entry)
+    for position, (sample, patient) in enumerate(zip(samples, patients, strict=True)):
+        of_barcode = by_barcode.get(barcode(sample) or spelling_key(sample))
+        if entries := of_barcode or by_name.get(spelling_key(patient)):
+            joined.setdefault(position, entries)
+    return joined
+
+
 def _vial(name: str) -> str:
     return barcode(name) and barcode(name) + name[15:16].upper()

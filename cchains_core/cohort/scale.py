@@ -13,10 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cchains_core.cohort.cohort import SCALES, Scale
-from cchains_core.cohort.depth import (
-    Values,
-    some_rows,
-)
+from cchains_core.cohort.depth import Values, some_rows
 from cchains_core.cohort.logs import (
     BASES,
     MAX_LOG2,

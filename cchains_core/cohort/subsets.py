@@ -62,9 +62,8 @@ def choose_genes(
             )
             score = in_tumours - in_normals
         # Rounding keeps the order of summation, and so of the columns, from breaking ties.
-        best = np.lexsort((np.array(cohort.genes), -score.round(10), ~(eligible & wanted)))[
-            : settings.subset_size
-        ].tolist()
+        ranked = np.lexsort((np.array(cohort.genes), -score.round(10), ~(eligible & wanted)))
+        best = ranked[: settings.subset_size].tolist()
     return wanted & np.isin(np.arange(len(cohort.genes)), best)
 
 

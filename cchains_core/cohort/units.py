@@ -15,10 +15,7 @@ from cchains_core.cohort.depth import (
     uneven_depths,
     whole_reads,
 )
-from cchains_core.cohort.logs import (
-    FileValues,
-    Log,
-)
+from cchains_core.cohort.logs import FileValues, Log
 from cchains_core.cohort.notes import Note
 from cchains_core.cohort.questions import Question
 from cchains_core.errors import InputError

@@ -9,6 +9,7 @@ import pandas as pd
 
 from cchains_core.constraint.statistics import COLLINEAR, Floats, Statistic
 from cchains_core.errors import InputError
+from cchains_core.settings import require_choice
 
 MIN_ROWS = 20
 MIN_EXPERIMENT_ROWS = 5
@@ -29,8 +30,8 @@ def labelled(table: pd.DataFrame) -> pd.DataFrame:
 
 def encode(table: pd.DataFrame, statistic: Statistic | None) -> tuple[Floats, Statistic]:
     """Return the values, variables by samples, and the test to use: `statistic`, or the one that suits."""
-    if statistic not in (None, *get_args(Statistic)):
-        raise InputError(f"The test must be g-squared or fisher-z, not {statistic!r}.")
+    if statistic is not None:
+        require_choice("test", statistic, get_args(Statistic))
     values = np.empty(table.shape[::-1])
     levels = {}
     for row, (name, column) in enumerate(table.items()):

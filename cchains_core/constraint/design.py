@@ -114,11 +114,8 @@ def split_design(
     suspects = [name for name in _reagent_columns(table) if name not in {*ignore, *measured, column}]
     table = table.drop(columns=[name for name in ignore if name not in answers])
     marks = sorted({*suspects, *(answers.keys() - measured) & set(table.columns)} - {column})
-    column = (
-        column
-        if column and column not in measured
-        else _label_column(table.drop(columns=marks), measured, answers)
-    )
+    if not column or column in measured:
+        column = _label_column(table.drop(columns=marks), measured, answers)
     if column in answers:
         raise InputError(f"Column {column!r} holds labels; say what each label acts on, not the column.")
     numbering = [name for name in table if name != column and _names_rows(table[name])]

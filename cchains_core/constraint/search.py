@@ -13,6 +13,7 @@ from cchains_core.constraint.sets import Pair, members, reach, set_of
 from cchains_core.constraint.source import IndependenceSource, Pools, SearchBudget
 from cchains_core.errors import InputError
 from cchains_core.parallel import Progress, silent
+from cchains_core.settings import require_choice
 
 Algorithm = Literal["sgs", "pc", "ic", "modified-pc", "fci"]
 MAX_EDGES = 3_000
@@ -56,8 +57,7 @@ def observe(
     >>> observe(source, "fci")
     <MarkedGraph: A o-> C, B o-> C, C --> D>
     """
-    if algorithm not in _RECIPES:
-        raise InputError(f"The algorithm must be one of {', '.join(_RECIPES)}, not {algorithm!r}.")
+    require_choice("algorithm", algorithm, list(_RECIPES))
     if depth is not None and depth < 0:
         raise InputError(f"The depth must be 0 or more, not {depth}.")
     return find_marks(as_source(source).restricted(0), algorithm, depth, progress)

@@ -19,6 +19,7 @@ from cchains_core.constraint.source import IndependenceSource
 from cchains_core.errors import InputError
 from cchains_core.parallel import Progress, silent
 from cchains_core.seeds import check_seed
+from cchains_core.settings import require_choice
 from cchains_core.wording import quoted
 
 Procedure = Literal["sound", "literal"]
@@ -87,8 +88,7 @@ def intervene(
     >>> intervene(source, clamp=True)
     <Findings: 3 edges present and 0 unknown after 3 experiments>
     """
-    if procedure not in PROCEDURES:
-        raise InputError(f"The procedure must be sound or literal, not {procedure!r}.")
+    require_choice("procedure", procedure, PROCEDURES)
     if procedure == "literal" and (clamp or pairs is not None or choose != "best"):
         raise InputError(
             "The literal procedure has no clamping, pairs of interest or choice; use the sound one."
@@ -106,10 +106,8 @@ def intervene(
             raise InputError(f"No experiment on {source.names[x]!r} is available; choose another variable.")
 
     observed = _start(source, procedure, depth, progress)
-    everything, source = (
-        source,
-        source.restricted(set_of(listed) if not isinstance(choose, str) else permitted),
-    )
+    everything = source
+    source = source.restricted(permitted if isinstance(choose, str) else set_of(listed))
     if procedure == "literal":
         record = StudyRecord(source, observed.copy())
         LiteralProcedure(record, allowed, seed).run(progress)
@@ -179,14 +177,16 @@ def _note_experiments(graph: MarkedGraph, source: IndependenceSource, used: set[
 
 def _advice(sound: SoundProcedure, prospects: list[int], permitted: int) -> str:
     """Say what to do next, or why no single experiment would help."""
-    names, listed = sound.source.names, lambda variables: ", ".join(sound.source.named(variables))
+    names = sound.source.names
+
+    def listed(variables: int) -> str:
+        return ", ".join(sound.source.named(variables))
+
     if prospects:
         repeats = sorted(members(sound.failed), key=prospects.index)
-        advice = (
-            []
-            if prospects[0] in repeats
-            else [f"Perturb {names[prospects[0]]} next: it has the most open questions."]
-        )
+        advice = []
+        if prospects[0] not in repeats:
+            advice.append(f"Perturb {names[prospects[0]]} next: it has the most open questions.")
         if repeats:
             advice.append(
                 f"Repeat the experiment on {' or '.join(names[x] for x in repeats)}, which did not take."

@@ -5,8 +5,9 @@ from dataclasses import replace
 import pandas as pd
 import pyarrow as pa
 
-from cchains_core.cohort.cohort import Cohort, Note
+from cchains_core.cohort.cohort import Cohort
 from cchains_core.cohort.groups import groups_from_labels, tumour_kinds
+from cchains_core.cohort.notes import Note
 from cchains_core.errors import InputError
 from cchains_core.formats.clinical import with_clinical, with_outcome, with_variables
 from cchains_core.formats.expression.annotation import with_annotation, with_names

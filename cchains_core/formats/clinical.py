@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from cchains_core.cohort.cohort import Cohort, Note
-from cchains_core.cohort.joining import join_names
+from cchains_core.cohort.cohort import Cohort
+from cchains_core.cohort.notes import Note
 from cchains_core.cohort.outcome import follow_up
+from cchains_core.cohort.sample_names import join_names
 from cchains_core.errors import InputError
 from cchains_core.formats.expression import headings
 from cchains_core.formats.grids.cells import grid_cells

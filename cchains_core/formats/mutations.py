@@ -11,11 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from cchains_core.cohort.cohort import MAX_GENES, MAX_SAMPLES, Cohort, Note
+from cchains_core.cohort.cohort import MAX_GENES, MAX_SAMPLES, Cohort
 from cchains_core.cohort.groups import tumour_kinds
-from cchains_core.cohort.joining import join_names
 from cchains_core.cohort.mutations import HYPERMUTATED_FOLD, KINDS, Mutations
-from cchains_core.cohort.sample_names import barcode, patient_of
+from cchains_core.cohort.notes import Note
+from cchains_core.cohort.sample_names import barcode, join_names, patient_of
 from cchains_core.errors import InputError
 from cchains_core.formats.expression import headings
 from cchains_core.formats.grids.cells import choose_grid, ragged

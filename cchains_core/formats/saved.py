@@ -20,9 +20,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cchains_core.cohort.cohort import MAX_GENES, MAX_SAMPLES, SCALES, Cohort, Note
+from cchains_core.cohort.cohort import MAX_GENES, MAX_SAMPLES, SCALES, Cohort
 from cchains_core.cohort.gene_ids import find_genes
 from cchains_core.cohort.mutations import KINDS, Mutations
+from cchains_core.cohort.notes import Note
 from cchains_core.cohort.outcome import follow_up
 from cchains_core.errors import InputError
 from cchains_core.genes.pathways import Pathways

@@ -72,6 +72,11 @@ def test_a_written_panel_calls_other_samples(run, tmp_path):
     assert f"{round(40 * right['tumour'])} of 40 tumour samples" in result.stdout
     assert "lacks" in run("panel", "--apply", panel).stderr
 
+    table = pd.read_csv(panel, sep="\t")
+    table.to_csv(panel, sep=";", decimal=",", index=False, encoding="utf-16")  # as Excel may save it
+    run("panel", "--apply", panel, example="bladder")
+    assert run.read("calls.tsv").equals(calls)
+
 
 @pytest.mark.parametrize(
     ("arguments", "example", "message"),

@@ -32,6 +32,12 @@ def test_command_on_a_network(tmp_path):
     assert json.loads((tmp_path / "out/intervene_recipe.json").read_text())["options"]["clamp"]
 
 
+def test_a_quoted_name_in_a_list_may_hold_a_comma(tmp_path):
+    table = sample_experiments(example_model("Cancer"), 2000, []).rename(columns={"Xray": "X-ray, chest"})
+    table.to_csv(tmp_path / "t.csv", index=False)
+    assert "3 variables" in run(tmp_path, tmp_path / "t.csv", "--hide", '"X-ray, chest",Pollution').output
+
+
 def test_command_knows_a_network_by_its_content(tmp_path):
     (tmp_path / "net.txt.gz").write_bytes(gzip.compress(DNE.encode()))
     result = run(tmp_path, tmp_path / "net.txt.gz", "--procedure", "literal", "--rows", 20_000)

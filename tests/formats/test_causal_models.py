@@ -167,3 +167,9 @@ def test_many_large_tables_are_refused_before_they_are_made():
     assert peak < 50e6
     with pytest.raises(InputError, match="over 500,000 statements"):
         read("a;" * 600_000)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_network_in_any_usual_encoding(encoding):
+    file = io.BytesIO(BIF.replace("off", "tôt").encode(encoding))
+    assert is_model(file) and read_model(file).states["A"] == ("on", "tôt")

@@ -352,3 +352,19 @@ def test_a_heading_that_disagrees_with_the_names_is_asked_about():
 def test_numbers_that_fit_the_sheet_both_ways_are_asked_about():
     table = ",7157,1,2\n1,1.5,2.5,99.5\n2,3.5,4.5,5.5\n3,6.5,7.5,8.5\n"
     assert asked(table, "sample,group\n1,normal\n2,tumour\n3,tumour\n").keyword == "genes_in"
+
+
+@pytest.mark.parametrize("turned", [False, True])
+def test_a_nameless_last_column_names_the_rows(turned):
+    table = pd.DataFrame([[91.5, 2.5, 7.0], [3.5, 64.5, 8.0]], ["TP53", "PTEN"], ["N1", "N2", "T1"])
+    written = table.T if turned else table
+    text = written.assign(**{"": written.index}).to_csv(index=False)
+    sheet = upload("s.csv", "group,age,\nnormal,50,N1\nnormal,61,N2\ntumour,70,T1\n")
+    cohort = read_cohort(upload("x.csv", text), sheet)
+    assert cohort.to_frame().to_dict() == table.to_dict()
+    assert (cohort.groups, cohort.clinical["age"].tolist()) == (("normal", "normal", "tumour"), [50, 61, 70])
+
+
+def test_the_header_of_r_may_be_padded_by_a_spreadsheet():
+    cohort = read_cohort(upload("x.csv", "N1,T1,symbol,\n7157,91.5,2.5,TP53\n5728,3.5,64.5,PTEN\n"))
+    assert (cohort.genes, cohort.samples) == (("7157", "5728"), ("N1", "T1"))

@@ -17,6 +17,7 @@ from layouts import FPKM, TSV, rows, upload
 from cchains_core import Cancelled, InputError
 from cchains_core.formats.grids import sources
 from cchains_core.formats.reading import read_cohort
+from cchains_core.memory import NoRoom
 
 TABLE = "gene,a,b,c\nG1,1.5,2.5,300.5\nG2,4.5,5.5,6.5\nG3,7.5,8.5,9.5\n"
 
@@ -198,7 +199,8 @@ def test_a_small_gzip_of_huge_lines_is_refused_in_little_memory(line, cause):
 def test_a_table_that_will_not_fit_in_memory(monkeypatch):
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=5 * 10**7))
     text = "gene," + ",".join(f"s{n}" for n in range(2000)) + "\n" + ("G" + ",0" * 2000 + "\n") * 3000
-    assert "GB of memory and 0.1 GB is free" in refusal(upload("x", text))
+    with pytest.raises(NoRoom, match=r"GB of memory and 0\.1 GB is free"):  # which the dashboard tries again
+        read_cohort(upload("x", text))
 
 
 def test_a_workbook_with_a_stray_cell_far_away(tmp_path):

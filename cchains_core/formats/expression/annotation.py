@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from cchains_core.cohort.cohort import Note
 from cchains_core.cohort.gene_ids import search_key
+from cchains_core.cohort.notes import Note
 from cchains_core.errors import InputError
 from cchains_core.formats.expression import headings
 from cchains_core.formats.expression.layout import find_column

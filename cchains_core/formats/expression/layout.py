@@ -7,9 +7,9 @@ from itertools import takewhile
 
 from cchains_core.errors import InputError
 from cchains_core.formats.expression import headings
-from cchains_core.formats.grids.cells import commonest
+from cchains_core.formats.grids.cells import commonest, completed_header
 from cchains_core.formats.grids.grid import Grid, Row, heading
-from cchains_core.formats.grids.numbers import DECIMALS, MISSING, to_number
+from cchains_core.formats.grids.numbers import MISSING, is_number
 from cchains_core.wording import quoted
 
 _ABOUT_COLUMNS = ("group", "class", "patient", "batch")
@@ -68,7 +68,7 @@ def find_layout(grid: Grid) -> TableLayout:
     # Missing values may leave the last column blank in many rows, and a stray separator may lengthen a few.
     span = min(max(row.span for row in body), commonest([len(row.cells) for row in body]))
     header = max(top, key=lambda row: _likeness_to_a_header(row, span), default=None)
-    names = _names(grid, header, span, numeric) if header else [""] * span
+    names = _names(grid, header, body, span, numeric) if header else [""] * span
     columns = [[row.cells[c] for row in body if c < len(row.cells)] for c in range(len(names))]
     used = [c for c, name in enumerate(names) if name or any(columns[c])]
     numeric = [_holds_numbers(cells) for cells in columns]
@@ -108,7 +108,7 @@ def _header_rows(grid: Grid, rows: list[Row], numeric: list[bool]) -> list[Row]:
         cells = [cell for cell, number in zip(row.cells[1:], numeric[1:], strict=False) if number]
         present = [cell for cell in cells if cell.lower() not in MISSING]
         named = heading(row.cells[0]) in headings.NOT_VALUES
-        return (named or bool(present)) and not any(map(_is_number, present))
+        return (named or bool(present)) and not any(map(is_number, present))
 
     first, corner = rows[0], rows[0].cells[0]
     if is_text(first) or not any(numeric[1:]):
@@ -119,7 +119,7 @@ def _header_rows(grid: Grid, rows: list[Row], numeric: list[bool]) -> list[Row]:
     if (
         any(heading(cell) in headings.ANY_ID for cell in first.cells)
         or (not corner and ids_below)
-        or 2 * sum(map(_is_number, names)) < len(names)
+        or 2 * sum(map(is_number, names)) < len(names)
         or (len(rows) > 1 and all(len(row.cells) == len(first.cells) + 1 for row in rows[1:]))
         or (len(set(names)) == len(names) > 2 and all(map(str.isdigit, names)) and not numeric[0])
         or (len(names) > 2 and _counts_up(first.cells))
@@ -144,13 +144,13 @@ def _likeness_to_a_header(row: Row, span: int) -> tuple[bool, bool, int, bool]:
     )
 
 
-def _names(grid: Grid, header: Row, span: int, numeric: list[bool]) -> list[str]:
+def _names(grid: Grid, header: Row, body: list[Row], span: int, numeric: list[bool]) -> list[str]:
     names = header.cells[: header.span]
     if span != len(names) + 1 or not names[0]:
         return names
     if heading(names[0]) in (*headings.GENE, "id", "name") and numeric[1] and not numeric[0]:
         raise InputError(f"{grid.name}, line {header.line}: the header is one name short; name every column.")
-    return ["", *names]  # R writes no name over its row names
+    return completed_header(header, body)
 
 
 def _id_column(
@@ -178,12 +178,8 @@ def _id_column(
         own = not title or title in headings.ROW_NUMBER or bool(re.search("entrez|(id|number|no)$", title))
     else:
         own = all(map(str.isdigit, cells)) and len(set(cells)) == len(cells) > 2
-    return first if own or not any(map(_is_number, cells)) else texts[0] if texts else None
+    return first if own or not any(map(is_number, cells)) else texts[0] if texts else None
 
 
 def _counts_up(cells: list[str]) -> bool:
     return any(cells == [str(n + start) for n in range(len(cells))] for start in (0, 1))
-
-
-def _is_number(cell: str) -> bool:
-    return any(to_number(cell, mark) is not None for mark in DECIMALS)

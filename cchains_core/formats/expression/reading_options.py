@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields
 
 from cchains_core.cohort.cohort import SCALES, Scale
@@ -11,8 +12,9 @@ from cchains_core.errors import InputError
 from cchains_core.formats.expression.gct import CLS_READERS, ClsReader
 from cchains_core.formats.expression.orientation import ORIENTATIONS, GenesIn
 from cchains_core.formats.grids.numbers import DECIMALS, Decimal
+from cchains_core.settings import require_choice
 
-CHOICES = {"scale": SCALES, "unit": UNITS, "genes_in": ORIENTATIONS, "decimal": DECIMALS, "cls": CLS_READERS}
+_CHOICES = {"scale": SCALES, "unit": UNITS, "genes_in": ORIENTATIONS, "decimal": DECIMALS, "cls": CLS_READERS}
 
 
 @dataclass(frozen=True)
@@ -45,19 +47,12 @@ class DataOptions:
         for name in ("data", "normal", "tumour", "neither", "drop", "mutations", "clinical"):
             given = getattr(self, name)
             object.__setattr__(self, name, (given,) if isinstance(given, str) else tuple(map(str, given)))
-        for name, choices in CHOICES.items():
-            if getattr(self, name) not in (None, *choices):
-                raise InputError(
-                    f"{name} must be {' or '.join(map(repr, choices))}, not {getattr(self, name)!r}."
-                )
+        for name, choices in _CHOICES.items():
+            if getattr(self, name) is not None:
+                require_choice(f"option {name}", getattr(self, name), choices)
         for name in ("log_offset", "floor"):
-            try:  # the answer to a `Question` is text
-                object.__setattr__(self, name, None if (x := getattr(self, name)) is None else float(x))
-            except (TypeError, ValueError):
-                raise InputError(f"{name} must be a number, not {getattr(self, name)!r}.") from None
-        for name, number in (("log offset", self.log_offset), ("floor", self.floor)):
-            if number is not None and not 0 <= number < math.inf:
-                raise InputError(f"The {name} must be a number of 0 or more, not {number:g}.")
+            if getattr(self, name) is not None:
+                object.__setattr__(self, name, _not_negative(name.replace("_", " "), getattr(self, name)))
         if self.log_offset is not None and self.scale not in (None, *BASES):
             raise InputError(f"An offset (--log-offset) goes with a log scale, not with {self.scale}.")
         if (self.scale, self.unit) == ("counts", "normalised"):
@@ -80,3 +75,11 @@ class DataOptions:
                 text = value if isinstance(value, str) else str(value).removesuffix(".0")
                 arguments += [f"--{field.name.replace('_', '-')}", text]
         return arguments
+
+
+def _not_negative(what: str, given: float | str) -> float:
+    """Return a number of 0 or more. The answer to a `Question` gives it as text."""
+    with suppress(TypeError, ValueError):
+        if 0 <= float(given) < math.inf:
+            return float(given)
+    raise InputError(f"The {what} must be a number of 0 or more, not {given!r}.")

@@ -7,9 +7,9 @@ from functools import reduce
 import numpy as np
 import pyarrow as pa
 
-from cchains_core.cohort.cohort import Note
 from cchains_core.cohort.gene_ids import search_key
 from cchains_core.cohort.logs import MAX_LOG2
+from cchains_core.cohort.notes import Note
 from cchains_core.cohort.scale import Stated
 from cchains_core.errors import InputError
 from cchains_core.formats.expression.measurements import Measurements, SampleEntry

@@ -1,7 +1,7 @@
 """From any kind of file to its table of cells."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 
 import pandas as pd
@@ -12,6 +12,7 @@ from cchains_core.formats.grids import workbook
 from cchains_core.formats.grids.delimited import text_grid
 from cchains_core.formats.grids.frames import PARQUET_MAGIC, frame_grid, parquet_grid
 from cchains_core.formats.grids.grid import Grid, Row, heading
+from cchains_core.formats.grids.numbers import is_number
 from cchains_core.formats.grids.sources import File, open_one
 from cchains_core.wording import counted, quoted
 
@@ -64,8 +65,8 @@ def grid_cells(grid: Grid, headings: Collection[str] = ()) -> pd.DataFrame:
     if not body:
         raise InputError(f"{grid.name} has a header but no rows below it.")
     names = header.cells[: header.span]
-    if names[0] and all(row.span == len(names) + 1 for row in body):  # R writes no name over its row names
-        names = ["", *names]
+    if names[0] and all(row.span == len(names) + 1 for row in body):
+        names = completed_header(header, body)
     for row in body:
         if row.span > len(names) or len(row.cells) < len(names):
             raise ragged(grid.name, row, len(names))
@@ -73,6 +74,20 @@ def grid_cells(grid: Grid, headings: Collection[str] = ()) -> pd.DataFrame:
         [row.cells[: len(names)] for row in body], [row.line for row in body], names, dtype=str
     )
     return cells.loc[:, (cells.columns != "") | (cells != "").any().to_numpy()]
+
+
+def completed_header(header: Row, body: Sequence[Row]) -> list[str]:
+    """Return a header that is one name short, with a blank name over the column that names the rows.
+
+    R leaves out the first name. A header that ends in a blank cell may be R's, padded by a spreadsheet, or
+    may have the rows' names last, so there the columns themselves decide.
+    """
+    names = header.cells[: header.span]
+    first, last = ([row.cells[c] for row in body if row.span > len(names)] for c in (0, len(names)))
+    could_be_first = len(set(first)) == len(first) and all(c.isdigit() or not is_number(c) for c in first)
+    could_be_last = len(set(last)) == len(last) and not any(map(is_number, last))
+    padded = len(header.cells) > len(names)
+    return [*names, ""] if padded and could_be_last and not could_be_first else ["", *names]
 
 
 def commonest(numbers: list[int]) -> int:

@@ -46,6 +46,11 @@ def to_number(text: str, decimal: Decimal = ".") -> float | None:
     return float(re.sub(rf"[^-+\de{decimal}]", "", text).replace(",", "."))
 
 
+def is_number(text: str) -> bool:
+    """Return whether a cell holds a number with either decimal mark, or a mark for a missing one."""
+    return any(to_number(text, mark) is not None for mark in DECIMALS)
+
+
 def parse_numbers(cells: pa.StringArray, decimal: Decimal = ".") -> NDArray[np.float64]:
     """Return the number in each cell as `to_number` does, or raise `NotANumber`."""
     if decimal == ".":
