@@ -9,6 +9,7 @@ from scipy import stats
 from cchains_core import (
     Cohort,
     Settings,
+    bootstrap,
     discover,
     explain,
     find_exclusions,
@@ -80,6 +81,17 @@ def test_arcs_at_mutations_match_their_definition(simulated):
 def test_replication_deals_mutations_out_again(simulated):
     found, by_chance = replicate(simulated[0], splits=1, arcs_only=True)["arcs_found"]
     assert found >= 1 and by_chance == 0
+
+
+@pytest.mark.parametrize("alone", [False, True])
+def test_the_bootstraps_shuffle_judges_mutations_as_mutations(simulated, alone):
+    network = discover(read_cohort(mutations=simulated[1]) if alone else simulated[0])
+    result = bootstrap(network, 2)
+    real, shuffled = network.vertex_set, result.shuffled.network.vertex_set
+    assert sorted(shuffled.names) == sorted(real.names) and shuffled.is_mutation.sum() == 80
+    assert result.shuffled.network.rule == network.rule
+    # The shuffle keeps the hypermutated tumours, which would link ordinary vertices.
+    assert not shuffled.is_mutation[result.shuffled.effect].any()
 
 
 def test_the_known_answers_on_prostate(prad, shared):

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cchains_core import Cancelled, Cohort, InputError, discover, discretize
+from cchains_core import Cancelled, Cohort, InputError, discover, discretize, load_example
 from cchains_core.analysis.rankings.pagerank import ranking_table
 from cchains_core.parallel import silent
 from cchains_core.sensitivity.null_models.shuffled_cohort import shuffle_cohort
@@ -97,6 +97,13 @@ def test_the_shuffle_is_judged_by_the_same_rule_and_planted_modules_come_back(mo
     assert (shuffle.against(np.arange(len(modular.samples))).values == shuffle.cohort.values).all()
     if preset == "modules":
         assert result.support["support_kept"].min() > 0.8
+
+
+def test_the_gene_filters_do_not_thin_the_shuffle_again():
+    network = discover(
+        load_example(), preset="modules", protein_coding=True, subset="variable", subset_size=300
+    )
+    assert len(bootstrap(network, 1).shuffled.network.vertex_set) == len(network.vertex_set)
 
 
 def test_shuffled_data_has_high_support_too(prad25):

@@ -6,6 +6,7 @@ stands for one real cell of the same gene, and changes with it.
 """
 
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,7 @@ from cchains_core.method.vertices import VertexSet
 from cchains_core.seeds import generator
 from cchains_core.sensitivity.matching import vertex_rows
 from cchains_core.sensitivity.null_models.shuffles import by_name, shuffled_rows
+from cchains_core.settings import Settings
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +29,8 @@ class ShuffledCohort:
     Attributes
     ----------
     cohort
-        The shuffle as a 0/1 cohort: the real samples, and a gene for each vertex but the cancer vertex.
+        The shuffle as a 0/1 cohort of the real samples, with a gene for each vertex but the cancer vertex.
+        A mutation's row is empty there: it is among the cohort's mutations, to be judged as the real one is.
     sources
         Each cell's column in the real cohort.
     """
@@ -35,6 +38,17 @@ class ShuffledCohort:
     cohort: Cohort
     real: VertexSet
     sources: NDArray[np.uint16]
+
+    def settings(self, real: Settings) -> Settings:
+        """Return the `real` settings without the choices of genes, which the vertices have been through."""
+        return real.replace(
+            direction="either",
+            subset="all",
+            protein_coding=False,
+            sex_chromosomes=True,
+            modules=False,
+            min_altered=max(real.min_altered, 1),
+        )
 
     def against(self, columns: Indices) -> Cohort:
         """Return the shuffle as it is when the normal samples among `columns` are the reference."""
@@ -44,10 +58,9 @@ class ShuffledCohort:
             return self.cohort
         values, normals = cohort.values[alterations.gene_rows], columns[cohort.in_group("normal")[columns]]
         up, down = Bounds.fit(values, normals, alterations.settings).apply(values)
-        rows = up & (ways != "down") | down & (ways != "up")
-        mutations = np.flatnonzero(ways == "mut")
-        rows[np.ix_(mutations, alterations.columns)] = alterations.matrix[mutations]
-        altered = vertex_rows(self.real, rows)[np.arange(len(self.real)) != self.real.cancer]
+        altered = vertex_rows(self.real, up & (ways != "down") | down & (ways != "up"))
+        altered[self.real.is_mutation] = False
+        altered = altered[np.arange(len(self.real)) != self.real.cancer]
         return replace(self.cohort, values=np.take_along_axis(altered, self.sources, axis=1))
 
 
@@ -71,5 +84,12 @@ def shuffle_cohort(vertices: VertexSet, seed: int = 0) -> ShuffledCohort:
 
     names = tuple(vertices.names[gene] for gene in genes)
     samples = {name: getattr(real, name) for name in ("samples", "groups", "patients", "dropped")}
-    cohort = Cohort(values=values, genes=names, symbols=("",) * len(names), scale="binary", **samples)
+    if mutations := real.mutations:
+        mutated = vertices.is_mutation[genes]
+        symbols = tuple(name.removesuffix(":mut") for name in compress(names, mutated))
+        mutations = replace(mutations, genes=symbols, kinds=values[mutated].astype(np.uint8))
+        values[mutated] = False
+    cohort = Cohort(
+        values=values, genes=names, symbols=("",) * len(names), scale="binary", mutations=mutations, **samples
+    )
     return ShuffledCohort(cohort, vertices, sources)

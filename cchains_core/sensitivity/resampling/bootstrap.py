@@ -91,7 +91,7 @@ def bootstrap(
     if len(require_network(network).vertex_set) < 2:
         raise InputError("The network has one vertex, and so no arc to follow; use more genes.")
     cohort, shuffle = network.alterations.cohort, shuffle_cohort(network.vertex_set, seed)
-    of_shuffle = network.settings.replace(direction="either", subset="all", modules=False)
+    of_shuffle = shuffle.settings(network.settings)
     shuffled = discretize(shuffle.cohort, of_shuffle, columns=usable_samples(cohort, network.settings))
     networks = network, discover(shuffled, progress=progress, threads=threads)
     sides, patients = [Stability.of(each, top) for each in networks], strata(cohort, network.settings)
