@@ -7,7 +7,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 LAYERS = [
     {"errors", "folders", "wording"},
-    {"memory", "parallel", "seeds", "settings"},
+    {"memory", "multiple_testing", "parallel", "seeds", "settings"},
     {"bits", "genes"},
     {"cohort", "constraint"},
     {"method"},

@@ -1,6 +1,5 @@
 """The 0/1 matrix that the method runs on, and how a cohort becomes one (thesis 4.0.3 and 4.0.4)."""
 
-import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
@@ -13,7 +12,7 @@ from numpy.typing import NDArray
 from cchains_core.cohort.bounds import Bounds
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.cohort.fold_change import NO_NORMALS, Indices, usable_samples
-from cchains_core.cohort.gene_ids import find_genes
+from cchains_core.cohort.gene_search import genes_and_direction, mutated_symbols
 from cchains_core.cohort.subsets import choose_genes, wanted_kinds
 from cchains_core.errors import InputError
 from cchains_core.genes.catalogue import gene_facts
@@ -23,8 +22,6 @@ from cchains_core.settings import DEFAULTS, Settings
 Packed = NDArray[np.uint8]  # rows of `np.packbits`
 
 CANCER = "Cancer"
-
-_DIRECTED = re.compile(r"(.+?)[: ]+(up|down|mut)\s*", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -122,7 +119,7 @@ class Alterations:
         return int(self.counts_as_tumour.sum())
 
     def search(self, gene: str) -> Indices:
-        """Return the rows of a gene: an id or a symbol, perhaps with ``:up``, ``:down`` or ``:mut``."""
+        """Return the rows that an id, symbol or label names. It may end in ``:up``, ``:down`` or ``:mut``."""
         genes, direction = genes_and_direction(self.cohort, gene)
         found = np.isin(self.gene_rows, genes)
         if self.mutation_rows:
@@ -216,27 +213,22 @@ def discretize(
     if separate:
         directions = np.array(["up", "down"])[ways]
         ids = [f"{gene}:{way}" for gene, way in zip(ids, directions.tolist(), strict=True)]
-    if clash := set(mutated) and set(mutated).intersection(ids):
+    if clash := set(mutated).intersection(ids):
         raise InputError(f"The data already has a row called {min(clash)!r}; give mutations in one place.")
     ids, rows = [*ids, *mutated], np.vstack([rows, mutation_rows])
     directions = np.array([*directions.tolist(), *["mut"] * len(mutated)], str)
     if any(cohort.groups) and not settings.tumours_only:
         ids, rows = [*_clear_of_cancer(ids), CANCER], np.vstack([rows, np.packbits(tumour)])
         directions = np.append(directions, "")
-    further = 0, len(ids) - len(genes)
-    genes, n_up, n_down = (
-        np.pad(genes, further, constant_values=-1),
-        np.pad(n_up, further),
-        np.pad(n_down, further),
-    )
+    not_genes = 0, len(ids) - len(genes)  # the rows of the mutations and of cancer
     return Alterations(
         cohort=cohort,
         settings=settings,
         matrix=_unpack(rows, len(columns)),
         ids=tuple(ids),
-        gene_rows=genes,
-        up=n_up,
-        down=n_down,
+        gene_rows=np.pad(genes, not_genes, constant_values=-1),
+        up=np.pad(n_up, not_genes),
+        down=np.pad(n_down, not_genes),
         directions=directions,
         in_subset=in_subset,
         expressed=expressed,
@@ -262,29 +254,6 @@ def _mutation_rows(
         kept &= [gene in listed for gene in mutations.genes]
     kept &= (_count(rows) >= settings.min_altered) & (_count(rows) / tumour.sum() >= settings.min_mutated)
     return [f"{gene}:mut" for gene in compress(mutations.genes, kept)], rows[kept]
-
-
-def mutated_symbols(cohort: Cohort, *genes: str) -> list[str]:
-    """Return what the cohort's mutations call the genes that a user's texts name."""
-    if not (mutations := cohort.mutations):
-        return []
-    names = list(map(without_direction, genes))
-    rows = [row for rows in find_genes(cohort, names).values() for row in rows]
-    found = mutations.find([*names, *(cohort.symbols[row] or cohort.genes[row] for row in rows)])
-    return [mutations.genes[row] for row in found]
-
-
-def without_direction(gene: str) -> str:
-    """Return a user's text without any ``:up``, ``:down`` or ``:mut``."""
-    return directed[1] if (directed := _DIRECTED.fullmatch(gene)) else gene
-
-
-def genes_and_direction(cohort: Cohort, gene: str) -> tuple[list[int], str]:
-    """Return the cohort's rows that a user's text names, and the direction in it, if any."""
-    rows, directed = find_genes(cohort, [gene])[gene], _DIRECTED.fullmatch(gene)
-    if rows or not directed:
-        return rows, ""
-    return find_genes(cohort, [directed[1]])[directed[1]], directed[2].lower()
 
 
 def packed_changes(

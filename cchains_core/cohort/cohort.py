@@ -207,8 +207,7 @@ class Cohort:
             kept = _mask(given, rows, len(self.genes), "gene")
             cut = {field: tuple(compress(getattr(self, field), kept)) for field in ("genes", "symbols")}
             if known := cohort.mutations:
-                names = [symbol or gene for gene, symbol in zip(cut["genes"], cut["symbols"], strict=True)]
-                cut["mutations"] = known.of_genes(known.find(names))
+                cut["mutations"] = known.of_genes(known.find(compress(self.labels, kept)))
             cohort = replace(cohort, values=cohort.values[kept], depths=(), normalised_on=(), **cut)
         return cohort
 
@@ -283,6 +282,11 @@ class Cohort:
     def binary(self) -> bool:
         """Whether the values are already alterations."""
         return self.scale == "binary"
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        """What to call each gene: its symbol, or else its id."""
+        return tuple(symbol or gene for gene, symbol in zip(self.genes, self.symbols, strict=True))
 
     @cached_property
     def digest(self) -> str:

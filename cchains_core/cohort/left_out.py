@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from cchains_core.cohort.alterations import Alterations, genes_and_direction, mutated_symbols
+from cchains_core.cohort.alterations import Alterations
 from cchains_core.cohort.bounds import Bounds
 from cchains_core.cohort.fold_change import usable_samples
+from cchains_core.cohort.gene_search import genes_and_direction, mutated_symbols
 from cchains_core.cohort.mutations import Mutations
 from cchains_core.cohort.subsets import wanted_kinds
 
@@ -18,7 +19,7 @@ def why_left_out(alterations: Alterations, gene: str) -> str | None:
         if mutated and direction in ("", "mut"):
             return _why_no_mutation(alterations, cohort.mutations, mutated[0])
         if genes and direction == "mut":
-            return f"{cohort.symbols[genes[0]] or cohort.genes[genes[0]]} is not mutated in any tumour."
+            return f"{cohort.labels[genes[0]]} is not mutated in any tumour."
     if not genes:
         return None
     if direction == "mut":

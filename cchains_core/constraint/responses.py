@@ -1,7 +1,7 @@
 """What responds to an experiment, and a graph that agrees with all the experiments in a table."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, compress
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from cchains_core.constraint.marks import MarkedGraph, Orientation
 from cchains_core.constraint.samples import Samples
 from cchains_core.constraint.sets import Pair, members, pair, reach, set_of
 from cchains_core.constraint.source import IndependenceSource, SearchBudget, SearchTooLarge
+from cchains_core.multiple_testing import false_discovery_rates
 from cchains_core.parallel import Progress
 from cchains_core.wording import quoted
 
@@ -103,9 +104,9 @@ def _clearest(response: Response, alpha: float) -> Response:
 
     Only these may add an edge. One of the others that no path explains is reported as a conflict.
     """
-    ranked = sorted((p_value, y) for y, p_value in response.p_values.items() if not np.isnan(p_value))
-    passed = [rank for rank, (p_value, _) in enumerate(ranked, 1) if p_value * len(ranked) <= alpha * rank]
-    clear = set_of(y for _, y in ranked[: max(passed, default=0)])
+    tested = {y: p_value for y, p_value in response.p_values.items() if not np.isnan(p_value)}
+    rates = false_discovery_rates(np.array([*tested.values()]), len(tested))
+    clear = set_of(compress(tested, rates <= alpha))
     return response._replace(moved=response.moved & (clear | response.pushed))
 
 

@@ -20,8 +20,9 @@ from cchains_core.constraint.columns import (
 from cchains_core.constraint.design import OBSERVED, Condition, Design
 from cchains_core.constraint.sets import Pair, members, set_of
 from cchains_core.constraint.source import ALPHA, IndependenceSource, Pools, SearchBudget
-from cchains_core.constraint.statistics import Batch, BatchTest, Floats, Statistic, bonferroni, prepare
+from cchains_core.constraint.statistics import Batch, BatchTest, Floats, Statistic, prepare
 from cchains_core.errors import InputError
+from cchains_core.multiple_testing import bonferroni
 from cchains_core.wording import counted, quoted
 
 MAX_TESTS = 3_000_000

@@ -1,6 +1,5 @@
 """Conditional independence tests, run in batches: G-squared on discrete data, Fisher's z on continuous."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, Protocol
 
@@ -45,13 +44,6 @@ class BatchTest(Protocol):
 def prepare(statistic: Statistic, *groups: Floats) -> BatchTest:
     """Return the named test on these groups, in which discrete states are numbered from 0."""
     return GSquared(*groups) if statistic == "g-squared" else FisherZ(*groups)
-
-
-def bonferroni(p_values: Sequence[Floats]) -> Floats:
-    """Combine several tests of each question: the least p-value, times the number that have an answer."""
-    if len(p_values) == 1:
-        return p_values[0]
-    return np.minimum(np.fmin.reduce(p_values) * (~np.isnan(p_values)).sum(axis=0), 1)
 
 
 class GSquared:

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from cchains_core.cohort.outcome import follow_up, one_for_each_patient, require_clinical, variable
 from cchains_core.errors import InputError
 from cchains_core.interpretation import group_tests
-from cchains_core.method.hypergeometric import false_discovery_rates
 from cchains_core.method.network import Network, require_network
+from cchains_core.multiple_testing import false_discovery_rates
 
 LEAST_PATIENTS = 5
 

@@ -1,14 +1,12 @@
 """The pathways of any list of genes, and the table of named modules."""
 
 from collections.abc import Iterable
-from itertools import compress
 
 import numpy as np
 import pandas as pd
 
-from cchains_core.cohort.alterations import without_direction
 from cchains_core.cohort.cohort import Cohort
-from cchains_core.cohort.gene_ids import find_genes
+from cchains_core.cohort.gene_search import genes_and_direction
 from cchains_core.errors import InputError
 from cchains_core.formats.gmt import GeneSets, read_pathways
 from cchains_core.genes.catalogue import gene_facts
@@ -57,7 +55,7 @@ def enrich(
     rows = np.array(_rows(data, cohort, given), np.intp)
     background = Background(cohort, measured, None if pathways is None else read_pathways(pathways))
     table, listed = background.test([rows]).drop(columns="list"), background.genes_in(rows)
-    names = np.array([cohort.symbols[row] or cohort.genes[row] for row in background.rows[listed]], object)
+    names = np.array([cohort.labels[row] for row in background.rows[listed]], object)
     met = background.members[listed].tocsc()
     overlaps = np.split(names[met.indices], met.indptr[1:-1])
     return table.assign(genes=[", ".join(sorted(overlaps[n])) for n in table.index]).reset_index(drop=True)
@@ -68,14 +66,14 @@ def _rows(data: Network | Cohort, cohort: Cohort, given: list[str | int]) -> lis
     rows, names = [], [str(gene) for gene in given]
     if isinstance(data, Network):
         vertices, alterations = data.vertex_set, data.alterations
-        modules = set(compress(vertices.names, vertices.is_module))
+        called = {name: vertex for name in names if (vertex := vertices.called(name)) is not None}
+        modules = {name for name, vertex in called.items() if vertices.is_module[vertex]}
         whole = [gene for gene in given if not isinstance(gene, str) or gene in modules]
         members = [row for gene in whole for row in vertices.members[vertices.find(gene)]]
         rows = [row for row in alterations.gene_rows[members].tolist() if row >= 0]
         names = [gene for gene in given if isinstance(gene, str) and gene not in modules]
         names += [alterations.symbols[row] for row in members if alterations.directions[row] == "mut"]
-    found = find_genes(cohort, [*names, *map(without_direction, names)])
-    rows += [row for name in names for row in found[name] or found[without_direction(name)]]
+    rows += [row for name in names for row in genes_and_direction(cohort, name)[0]]
     if not rows and given and len(names) == len(given) and isinstance(given[0], str):
         raise InputError(f"The data has no gene called {quoted(names)}.")
     return rows
@@ -122,7 +120,7 @@ def _describe_modules(vertices: VertexSet, named: pd.DataFrame) -> pd.DataFrame:
     altered, tumour = vertices.matrix(modules), alterations.counts_as_tumour
     known = (gene_facts(cohort.genes, cohort.symbols).cancer_gene != "").to_numpy()
     genes = (alterations.gene_rows[vertices.members[module]] for module in modules)
-    cancer_genes = [{cohort.symbols[row] or cohort.genes[row] for row in own[known[own]]} for own in genes]
+    cancer_genes = [{cohort.labels[row] for row in own[known[own]]} for own in genes]
     table = named.assign(cancer_genes=[", ".join(sorted(names)) for names in cancer_genes])
     table.insert(0, "module", [vertices.names[module] for module in modules])
     table.insert(4, "size", vertices.sizes[modules])

@@ -13,7 +13,8 @@ from cchains_core.cohort.fold_change import Indices
 from cchains_core.cohort.gene_ids import find_genes
 from cchains_core.genes.catalogue import PROTEIN_CODING, gene_facts
 from cchains_core.genes.pathways import Pathways, built_in
-from cchains_core.method.hypergeometric import false_discovery_rates, fisher
+from cchains_core.method.hypergeometric import fisher
+from cchains_core.multiple_testing import false_discovery_rates
 
 if TYPE_CHECKING:
     from scipy import sparse
@@ -34,7 +35,7 @@ class Background:
         self.entries = facts.entry.to_numpy()
         keys = self.entries.copy()
         unknown = np.flatnonzero(keys < 0)
-        names = np.array([cohort.symbols[row] or cohort.genes[row] for row in unknown.tolist()], object)
+        names = np.array([cohort.labels[row] for row in unknown.tolist()], object)
         keys[unknown] = -1 - pd.factorize(names)[0]
         rows = np.flatnonzero(measured)
         self.gene_of = np.full(len(keys), -1)

@@ -89,10 +89,3 @@ def _fisher(log_factorial: Floats, tables: NDArray[np.int64]) -> Floats:
     for at in range(len(p)):
         p[at] = math.exp(log_tail(log_factorial, tables[0, at], tables[1, at], tables[2, at], tables[3, at]))
     return p
-
-
-def false_discovery_rates(p: Floats, tests: int) -> Floats:
-    """Return the Benjamini-Hochberg rate of each p-value, as one of this many `tests`."""
-    falling, rates = np.argsort(-p), np.empty(len(p))
-    rates[falling] = np.minimum.accumulate(p[falling] * max(tests, len(p)) / np.arange(len(p), 0, -1))
-    return np.minimum(rates, 1)

@@ -142,10 +142,18 @@ class VertexSet:
         rows = dict(zip(self.alterations.ids, self.of_row.tolist(), strict=True))
         return rows | {self.names[vertex]: vertex for vertex in np.flatnonzero(self.is_module).tolist()}
 
+    def called(self, text: str) -> int | None:
+        """Return the vertex of a row's id, or of a module's name or label."""
+        if (vertex := self.of_id.get(text)) is not None:
+            return vertex
+        vertex = self.of_id.get(text.partition(" ")[0])  # a module's label starts with its name
+        is_label = vertex is not None and self.is_module[vertex] and self.labels[vertex] == text.strip()
+        return vertex if is_label else None
+
     def search(self, gene: str) -> list[int]:
-        """Return the vertices that hold a gene: an id or a symbol, perhaps with ``:up`` or ``:down``."""
-        if gene in self.of_id:
-            return [self.of_id[gene]]
+        """Return the vertices that hold a gene: an id, a symbol or a label, perhaps with a direction."""
+        if (vertex := self.called(gene)) is not None:
+            return [vertex]
         return np.unique(self.of_row[self.alterations.search(gene)]).tolist()
 
     def find(self, gene: str | int) -> int:
@@ -157,8 +165,8 @@ class VertexSet:
             if not (isinstance(gene, int | np.integer) and 0 <= gene < len(self)):
                 raise InputError(f"{gene!r} is no gene, and vertex numbers run from 0 to {len(self) - 1}.")
             return int(gene)
-        if gene in self.of_id:
-            return self.of_id[gene]
+        if (vertex := self.called(gene)) is not None:
+            return vertex
         alterations = self.alterations
         rows = alterations.search(gene)
         if not len(rows):
@@ -166,10 +174,12 @@ class VertexSet:
         counts = np.count_nonzero(alterations.matrix[rows], axis=1)
         ways = alterations.directions[rows]
         rows = rows[(ways == ways[counts.argmax()]) | (_CLEAR_LEAD * counts > counts.max())]
-        if len(found := np.unique(self.of_row[rows])) > 1:
+        if len(found := np.unique(self.of_row[rows]).tolist()) > 1:
+            found = [vertex for vertex in found if self.labels[vertex] == gene] or found
+        if len(found) > 1:
             ids = quoted([alterations.ids[row] for row in rows])
             raise InputError(f"{gene!r} is in {len(found)} vertices, as {ids}; give one of those.")
-        return int(found[0])
+        return found[0]
 
     def numbers(self, genes: ArrayLike) -> Numbers:
         """Return `find` of each gene or vertex number, as an array of the same shape."""

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cchains_core.cohort.alterations import discretize
-from cchains_core.cohort.cohort import Cohort, Group
+from cchains_core.cohort.cohort import Cohort
+from cchains_core.cohort.groups import Group
 from cchains_core.method import redundant
 from cchains_core.method.discovery import discover
 from cchains_core.method.explanation import explain

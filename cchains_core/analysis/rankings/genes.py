@@ -9,9 +9,10 @@ from cchains_core.analysis.rankings.pagerank import RANKINGS, pageranks, ranks
 from cchains_core.cohort.alterations import Alterations
 from cchains_core.cohort.fold_change import fold_changes
 from cchains_core.method.fates import fates
-from cchains_core.method.hypergeometric import Floats, false_discovery_rates, fisher
+from cchains_core.method.hypergeometric import Floats, fisher
 from cchains_core.method.metrics import metric_values
 from cchains_core.method.network import Network, require_network, usual_directions
+from cchains_core.multiple_testing import false_discovery_rates
 from cchains_core.parallel import slices
 
 
