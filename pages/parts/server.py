@@ -1,6 +1,7 @@
 """What the server does apart from pages: its first data, warming up, tidying and stopping."""
 
 import asyncio
+import gc
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
@@ -38,6 +39,7 @@ OPENING = Opening()
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
     """Tidy while the server runs, and cancel every job when it stops, so that Ctrl-C does not wait."""
+    gc.freeze()  # searching the imports for garbage would stall every page whenever the cache frees a result
     threading.Thread(target=_warm_up, daemon=True).start()
     threading.Thread(target=open_browser, daemon=True).start()
     tidying = asyncio.create_task(_tidy())

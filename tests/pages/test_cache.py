@@ -1,6 +1,7 @@
 import threading
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from cchains_core.errors import InputError
@@ -118,6 +119,11 @@ def test_running_out_of_memory_frees_the_results_that_nobody_holds(cache):
 def test_shared_arrays_and_their_views_count_once():
     array = np.ones(MB, np.uint8)
     assert MB <= size_of({"a": array, "b": [array[1:], array]}, {}) < 1.01 * MB
+
+
+def test_a_frame_never_gets_the_size_of_a_freed_one():
+    for rows in range(1000, 21_000, 1000):
+        assert 8 * rows <= size_of(pd.Series(np.ones(rows)), {}) < 8 * rows + 1000
 
 
 def test_values_that_are_put_share_the_budget_with_the_jobs(cache):
