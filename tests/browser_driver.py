@@ -25,16 +25,6 @@ TIMEOUT = 120  # seconds; a first run compiles the kernels
 LOOPBACK = "127.0.0.1"
 _FLAGS = ["--disable-gpu", "--no-proxy-server", f"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE {LOOPBACK}"]
 
-# The page has drawn, no script is running, no job shows progress and nothing is still loading.
-_IDLE = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
-    && document.querySelector('[data-testid=stMain] h1, [data-testid=stException]')
-    && !document.querySelector('[class*=st-key-working-], [data-testid=stSkeleton]')
-    && !document.querySelector('[data-stale=true], .threshold-moving')"""
-_STAYS_IDLE = f"""quiet => {{
-    const now = performance.now();
-    if (!({_IDLE})()) window.idleSince = now;
-    return now - window.idleSince > quiet;
-}}"""
 # Timed inside the page, from letting go of the slider to the frame that shows so many stages.
 _RELEASE = """async (slider, [threshold, stages]) => {
     const start = performance.now();
@@ -51,7 +41,7 @@ _PLACES = """({ view }) => {
     const corner = view.stage.getBoundingClientRect();
     const onScreen = ({ x, y }) => {
         const place = view.network.canvasToDOM({ x, y });
-        return [corner.x + place.x, corner.y + place.y];
+        return [corner.x + place.x, corner.y + place.y].map((pixels) => Math.round(1000 * pixels) / 1000);
     };
     const nodes = Object.entries(view.network.getPositions()).map(([id, place]) => [id, onScreen(place)]);
     const edges = view.scene.edges.map(({ from, to, points: [, , , a, b, c, d] }) => {
@@ -108,29 +98,41 @@ def serve(*arguments: str | Path, environment: Mapping[str, str] | None = None) 
 
 
 @contextmanager
-def chromium() -> Iterator[Browser]:
+def chromium(*flags: str) -> Iterator[Browser]:
     """Start the Chromium or Chrome that is on the path."""
     names = ("chromium", "chromium-browser", "google-chrome")
     if not (program := next(filter(None, map(shutil.which, names)), None)):
         raise SkipTest("needs Chromium on the path")
     with (
         sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=program, args=_FLAGS) as browser,
+        playwright.chromium.launch(executable_path=program, args=[*_FLAGS, *flags]) as browser,
     ):
         yield browser
 
 
 def places(page: Page) -> dict[str, Any]:
     """Return the x and y of each node (by id) and edge (as ``A → B``) of a page's layered drawing."""
+    page.locator(".graph canvas").first.wait_for()
     return page.locator(".graph").first.evaluate(_PLACES)
 
 
 class Tab:
     """One visitor, with cookies of their own. Requests for other hosts fail, and are listed in `outside`."""
 
-    def __init__(
+    def __init__(self, browser: Browser, url: str, page: str = "", **look: Any) -> None:
+        """Open a page in a new browser profile. `look` holds the keywords of `arrive`."""
+        self.outside: list[str] = []
+        self._crashes: list[str] = []
+        self.context = browser.new_context()
+        self.context.set_default_timeout(TIMEOUT * 1000)
+        self.context.add_init_script(path=Path(__file__).with_name("browser_activity.js"))
+        self.context.on("request", self._note)
+        self.context.on("weberror", lambda failure: self._crashes.append(failure.error.message))
+        self.page = self.context.new_page()
+        self.arrive(url, page, **look)
+
+    def arrive(
         self,
-        browser: Browser,
         url: str,
         page: str = "",
         *,
@@ -138,14 +140,23 @@ class Tab:
         height: int = 900,
         theme: Literal["light", "dark"] = "light",
     ) -> None:
-        self.outside: list[str] = []
-        self.context = browser.new_context(viewport={"width": width, "height": height}, color_scheme=theme)
-        self.context.set_default_timeout(TIMEOUT * 1000)
-        self.context.on("request", self._note)
-        self.page = self.context.new_page()
-        self._crashes: list[str] = []
-        self.page.on("pageerror", lambda error: self._crashes.append(error.message))
+        """Open a page of the dashboard at this address."""
+        self.page.set_viewport_size({"width": width, "height": height})
+        self.page.emulate_media(color_scheme=theme)
         self.page.goto(f"{url}/{page}")
+
+    def leave(self) -> None:
+        """Close the dashboard and forget the visit, but keep the scripts that the browser has compiled."""
+        for other in self.context.pages[1:]:
+            other.close()
+        if self.page.url.startswith("http"):
+            self.page.evaluate("localStorage.clear(), sessionStorage.clear()")
+        self.page.goto("about:blank")
+        self.page.mouse.up()
+        self.page.mouse.move(0, 0)
+        self.context.clear_cookies()
+        self.outside.clear()
+        self._crashes.clear()
 
     @property
     def main(self) -> Locator:
@@ -188,10 +199,9 @@ class Tab:
         """Let go of that slider at a threshold, and return the seconds until so many stages are counted."""
         return self.slider.evaluate(_RELEASE, [threshold, stages])
 
-    def settle(self, quiet: int = 400) -> "Tab":
+    def settle(self, quiet: int = 50) -> "Tab":
         """Wait until the page and its jobs have been done for `quiet` milliseconds."""
-        self.page.evaluate("window.idleSince = performance.now()")
-        self.page.wait_for_function(_STAYS_IDLE, arg=quiet, polling=25)
+        self.page.evaluate("times => settled(...times)", [quiet, TIMEOUT * 1000])
         return self
 
     def reload(self) -> "Tab":
@@ -231,7 +241,8 @@ class Tab:
 
     def upload(self, *data: Path, samples: Path | None = None) -> "Tab":
         """Load files through the Data page, and stay there."""
-        self.go("Data")
+        if not self.settle().page.title().startswith("Data"):
+            self.go("Data")
         self.main.get_by_role("radio", name="Your own files").check()
         for key, files in (("data", data), ("samples", [samples] if samples else [])):
             if files:

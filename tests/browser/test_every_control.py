@@ -1,15 +1,12 @@
 """Every control is set away from its default, and is found so after a change of page and a reload."""
 
 import json
-from contextlib import suppress
 
 import pytest
-from browser_driver import Tab, serve
-from playwright.sync_api import TimeoutError as BrowserTimeout
+from browser_driver import serve
 
 from app import MENU
 
-QUIET = 60  # milliseconds
 KINDS = [
     "Slider",
     "NumberInput",
@@ -42,20 +39,7 @@ READ = """([kinds, scope]) => {
     }
     return found;
 }"""
-WATCH_RUNS = """() => {
-    window.ran = false;
-    const watch = new MutationObserver(() => (window.ran = true) && watch.disconnect());
-    const app = document.querySelector("[data-testid=stApp]");
-    watch.observe(app, { attributeFilter: ["data-test-script-state"] });
-}"""
 MAIN, SIDEBAR, POPOVER = (f"[data-testid=st{name}]" for name in ("Main", "Sidebar", "PopoverBody"))
-
-
-def answered(tab):
-    """Wait for the server's answer to what was done since `WATCH_RUNS`."""
-    with suppress(BrowserTimeout):  # a run so short that the page never showed it
-        tab.page.wait_for_function("window.ran", polling=20, timeout=2000)
-    tab.settle(QUIET)
 
 
 def change(tab, name):
@@ -80,9 +64,10 @@ def change(tab, name):
         field.press("Space")
     elif kind in ("Selectbox", "MultiSelect"):
         control.get_by_role("button", name="Open", exact=True).click()
-        with suppress(BrowserTimeout):  # it has no options left
-            tab.page.get_by_role("option").first.wait_for(timeout=5000)
-        others = tab.page.locator("[role=option][aria-selected=false]").filter(has_not_text="Select all")
+        tab.page.get_by_role("listbox").wait_for(state="attached")
+        others = (
+            tab.settle().page.locator("[role=option][aria-selected=false]").filter(has_not_text="Select all")
+        )
         if changed := others.count():
             others.first.click()
         if not changed and kind == "MultiSelect" and control.locator("[data-tag]").count():
@@ -104,13 +89,13 @@ def places(tab, scope):
     folded = tab.page.locator(f"{scope} details:not([open]) > summary:visible")
     while folded.count():  # a new one may appear within another
         folded.first.click()
-        tab.settle(300)
+        tab.settle()
     yield scope
     popovers = tab.page.locator(f"{scope} [data-testid=stPopoverButton]:visible")
     for place in range(popovers.count()):
         popovers.nth(place).click()
         tab.page.locator(POPOVER).wait_for()
-        tab.settle(QUIET)
+        tab.settle()
         yield POPOVER
         if tab.page.locator(POPOVER).count():
             popovers.nth(place).click()
@@ -131,13 +116,12 @@ def set_all(tab, scope, done):
         while todo := [one for one in tab.page.evaluate(READ, [KINDS, place]).items() if one[0] not in done]:
             name, before = todo[0]
             done.add(name)
-            tab.page.evaluate(WATCH_RUNS)
             if change(tab, name):
-                answered(tab)
+                tab.settle()
                 if (dialog := tab.page.get_by_test_id("stDialog")).count():  # it covers the other controls
                     tab.reload()
                     dialog.get_by_role("button", name="Close").click()
-                    answered(tab)
+                    tab.settle()
                     continue
                 assert name.endswith(ADDERS) or tab.page.evaluate(READ, [KINDS, place]).get(name) != before
             assert not tab.exceptions, name
@@ -149,9 +133,8 @@ def views(tab):
     for name in names:
         button = tab.main.get_by_role("tab", name=name, exact=True)
         if button.get_attribute("aria-selected") != "true":
-            tab.page.evaluate(WATCH_RUNS)
             button.click()
-            answered(tab)
+            tab.settle()
         yield name
     if not names:
         yield ""
@@ -169,9 +152,8 @@ CASES["data-tabs"] = "data", "[role=tabpanel]"  # with every setting changed, th
 
 
 @pytest.mark.parametrize(("page", "scope"), CASES.values(), ids=CASES)
-def test_every_control_is_found_as_it_was_set(browser, small_server, page, scope, request):
-    tab = Tab(browser, small_server.url, page, height=1400).settle(QUIET)
-    request.addfinalizer(tab.close)
+def test_every_control_is_found_as_it_was_set(visit, small_server, page, scope):
+    tab = visit(page, at=small_server, height=1400)
     title, as_set, done = tab.page.title().removesuffix(" · CChains"), {}, set()
     for view in views(tab):
         while (controls := read(tab, scope)).keys() - done:
@@ -184,4 +166,3 @@ def test_every_control_is_found_as_it_was_set(browser, small_server, page, scope
     assert opened == list(filter(None, as_set))[-1:]
     for view in views(tab):
         assert read(tab, scope).items() ^ as_set[view].items() == set(), view
-    assert not tab.exceptions

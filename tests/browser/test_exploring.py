@@ -90,7 +90,7 @@ def test_genes_named_like_markup_stay_text(visit, tmp_path):
     rows = [[name, *("1" if sample <= k else "0" for sample in range(6))] for k, name in enumerate(names)]
     file = tmp_path / "names.tsv"
     file.write_text("\n".join("\t".join(row) for row in [["gene", *"abcdef"], *rows]))
-    tab = visit().upload(file).go("Cancer subgraph")
+    tab = visit("data").upload(file).go("Cancer subgraph")
     markup = tab.page.locator("img[src=x], a[href=y], a[*|href=y], .katex")
     for name in names:
         assert name in click(tab, name).inner_text().replace("\u2060", "")

@@ -31,7 +31,7 @@ def test_two_browsers_keep_their_own_data_though_it_differs_in_one_cell(visit, t
     edited = write(tmp_path / "later" / "mine.tsv", rows)
     assert arcs_in(mine) != arcs_in(edited)
 
-    first = visit().upload(mine).go("Threshold")
+    first = visit("data").upload(mine).go("Threshold")
     second = visit()
     assert "mine.tsv" not in second.page.inner_text("body")
     assert second.upload(edited).go("Threshold").stage_arcs == arcs_in(edited)
@@ -42,7 +42,9 @@ def test_two_browsers_keep_their_own_data_though_it_differs_in_one_cell(visit, t
 
 def test_names_like_markup_stay_text(visit, tmp_path):
     rows = [[1, 0, 0, 0], [1, 1, 0, 0], [1, 1, 1, 0]]
-    tab = visit().upload(write(tmp_path / "*a* :smile: <b>.tsv", rows, MARKUP, ["<b>s</b>", "$a$", "c", "d"]))
+    tab = visit("data").upload(
+        write(tmp_path / "*a* :smile: <b>.tsv", rows, MARKUP, ["<b>s</b>", "$a$", "c", "d"])
+    )
     assert "*a* :smile: <b>.tsv" in tab.sidebar.inner_text().replace("\u2060", "")
     labels = " ".join(tab.main.locator(".ytick, .xtick").all_text_contents())
     assert all(name in labels for name in [*MARKUP, "<b>s</b>", "$a$"])
@@ -64,7 +66,7 @@ def test_one_of_many_genes_is_found_by_part_of_its_name(visit, tmp_path):
         "sample,group\n"
         + "".join(f"S{column},{'normal' if column < 3 else 'tumour'}\n" for column in range(6))
     )
-    tab = visit().upload(data, samples=sheet)
+    tab = visit("data").upload(data, samples=sheet)
     tab.main.get_by_role("tab", name="One gene").click()
     box = tab.main.get_by_role("combobox", name="Gene to show")
     box.fill("<img")
