@@ -1,16 +1,25 @@
+import gc
 import os
-import subprocess
-import sys
+import runpy
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pytest
+from filelock import FileLock
 
 from cchains_core import Cohort, discover, read_cohort
 
 os.environ["CCHAINS_XENA"] = "offline"  # not an address, so no test can download a real cohort
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for the workers and servers: its idle threads would spin
+gc.set_threshold(100_000)
+
+
+def pytest_collection_modifyitems(items):
+    """Keep the browser tests on the first worker, and those on the prostate cohort on the last."""
+    items.sort(key=lambda item: (item.path.parent.name != "browser", "prad" in item.fixturenames))
+    gc.freeze()  # or each full collection searches every imported module
 
 
 @pytest.fixture(scope="session")
@@ -26,14 +35,37 @@ def shared():
 def prad(shared, tmp_path_factory):
     """Return a function that writes every Nth gene of the prostate cohort and returns the folder."""
 
-    @cache
+    script = runpy.run_path(shared / "prad" / "write_prad.py")
+    own = tmp_path_factory.getbasetemp()
+    common = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+    load = cache(script["load"])
+
     def write(every, form="table"):
-        folder = tmp_path_factory.mktemp(f"prad-{every}-{form}")
-        script = shared / "prad" / "write_prad.py"
-        subprocess.run([sys.executable, script, folder, "--every", str(every), "--form", form], check=True)
+        folder = common / f"prad-{every}-{form}"
+        with FileLock(f"{folder}.lock"):
+            if not (sheet := folder / "samples.tsv").exists():
+                fpkm, samples = load()
+                folder.mkdir(exist_ok=True)
+                if form == "table":
+                    script["write_table"](fpkm.iloc[::every], folder / "fpkm.tsv")
+                else:
+                    script[f"write_{form}"](fpkm.iloc[::every], samples, folder)
+                samples[["sample", "group"]].to_csv(sheet, sep="\t", index=False)
         return folder
 
     return write
+
+
+@pytest.fixture(scope="session")
+def prostate(prad):
+    """Return a function that gives the cohort of every Nth gene, read from its files."""
+    return cache(lambda every: read_cohort(prad(every) / "fpkm.tsv", samples=prad(every) / "samples.tsv"))
+
+
+@pytest.fixture(scope="session")
+def published(prostate):
+    """The thesis's network of the whole prostate cohort."""
+    return discover(prostate(1), preset="thesis")
 
 
 @pytest.fixture(scope="session")
@@ -60,5 +92,5 @@ def network(cohort):
 
 
 @pytest.fixture(scope="session")
-def prad25(prad):
-    return discover(read_cohort(prad(25) / "fpkm.tsv", samples=prad(25) / "samples.tsv"), preset="thesis")
+def prad25(prostate):
+    return discover(prostate(25), preset="thesis")

@@ -2,7 +2,8 @@
 
 import re
 
-from streamlit.testing.v1 import AppTest
+from streamlit.components.v2.component_manager import BidiComponentManager
+from streamlit.testing.v1 import AppTest, local_script_runner
 
 from cchains_core.settings import DEFAULTS
 from pages.parts.state import KEY, Session, example, page_path
@@ -10,10 +11,20 @@ from pages.parts.state import KEY, Session, example, page_path
 PATIENCE = 120  # seconds; a page waits for its jobs, so one run gives the finished page
 
 
+def _join_and_check(runner, timeout, check=local_script_runner.require_widgets_deltas):
+    runner._script_thread.join(timeout)
+    check(runner, 1)
+
+
+# AppTest would look at a running script every millisecond, which slows it.
+local_script_runner.require_widgets_deltas = _join_and_check
+
+
 def open_page(name, cohort=None, settings=None, **fields):
     """Run a page on a cohort, by default the example. `fields` are those of the session, such as `pair`."""
     # AppTest.from_file("app.py") would define main() and draw nothing.
     at = AppTest.from_string("from app import main\nmain()", default_timeout=2 * PATIENCE)
+    at._bidi_component_manager = BidiComponentManager()  # or it searches all installed packages for some
     cohort, options = example() if cohort is None else (cohort, None)
     usual = {"cohort": cohort, "options": options, "settings": settings or DEFAULTS, "patience": PATIENCE}
     at.session_state[KEY] = Session(**usual | fields)

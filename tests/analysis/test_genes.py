@@ -66,8 +66,8 @@ def test_the_subgraph_draws_the_best_genes_first(bladder):
     assert {node.id for node in cc.draw_subgraph(found, 4).nodes} == {"Cancer", *best["vertex"].head(4)}
 
 
-def test_known_markers_of_prostate_cancer_lead_the_list_and_are_drawn(prad):
-    network = cc.discover(cc.read_cohort(prad(1) / "fpkm.tsv", samples=prad(1) / "samples.tsv"))
+def test_known_markers_of_prostate_cancer_lead_the_list_and_are_drawn(prostate):
+    network = cc.discover(prostate(1))
     markers = {network.vertex_set.names[network.vertex_set.find(gene)] for gene in MARKERS}
     assert markers <= set(cc.gene_table(network)["vertex"].head(35))
     assert markers <= {node.id for node in cc.draw_subgraph(cc.subgraph(network)).nodes}

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from scipy.stats import binomtest
 
-from cchains_core import Cohort, InputError, Settings, discretize, read_cohort
+from cchains_core import Cohort, InputError, Settings, discretize
 from cchains_core.analysis.panels import search as panel_search
 from cchains_core.analysis.panels.applying import apply_panel
 from cchains_core.analysis.panels.fitting import hold_out
@@ -252,8 +252,8 @@ def test_the_simulated_panel_is_the_last_gene_of_each_cascade():
     assert (panels.validation.loc[0, ["sensitivity", "specificity"]] > 0.9).all()
 
 
-def test_shuffled_prostate_labels_score_at_chance(prad):
-    cohort = read_cohort(prad(25) / "fpkm.tsv", samples=prad(25) / "samples.tsv")
+def test_shuffled_prostate_labels_score_at_chance(prostate):
+    cohort = prostate(25)
     real = find_panels(cohort, folds=5).validation
     control = pd.concat(
         find_panels(cohort, folds=5, seed=n, shuffle_labels=True).validation for n in range(3)

@@ -47,22 +47,27 @@ def test_section_3_2_builds_the_printed_graph():
 
 
 @pytest.mark.parametrize("row", range(10))
-def test_the_expected_counts_and_digest(row, shared, prad):
+def test_the_expected_counts_and_digest(row, shared, prostate, request):
     table = pd.read_csv(shared / "expected.tsv", sep="\t")
     assert len(table) == 10
     expected = table.iloc[row]
-    if expected["data"] == "gdn":
-        cohort = read_cohort(shared / "gdn" / "sample.txt")
+    data, rule = expected["data"], expected[["metric", "threshold"]].to_dict()
+    if data == "prad/1":
+        network = request.getfixturevalue("published")
+    elif data == "gdn":
+        network = discover(read_cohort(shared / "gdn" / "sample.txt"), preset="thesis", **rule)
     else:
-        folder = prad(int(expected["data"].removeprefix("prad/")))
-        cohort = read_cohort(folder / "fpkm.tsv", samples=folder / "samples.tsv")
-    network = discover(cohort, preset="thesis", metric=expected["metric"], threshold=expected["threshold"])
+        network = discover(prostate(int(data.removeprefix("prad/"))), preset="thesis", **rule)
 
+    assert (network.settings.metric, network.settings.threshold) == tuple(rule.values())
     assert len(network.vertices) == expected["vertices"]
     for stage, arcs, undirected in network.stages.itertuples(index=False):
         assert (arcs, undirected) == (expected[f"{stage}_arcs"], expected[f"{stage}_undirected"])
     names, digest = np.array(network.vertex_set.names, object), hashlib.sha256()
+    endings = names + "\n"
+    places = np.argsort(np.argsort(endings))
     for cause in np.argsort(names + "\t"):
         effects = network.graph.sparse.indices[slice(*network.graph.sparse.indptr[cause : cause + 2])]
-        digest.update("".join(sorted(f"{names[cause]}\t{effect}\n" for effect in names[effects])).encode())
+        in_order = endings[effects[np.argsort(places[effects])]]
+        digest.update(f"{names[cause]}\t".join(["", *in_order]).encode())
     assert digest.hexdigest()[:16] == expected["digest"]

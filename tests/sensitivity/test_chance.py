@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from cchains_core import Cohort, InputError, compress, discover, discretize, read_cohort
+from cchains_core import Cohort, InputError, compress, discover, discretize
 from cchains_core.bits import unpack
 from cchains_core.cohort.mutations import Mutations
 from cchains_core.method.build import build
@@ -124,11 +124,10 @@ def test_plain_chance_is_the_mean_over_every_placement(metric):
     assert plain_chance(vertices, rule) == pytest.approx(expected)
 
 
-def test_the_published_cohort_has_the_known_chance_arcs(prad, prad25):
+def test_the_published_cohort_has_the_known_chance_arcs(published, prad25):
     assert plain_chance(prad25.vertex_set, Rule()) == pytest.approx(56_000, rel=0.01)
     assert burden_chance(prad25.vertex_set, Rule(), shuffles=30) == pytest.approx(100_000, rel=0.025)
-    whole = compress(discretize(read_cohort(prad(1) / "fpkm.tsv", samples=prad(1) / "samples.tsv"), THESIS))
-    assert round(plain_chance(whole, Rule())) == 23_776_851
+    assert round(plain_chance(published.vertex_set, Rule())) == 23_776_851
 
 
 def test_shuffles_keep_both_totals_and_the_cancer_row(network):
