@@ -1,34 +1,39 @@
-"""Bit-set primitives. Each is defined in plain Python, and kernels get the matching machine instructions.
+"""Bit sets, and the primitives that kernels work on them with.
 
-A bit set is an array of int64 words, lowest bit first, padded to whole blocks of 8 words. The blocks are LLVM
-vectors, which LLVM fits to the processor at hand.
+A bit set is an array of int64 words, lowest bit first, padded to whole blocks of 8 words.
 """
 
-import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import reduce
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
 from numba.core import cgutils
-from numba.extending import lower_builtin, type_callable
+from numpy import uint64  # an unsigned index spares the hot loops a test for negative ones
 from numpy.typing import NDArray
 
-from cchains_core.parallel import Function
+from cchains_core.instructions import (
+    BLOCK,
+    VECTOR,
+    WORD,
+    call,
+    compiled_as,
+    count_columns,
+    filled_words,
+    load,
+    pointer,
+)
+from cchains_core.parallel import inner
 
 Words = NDArray[np.int64]
 
-BLOCK = 8
-COLUMNS = 32
-FRACTION_BITS = 24
-COUNT_BITS = 20
+COUNT_BITS = 16  # enough for any cohort, and four counts fit in a word
+# Numba would compile a function again for a plain 0 or 1, which it takes for a type of its own.
+ZERO: Any = np.int64(0)
 ONE: Any = np.int64(1)
 
-_WORD = ir.IntType(64)
-_VECTOR = ir.VectorType(_WORD, BLOCK)
-_WIDE = ir.VectorType(_WORD, COLUMNS)
+_TILE = ir.VectorType(WORD, 64)
 
 
 def words_for(bits: Any) -> Any:
@@ -56,98 +61,28 @@ def zeros(size: int) -> Words:
     return spare[skip : skip + size]
 
 
-def _compiled_as(emit: Callable[..., ir.Value]) -> Callable[[Function], Function]:
-    """Make kernels use the code from ``emit(builder, *arguments)`` in place of the function's body."""
-
-    def lower(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
-        values = [
-            context.make_array(kind)(context, builder, value)
-            if isinstance(kind, types.Array)
-            else context.cast(builder, value, kind, types.int64)
-            for kind, value in zip(signature.args, arguments, strict=True)
-        ]
-        return emit(builder, *values)
-
-    def attach(plain: Function) -> Function:
-        def typer(*arguments: Any) -> Any:
-            return types.int64
-
-        typer.pysig = inspect.signature(plain)  # type: ignore[attr-defined]
-        type_callable(plain)(lambda context: typer)
-        lower_builtin(plain, *[types.Any] * plain.__code__.co_argcount)(lower)
-        return plain
-
-    return attach
-
-
-def _call(builder: ir.IRBuilder, name: str, returns: ir.Type, value: ir.Value) -> ir.Value:
-    kind, name = ir.FunctionType(returns, [value.type]), f"llvm.{name}.v{value.type.count}i64"
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [value])
-
-
-def _pointer(builder: ir.IRBuilder, array: Any, at: ir.Value, kind: ir.Type) -> ir.Value:
-    return builder.bitcast(builder.gep(array.data, [at]), kind.as_pointer())
-
-
-def _block(builder: ir.IRBuilder, array: Any, at: ir.Value, kind: ir.Type = _VECTOR) -> ir.Value:
-    return builder.load(_pointer(builder, array, at, kind), align=8)
-
-
-def _repeated(builder: ir.IRBuilder, value: ir.Value, kind: ir.VectorType) -> ir.Value:
-    first = builder.insert_element(kind(None), value, _WORD(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), kind.count)(None))
-
-
-@_compiled_as(lambda builder, word: builder.ctpop(word))
+@compiled_as(lambda builder, word: builder.ctpop(word))
 def ones(word: int) -> int:
     """Return the number of set bits."""
     return (int(word) % 2**64).bit_count()
 
 
-@_compiled_as(lambda builder, word: builder.cttz(word, cgutils.true_bit))
+@compiled_as(lambda builder, word: builder.cttz(word, cgutils.true_bit))
 def lowest(word: int) -> int:
     """Return the place of the lowest set bit. There must be one."""
     return (int(word) & -int(word)).bit_length() - 1
 
 
-@_compiled_as(lambda builder, word: builder.xor(builder.ctlz(word, cgutils.true_bit), _WORD(63)))
+@compiled_as(lambda builder, word: builder.and_(word, builder.sub(word, WORD(1))))
+def without_lowest(word: int) -> int:
+    """Return the word without its lowest set bit. There must be one."""
+    return word ^ ONE << lowest(word)
+
+
+@compiled_as(lambda builder, word: builder.xor(builder.ctlz(word, cgutils.true_bit), WORD(63)))
 def highest(word: int) -> int:
     """Return the place of the highest set bit. There must be one."""
     return (int(word) % 2**64).bit_length() - 1
-
-
-@_compiled_as(
-    lambda builder, word, places: builder.or_(
-        builder.shl(word, places), builder.lshr(word, builder.and_(builder.neg(places), _WORD(63)))
-    )
-)
-def rotated(word: Any, places: Any) -> Any:
-    """Return the word shifted up by 0 to 63 places, with the bits that fall out put back at the bottom."""
-    return word << places | word >> 1 >> (63 - places) & ~(-ONE << places)
-
-
-def _emit_folded(builder: ir.IRBuilder, rows: Any, row: ir.Value, plan: Any, slot: ir.Value) -> ir.Value:
-    at = builder.mul(slot, builder.extract_value(plan.shape, 1))
-    masks, turns = (_block(builder, plan, builder.add(at, _WORD(offset))) for offset in (0, BLOCK))
-    first = _block(builder, plan, builder.add(at, _WORD(2 * BLOCK)), _WORD)
-    block = _block(builder, rows, builder.add(builder.mul(row, builder.extract_value(rows.shape, 1)), first))
-    kept, back = (
-        builder.and_(masks, builder.not_(block)),
-        builder.and_(builder.neg(turns), _VECTOR([63] * BLOCK)),
-    )
-    return _call(
-        builder, "vector.reduce.or", _WORD, builder.or_(builder.shl(kept, turns), builder.lshr(kept, back))
-    )
-
-
-@_compiled_as(_emit_folded)
-def folded(rows: Words, row: int, plan: Words, slot: int) -> Any:
-    """Return the bits that a block of a row lacks under some masks, each word `rotated`, all in one word.
-
-    ``plan[slot]`` holds a block of masks, a block of turns, and the word at which the row's block starts.
-    """
-    masks, turns, first = plan[slot, :BLOCK], plan[slot, BLOCK : 2 * BLOCK], plan[slot, 2 * BLOCK]
-    return np.bitwise_or.reduce(rotated(masks & ~rows[row, first : first + BLOCK], turns))
 
 
 def _count_shared(
@@ -155,92 +90,137 @@ def _count_shared(
 ) -> ir.Value:
     """Count the bits shared by each of the `sets` of places in `chosen`, and pack the counts in a word."""
     width = builder.extract_value(rows.shape, 1)
-    total = cgutils.alloca_once_value(builder, _VECTOR(None))
-    with cgutils.for_range_slice(builder, _WORD(0), width, _WORD(BLOCK)) as (word, _):
-        blocks = [_block(builder, rows, builder.add(builder.mul(row, width), word)) for row in chosen]
+    total = cgutils.alloca_once_value(builder, VECTOR(None))
+    with cgutils.for_range_slice(builder, WORD(0), width, WORD(BLOCK)) as (word, _):
+        blocks = [load(builder, rows, builder.add(builder.mul(row, width), word)) for row in chosen]
         for field, places in enumerate(sets):
-            counts = _call(builder, "ctpop", _VECTOR, reduce(builder.and_, (blocks[at] for at in places)))
-            counts = builder.shl(counts, _VECTOR([field * COUNT_BITS] * BLOCK))
+            counts = call(builder, "ctpop", VECTOR, reduce(builder.and_, (blocks[at] for at in places)))
+            counts = builder.shl(counts, VECTOR([field * COUNT_BITS] * BLOCK))
             builder.store(builder.add(builder.load(total), counts), total)
-    return _call(builder, "vector.reduce.add", _WORD, builder.load(total))
+    return call(builder, "vector.reduce.add", WORD, builder.load(total))
 
 
-@_compiled_as(lambda builder, rows, *chosen: _count_shared(builder, rows, chosen, (0, 1, 2)))
+@compiled_as(lambda builder, rows, *chosen: _count_shared(builder, rows, chosen, (0, 1, 2)))
 def together(rows: Words, i: int, j: int, k: int) -> int:
     """Return the number of bits that rows `i`, `j` and `k` share. Repeat a row to count a pair."""
     return int(np.bitwise_count((rows[i] & rows[j] & rows[k]).view(np.uint64)).sum())
 
 
-@_compiled_as(lambda builder, rows, *chosen: _count_shared(builder, rows, chosen, (0, 1), (0, 2), (0, 1, 2)))
-def shared_with(rows: Words, k: int, i: int, j: int) -> int:
-    """Count the bits that row `k` shares with `i`, with `j` and with both, in fields of `COUNT_BITS`."""
-    return sum(
-        together(rows, k, *pair) << at * COUNT_BITS for at, pair in enumerate([(i, i), (j, j), (i, j)])
+_SHARED = (0, 1), (0, 2), (1, 2), (0, 1, 2)
+
+
+@compiled_as(lambda builder, rows, *chosen: _count_shared(builder, rows, chosen, *_SHARED))
+def shared_by(rows: Words, i: int, j: int, k: int) -> int:
+    """Count the bits that three rows share in pairs and all together. `shared_counts` unpacks the result."""
+    groups = (i, j, j), (i, k, k), (j, k, k), (i, j, k)
+    return sum(together(rows, *group) << at * COUNT_BITS for at, group in enumerate(groups))
+
+
+@inner
+def shared_counts(shared: int) -> tuple[int, int, int, int]:
+    """Return the counts `ij`, `ik`, `jk` and `ijk` in a result of `shared_by`."""
+    field = (1 << COUNT_BITS) - 1
+    return (
+        shared & field,
+        shared >> COUNT_BITS & field,
+        shared >> 2 * COUNT_BITS & field,
+        shared >> 3 * COUNT_BITS,
     )
 
 
-def _emit_reaching(builder: ir.IRBuilder, table: Any, *numbers: ir.Value) -> ir.Value:
-    (at, mask, height, slope, slack), width = numbers, builder.extract_value(table.shape, 1)
-    total = cgutils.alloca_once_value(builder, _WIDE(None))
-    with cgutils.for_range(builder, builder.add(height, _WORD(1)), start=_WORD(1)) as loop:
-        row = builder.mul(loop.index, width)
-        word = _repeated(builder, _block(builder, table, builder.add(row, mask), _WORD), _WIDE)
-        common = builder.and_(_block(builder, table, builder.add(row, at), _WIDE), word)
-        builder.store(builder.add(builder.load(total), _call(builder, "ctpop", _WIDE, common)), total)
-    scaled = builder.shl(builder.load(total), _WIDE([FRACTION_BITS] * COLUMNS))
-    factors = _repeated(builder, slope, _WIDE), _block(builder, table, at, _WIDE)
-    # More processors can multiply vectors of 32 bits than of 64.
-    needed = builder.mul(*(builder.and_(factor, _WIDE([2**32 - 1] * COLUMNS)) for factor in factors))
-    enough = builder.icmp_signed(">=", builder.add(scaled, _repeated(builder, slack, _WIDE)), needed)
-    return builder.zext(builder.bitcast(enough, ir.IntType(COLUMNS)), _WORD)
+@inner
+def list_bits(words: Words, bases: Words, size: int, places: Words) -> int:
+    """List the set bits of ``words[:size]``, each as its place plus its word's base, and say how many.
 
-
-@_compiled_as(_emit_reaching)
-def reaching(table: Words, at: int, mask: int, height: int, slope: int, slack: int) -> Any:
-    """Return a bit for each of the `COLUMNS` columns from `at` that shares enough bits with column `mask`.
-
-    A column holds a weight, and then a bit set of `height` words. Enough is ``slope * weight - slack``, where
-    `slope` and `slack` have `FRACTION_BITS` bits after the point.
+    No word may be empty, and all are used up. Each round takes one bit from every word, since a loop over
+    one word's bits would end where the processor cannot predict it.
     """
-    block = table[: 1 + height, at : at + COLUMNS]
-    shared = np.bitwise_count((block[1:] & table[1 : 1 + height, mask, None]).view(np.uint64))
-    enough = (shared.sum(axis=0, dtype=np.int64) << FRACTION_BITS) + slack >= slope * block[0]
-    return enough @ (ONE << np.arange(COLUMNS))
+    listed = 0
+    while size:
+        left = 0
+        for at in range(size):
+            word, base = words[at], bases[at]
+            places[uint64(listed + at)] = base + lowest(word)
+            word = without_lowest(word)
+            words[uint64(left)], bases[uint64(left)] = word, base
+            left += word != 0
+        listed, size = listed + size, left
+    return listed
 
 
-def _emit_put_block(
-    builder: ir.IRBuilder, into: Any, at: ir.Value, source: Any, *numbers: ir.Value
-) -> ir.Value:
-    block = builder.add(_block(builder, source, numbers[0]), _repeated(builder, numbers[1], _VECTOR))
-    builder.store(block, _pointer(builder, into, at, _VECTOR), align=8)
-    return at
+def tile_rows(rows: Words, n_samples: int) -> Words:
+    """Return the rows regrouped so that ``tiles[t, w]`` is word `w` of the 64 rows from ``64 * t``."""
+    n_tiles, n_words = -(-len(rows) // 64), -(-n_samples // 64)
+    padded = np.zeros((64 * n_tiles, n_words), np.int64)
+    padded[: len(rows)] = rows[:, :n_words]
+    tiles = zeros(padded.size).reshape(n_tiles, n_words, 64)
+    tiles[:] = padded.reshape(n_tiles, 64, n_words).transpose(0, 2, 1)
+    return tiles
 
 
-@_compiled_as(_emit_put_block)
-def put_block(into: Words, at: int, source: Words, start: int, plus: int) -> None:
-    """Copy the block at ``source[start]`` to ``into[at]``, adding `plus` to each word."""
-    into[at : at + BLOCK] = source[start : start + BLOCK] + plus
+def _emit_count_tile(builder: ir.IRBuilder, tiles: Any, tile: ir.Value, j: ir.Value, joint: Any) -> ir.Value:
+    height = builder.extract_value(tiles.shape, 1)
+    size = builder.mul(height, WORD(64))
+    mine = builder.add(builder.mul(builder.lshr(j, WORD(6)), size), builder.and_(j, WORD(63)))
+    counts = count_columns(builder, _TILE, tiles, WORD(64), height, builder.mul(tile, size), mine)
+    builder.store(counts, pointer(builder, joint, WORD(0), _TILE), align=8)
+    return j
+
+
+@compiled_as(_emit_count_tile)
+def count_tile(tiles: Words, tile: int, j: int, joint: Words) -> None:
+    """Put in `joint` the number of bits that row `j` shares with each row of one of the `tile_rows`."""
+    joint[:64] = np.bitwise_count((tiles[tile] & tiles[j >> 6, :, j & 63, None]).view(np.uint64)).sum(axis=0)
+
+
+def _emit_at_least(builder: ir.IRBuilder, numbers: Any, limits: Any, at: ir.Value) -> ir.Value:
+    sides = load(builder, numbers, WORD(0), _TILE), load(builder, limits, at, _TILE)
+    return builder.bitcast(builder.icmp_signed(">=", *sides), WORD)
+
+
+@compiled_as(_emit_at_least)
+def at_least(numbers: Words, limits: Words, at: int) -> Any:
+    """Return a bit for each of 64 numbers that reaches its limit. The limits start at ``limits[at]``."""
+    return pack((numbers[:64] >= limits[at : at + 64])[None])[0, 0]
 
 
 def _emit_overlaps(builder: ir.IRBuilder, x: Any, at_x: ir.Value, y: Any, at_y: ir.Value) -> ir.Value:
-    common = builder.and_(_block(builder, x, at_x), _block(builder, y, at_y))
-    flags = builder.icmp_unsigned("!=", common, _VECTOR(None))
-    return builder.zext(builder.bitcast(flags, ir.IntType(BLOCK)), _WORD)
+    return filled_words(builder, builder.and_(load(builder, x, at_x), load(builder, y, at_y)))
 
 
-@_compiled_as(_emit_overlaps)
+@compiled_as(_emit_overlaps)
 def overlaps(x: Words, at_x: int, y: Words, at_y: int) -> int:
     """Return a mask of the words in which the blocks at ``x[at_x]`` and ``y[at_y]`` share a bit."""
     return sum(1 << word for word in range(BLOCK) if x[at_x + word] & y[at_y + word])
 
 
+def _emit_prefetch(builder: ir.IRBuilder, words: Any, at: ir.Value) -> ir.Value:
+    number, place = ir.IntType(32), pointer(builder, words, at, ir.IntType(8))
+    kind = ir.FunctionType(ir.VoidType(), [place.type, number, number, number])
+    call = builder.module.declare_intrinsic("llvm.prefetch", [place.type], kind)
+    builder.call(call, [place, number(0), number(3), number(1)])  # to read, kept close, data
+    return at
+
+
+@compiled_as(_emit_prefetch)
+def prefetch(words: Words, at: int) -> None:
+    """Ask for the block at a flat place of `words` to be brought into the cache. It may lie outside them."""
+
+
+@inner
+def prefetch_row(rows: Words, row: int) -> None:
+    """`prefetch` the first two blocks of a row. The processor follows on by itself in a longer one."""
+    prefetch(rows, row * rows.shape[1])
+    prefetch(rows, row * rows.shape[1] + BLOCK)
+
+
 def _emit_exceeds(builder: ir.IRBuilder, *values: ir.Value) -> ir.Value:
     a, b, slack, c, d = (builder.sext(value, ir.IntType(128)) for value in values)
     left = builder.add(builder.mul(a, b), slack)
-    return builder.zext(builder.icmp_signed(">", left, builder.mul(c, d)), _WORD)
+    return builder.zext(builder.icmp_signed(">", left, builder.mul(c, d)), WORD)
 
 
-@_compiled_as(_emit_exceeds)
+@compiled_as(_emit_exceeds)
 def exceeds(a: int, b: int, slack: int, c: int, d: int) -> int:
     """Return 1 if ``a * b + slack > c * d`` and else 0, without overflow."""
     return int(int(a) * int(b) + int(slack) > int(c) * int(d))

@@ -26,22 +26,31 @@ def silent(step: str, done: float) -> None:
     """Ignore progress."""
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, *, allocates: bool = True) -> Function:
     """Compile `function` on its first call, and keep the machine code on disk if any folder allows it."""
     # Numba notices edits to the kernel's own file alone, so after an update it could run old copies of
     # functions from other files. The name is part of its cache's file name.
     function.__qualname__ += f"_{_shared_code_checksum():08x}"
-    jit = partial(numba.njit, function, nogil=True, error_model="numpy")
+    jit = partial(numba.njit, function, nogil=True, error_model="numpy", _nrt=allocates)
     try:
         return cast(Function, jit(cache=True))
     except RuntimeError:  # the install and the home folder are both read-only
         return cast(Function, jit())
 
 
+def lean_kernel(function: Function) -> Function:
+    """Compile a `kernel` that makes no array or list, and so need not count references, which is slow."""
+    return kernel(function, allocates=False)
+
+
 @cache
 def _shared_code_checksum() -> int:
     sources = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-    return zlib.crc32(b"".join(text for text in sources if b"@inner" in text or b"@_compiled_as" in text))
+    return zlib.crc32(
+        b"".join(
+            text for text in sources if b"@inner" in text or b"@lean_kernel" in text or b"llvmlite" in text
+        )
+    )
 
 
 def inner(function: Function) -> Function:

@@ -8,6 +8,7 @@ ROOT = Path(__file__).parents[1]
 LAYERS = [
     {"errors", "folders", "wording"},
     {"memory", "multiple_testing", "parallel", "seeds", "settings"},
+    {"instructions"},
     {"bits", "genes"},
     {"cohort", "constraint"},
     {"method"},

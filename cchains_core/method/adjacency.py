@@ -38,6 +38,16 @@ def transpose(
     return children, child_start
 
 
+def by_sample(vertices: VertexSet) -> Words:
+    """Return the vertices that each sample has, and then a row with every bit set."""
+    n, (size, words), width = vertices.n_samples, vertices.rows.shape, words_for(len(vertices))
+    table, square = zeros((n + 1) * width), np.empty(64, np.int64)
+    rows = vertices.rows.ravel(), words * np.arange(size), np.full(size, words)
+    mirror(*rows, table, width * np.arange(n), square, 0, size, 0, n)
+    table[-width:] = -1
+    return table
+
+
 @inner
 def linked(words: Words, start: Numbers, v: int, u: int) -> int:
     return words[start[v] + (u >> 6)] >> (u & 63) & 1

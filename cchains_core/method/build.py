@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from cchains_core.bits import ONE, Words, lowest, ones, pack, together, zeros
+from cchains_core.bits import ONE, Words, at_least, count_tile, lowest, pack, tile_rows, together, zeros
 from cchains_core.method.adjacency import parent_layout, unlink
 from cchains_core.method.graph import Graph
 from cchains_core.method.hypergeometric import beyond_chance
 from cchains_core.method.metrics import LeastTable, Rule
 from cchains_core.method.mutation_arcs import link_mutations
 from cchains_core.method.vertices import Numbers, VertexSet
-from cchains_core.parallel import Progress, inner, kernel, silent, slices, spread
+from cchains_core.parallel import Progress, lean_kernel, silent, slices, spread
 
 
 def build(
@@ -87,35 +87,14 @@ def link_pairs(
     counts, first_with = vertices.counts, vertices.first_with
 
     def fill(span: tuple[int, int]) -> None:
-        needed, joint = np.empty(64 * len(tiles), np.int64), np.empty(64, np.int64)
+        needed, joint = zeros(64 * len(tiles)), zeros(64)
         _build(tiles, counts, first_with, least, parents, start, needed, joint, *span)
 
     spread(fill, slices(len(vertices), 512), step="build", progress=progress, threads=threads)
     return Graph(vertices, parents, start, rule)
 
 
-def tile_rows(rows: Words, n_samples: int) -> Words:
-    """Return the rows regrouped so that ``tiles[t, w]`` is word `w` of the 64 rows from ``64 * t``."""
-    n_tiles, n_words = -(-len(rows) // 64), -(-n_samples // 64)
-    padded = np.zeros((64 * n_tiles, n_words), np.int64)
-    padded[: len(rows)] = rows[:, :n_words]
-    tiles = zeros(padded.size).reshape(n_tiles, n_words, 64)
-    tiles[:] = padded.reshape(n_tiles, 64, n_words).transpose(0, 2, 1)
-    return tiles
-
-
-@inner
-def count_tile(tiles: Words, tile: int, j: int, joint: Numbers) -> None:
-    """Put in `joint` the number of samples that row `j` shares with each of the 64 rows of a tile."""
-    for lane in range(64):
-        joint[lane] = 0
-    for word in range(tiles.shape[1]):
-        mine = tiles[j >> 6, word, j & 63]
-        for lane in range(64):
-            joint[lane] += ones(tiles[tile, word, lane] & mine)
-
-
-@kernel
+@lean_kernel
 def _build(
     tiles: Words,
     counts: Numbers,
@@ -140,19 +119,15 @@ def _build(
             least[i] = n + 1
         # The effects of one count take turns on each tile of causes while it is in the cache.
         for tile in range(first >> 6, (end + 63) >> 6):
-            limits = least[64 * tile : 64 * tile + 64]
             for j in range(low, min(end, high)):
                 count_tile(tiles, tile, j, joint)
-                found = np.int64(0)
-                for lane in range(64):
-                    found |= np.int64(joint[lane] >= limits[lane]) << lane
-                parents[start[j] + tile] = found
+                parents[start[j] + tile] = at_least(joint, least, 64 * tile)
         for j in range(low, min(end, high)):
             unlink(parents, start, j, j)
         low = end
 
 
-@kernel
+@lean_kernel
 def _thin_among_tumours(
     rows: Words,
     counts: Numbers,

@@ -42,7 +42,9 @@ def holds(test: Test, n: int, a: int, b: int, ab: int) -> bool:
     """Return whether the metric is strictly above the threshold."""
     metric, p, q, slack = test
     numerator, denominator = ratio(metric, n, a, b, ab)
-    return (denominator > 0) & (exceeds(numerator, q, slack, p, denominator) > 0)
+    if metric == R:
+        return (denominator > 0) & (exceeds(numerator, q, slack, p, denominator) > 0)
+    return (denominator > 0) & (numerator * q + slack > p * denominator)
 
 
 @inner
@@ -127,7 +129,7 @@ class Rule:
         A long decimal gives way to the nearest fraction that fits. No table's ratio lies between the two, so
         only a tie with that fraction is affected, and `slack` settles it.
         """
-        near = self.bound.limit_denominator(2**62)
+        near = self.bound.limit_denominator(2**62 if self.metric == "r" else 2**31)
         return METRICS.index(self.metric), near.numerator, near.denominator, int(near > self.bound)
 
     def exact(self, n: Any, a: Any, b: Any, ab: Any) -> Fraction:

@@ -1,17 +1,43 @@
 """The redundant (Mokken) stage: remove each arc that a path through a witness explains (thesis 2.7)."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy import uint64
 
-from cchains_core.bits import BLOCK, ONE, Words, highest, lowest, overlaps, together
+from cchains_core.bits import (
+    BLOCK,
+    ONE,
+    Words,
+    highest,
+    list_bits,
+    lowest,
+    overlaps,
+    prefetch,
+    prefetch_row,
+    shared_by,
+    shared_counts,
+    without_lowest,
+)
 from cchains_core.method.adjacency import Ends, linked, orient, unlink, within
-from cchains_core.method.graph import Graph
+from cchains_core.method.graph import Graph, runs
 from cchains_core.method.metrics import Rule
 from cchains_core.method.vertices import Numbers, VertexSet
-from cchains_core.parallel import Progress, inner, kernel, silent, slices, spread
+from cchains_core.parallel import Progress, inner, lean_kernel, silent, slices, spread
 
-_TILE = 64  # effects that share one pass over the causes
+_TILE = 2048  # the most effects that share one pass over the witnesses
+
+
+class _Work(NamedTuple):
+    """The data, the graph as it was `given`, and its `parents` as they stand."""
+
+    rows: Words
+    counts: Numbers
+    first_with: Numbers
+    tolerant: bool
+    given: Words
+    parents: Words
+    start: Numbers
 
 
 def visit_key(vertices: VertexSet, i: Any, k: Any) -> tuple[Any, ...]:
@@ -47,130 +73,153 @@ def remove_redundant(
     visits the others in order. The inequalities use counts alone, and not the threshold.
     """
     vertices, start = graph.vertices, graph.start
-    facts = vertices.rows, vertices.counts, vertices.first_with, rule.tolerant
-    parents = graph.copy_words()
+    parents, size = graph.copy_words(), len(vertices)
+    work = _Work(
+        vertices.rows, vertices.counts, vertices.first_with, rule.tolerant, graph.words, parents, start
+    )
+    filled = np.zeros((size, 1 + size // (64 * 64 * BLOCK)), np.int64)
+    _mark_filled(graph.words, start, filled)
+    still_filled = filled.copy()
 
     def thin(tile: tuple[int, int]) -> None:
-        _remove_at_once(*facts, graph.words, start, parents, *tile)
+        _remove_at_once(work, filled, still_filled, np.empty((3, size + BLOCK), np.int64), *tile)
 
-    spread(thin, slices(len(vertices), _TILE), step="redundant", progress=progress, threads=threads)
+    tiles = slices(size, min(_TILE, 64 + size // 16))[::-1]  # the longest tasks first
+    spread(thin, tiles, step="redundant", progress=progress, threads=threads)
 
     # Any witness that is left ties in count with an end of its arc.
-    i, k = _arcs_at_ties(Graph(vertices, parents, start), graph)
+    i, k = _arcs_at_ties(Graph(vertices, parents, start), graph, threads)
     order = np.lexsort(visit_key(vertices, i, k)[::-1])
     log = np.zeros((len(order), 6), np.int32)
     log[:, 0], log[:, 1], log[:, 2] = i[order], k[order], -1
     queue = np.zeros(2 * len(vertices), np.int64)
     for low, high in slices(len(log), 100_000):
-        _remove_in_order(*facts, parents, start, queue, log[low:high])
+        _remove_in_order(work, queue, log[low:high])
         progress("redundant", 1.0)
     return Graph(vertices, parents, start, graph.rule, log[log[:, 2] >= 0])
 
 
-def _arcs_at_ties(remaining: Graph, given: Graph) -> tuple[Ends, Ends]:
+def _arcs_at_ties(remaining: Graph, given: Graph, threads: int | None) -> tuple[Ends, Ends]:
     """Return the remaining arcs with an end that the given graph links to another vertex of its count."""
     tied = np.zeros(len(given.vertices), bool)
     tied[np.concatenate(given.ties())] = True
     if not tied.any():
         return given.ties()
-    i, k = remaining.arcs()
-    chosen = tied[i] | tied[k]
-    return i[chosen], k[chosen]
+
+    def chosen(effects: slice) -> Ends:
+        i, k = remaining.arcs(effects)
+        return np.stack([i, k]).compress(tied[i] | tied[k], axis=1)
+
+    i, k = np.hstack(spread(chosen, runs(remaining.in_degree, 500_000), threads=threads))
+    return i, k
 
 
 @inner
-def _is_witness(rows: Words, counts: Numbers, tolerant: bool, i: int, j: int, k: int, jk: int) -> bool:
-    ij, ik = together(rows, i, j, j), together(rows, i, k, k)
-    a, b, c, d = inequalities(counts[i], counts[j], counts[k], ij, ik, jk, tolerant)
+def _is_witness(work: _Work, i: int, j: int, k: int, shared: int) -> bool:
+    """Return whether the inequalities hold for three vertices, given what is `shared_by` them."""
+    ij, ik, jk, _ = shared_counts(shared)
+    counts = work.counts[uint64(i)], work.counts[uint64(j)], work.counts[uint64(k)], ij, ik, jk
+    a, b, c, d = inequalities(*counts, work.tolerant)
     return a & b & c & d
 
 
-@kernel
+@lean_kernel
+def _mark_filled(parents: Words, start: Numbers, filled: Words) -> None:
+    """Give each vertex a bit in `filled` for each block in which it has a parent."""
+    for v in range(len(filled)):
+        for block in range((start[v + 1] - start[v]) // BLOCK):
+            at = start[v] + BLOCK * block
+            filled[v, block >> 6] |= np.int64(overlaps(parents, at, parents, at) != 0) << (block & 63)
+
+
+@lean_kernel
 def _remove_at_once(
-    rows: Words,
-    counts: Numbers,
-    first_with: Numbers,
-    tolerant: bool,
-    given: Words,
-    start: Numbers,
-    parents: Words,
-    first: int,
-    last: int,
+    work: _Work, filled: Words, still_filled: Words, scratch: Numbers, first: int, last: int
 ) -> None:
     """Remove the arcs into ``range(first, last)`` that have a witness strictly between their ends in count.
 
-    Each parent j of k is tried on all the arcs into k that are left, by one scan of the parents of j.
+    Each parent j of k is tried on all the arcs into k that are left, by a scan of the blocks that both fill.
+    The most frequent go first, since they explain most. The effects take turns on each block of witnesses
+    while its parents are in the cache.
     """
-    for word in range((last - 1) >> 6, -1, -1):
-        for k in range(first, last):
-            below = first_with[counts[k]]
-            witnesses = given[start[k] + word] & within(word, 0, below) if 64 * word < below else 0
-            while witnesses:
-                j = 64 * word + highest(witnesses)
-                witnesses ^= ONE << (j & 63)
-                mine, theirs, end = start[j], start[k], first_with[counts[j]]
-                jk = -1
-                for block in range(0, (end + 63) >> 6, BLOCK):
-                    words = overlaps(given, mine + block, parents, theirs + block)
-                    while words:
-                        at = block + lowest(words)
-                        words &= words - 1
-                        common = given[mine + at] & parents[theirs + at]
-                        jk = together(rows, j, k, k) if jk < 0 else jk
-                        gone = np.int64(0)
-                        while common:
-                            i = 64 * at + lowest(common)
-                            common ^= ONE << (i & 63)
-                            passes = _is_witness(rows, counts, tolerant, i, j, k, jk)
-                            gone |= np.int64((i < end) & passes) << (i & 63)
-                        parents[theirs + at] ^= gone
+    given, parents, start = work.given, work.parents, work.start
+    for top in range((last - 1) >> 9 << 3, -1, -BLOCK):
+        for part in range(top // (64 * BLOCK) + 1):
+            for k in range(max(first, 64 * top), last):
+                below, left = work.first_with[work.counts[k]], still_filled[k, part]
+                prefetch(given, start[min(k + 2, last)] + top)
+                for word in range(min(top + BLOCK - 1, (below - 1) >> 6), top - 1, -1):
+                    witnesses = given[uint64(start[k] + word)] & within(word, 0, below) if left else 0
+                    while witnesses:
+                        j = 64 * word + highest(witnesses)
+                        witnesses ^= ONE << (j & 63)
+                        mine, theirs = start[uint64(j)] + 64 * BLOCK * part, start[k] + 64 * BLOCK * part
+                        blocks, met = filled[uint64(j), part] & left, 0
+                        while blocks:
+                            at = BLOCK * lowest(blocks)
+                            met |= (blocks & -blocks) * (
+                                overlaps(given, mine + at, parents, theirs + at) != 0
+                            )
+                            blocks = without_lowest(blocks)
+                        if met:
+                            left ^= _remove_explained(work, scratch, j, k, 64 * BLOCK * part, met)
+                still_filled[k, part] = left
 
 
 @inner
-def _tied_witness(
-    rows: Words,
-    counts: Numbers,
-    first_with: Numbers,
-    tolerant: bool,
-    parents: Words,
-    start: Numbers,
-    i: int,
-    k: int,
-) -> int:
+def _remove_explained(work: _Work, scratch: Numbers, j: int, k: int, skipped: int, blocks: int) -> int:
+    """Remove the arcs into `k` that `j` witnesses in some `blocks`, and return the blocks that this empties.
+
+    The blocks are counted from word `skipped`.
+    """
+    words, bases, causes = scratch[0], scratch[1], scratch[2]
+    parents, mine, theirs, size, rest = work.parents, work.start[j], work.start[k], 0, blocks
+    while rest:
+        block = skipped + BLOCK * lowest(rest)
+        rest = without_lowest(rest)
+        for at in range(block, block + BLOCK):
+            common = work.given[uint64(mine + at)] & parents[uint64(theirs + at)]
+            words[uint64(size)], bases[uint64(size)] = common, 64 * at
+            size += common != 0
+    size, rarer = list_bits(words, bases, size, causes), work.first_with[work.counts[j]]
+    for place in range(size):
+        prefetch_row(work.rows, causes[place])
+    for place in range(size):
+        i = causes[place]
+        goes = (i < rarer) & _is_witness(work, i, j, k, shared_by(work.rows, i, j, k))
+        parents[uint64(theirs + (i >> 6))] ^= np.int64(goes) << (i & 63)
+    emptied = 0
+    while blocks:
+        at = theirs + skipped + BLOCK * lowest(blocks)
+        emptied |= (blocks & -blocks) * (overlaps(parents, at, parents, at) == 0)
+        blocks = without_lowest(blocks)
+    return emptied
+
+
+@inner
+def _tied_witness(work: _Work, i: int, k: int) -> int:
     """Return the lowest witness for i→k with the count of either end, or -1."""
-    for count in (counts[i], counts[k]):
-        low, high = first_with[count], first_with[count + 1]
+    for count in (work.counts[i], work.counts[k]):
+        low, high = work.first_with[count], work.first_with[count + 1]
         for word in range(low >> 6, (high + 63) >> 6):
-            rest = parents[start[k] + word] & within(word, low, high)
+            rest = work.parents[work.start[k] + word] & within(word, low, high)
             while rest:
                 j = 64 * word + lowest(rest)
                 rest ^= ONE << (j & 63)
-                if linked(parents, start, j, i) and _is_witness(
-                    rows, counts, tolerant, i, j, k, together(rows, j, k, k)
+                if linked(work.parents, work.start, j, i) and _is_witness(
+                    work, i, j, k, shared_by(work.rows, i, j, k)
                 ):
                     return j
     return -1
 
 
-@kernel
-def _remove_in_order(
-    rows: Words,
-    counts: Numbers,
-    first_with: Numbers,
-    tolerant: bool,
-    parents: Words,
-    start: Numbers,
-    queue: Numbers,
-    log: Ends,
-) -> None:
+@lean_kernel
+def _remove_in_order(work: _Work, queue: Numbers, log: Ends) -> None:
     """Visit the arcs in `log`, and fill in the rest of the row of each one that goes."""
+    counts, first_with, parents, start = work.counts, work.first_with, work.parents, work.start
     for row in range(len(log)):
         i, k = log[row, 0], log[row, 1]
-        j = (
-            _tied_witness(rows, counts, first_with, tolerant, parents, start, i, k)
-            if linked(parents, start, k, i)
-            else -1
-        )
+        j = _tied_witness(work, i, k) if linked(parents, start, k, i) else -1
         if j >= 0:
             unlink(parents, start, k, i)
             log[row, 2] = j

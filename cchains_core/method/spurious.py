@@ -2,27 +2,34 @@
 
 Links are visited in the order of `visit_key`. The arcs into a vertex then depend only on each other and on
 the finished parents of rarer vertices. So the result is the same if the causes are taken by rising count,
-each with all its effects at once, and different effects on different threads. Order matters only for a parent
-that is as frequent as the cause. The few links that such a parent could screen are visited one by one.
+each with all its effects at once. They go in bands: threads share a band's causes to try the parents from
+earlier bands, and then its effects to try those from the band itself. Order matters only for a parent that is
+as frequent as the cause. The few links that such a parent could screen are visited one by one.
 """
 
-from functools import partial
+from collections.abc import Callable
 from heapq import heappop, heappush
 from itertools import pairwise
+from queue import SimpleQueue
+from typing import Any
 
 import numpy as np
+from numpy import uint64
 
-from cchains_core.bits import lowest, shared_with, together, zeros
-from cchains_core.method.adjacency import linked, mirror, transpose, unlink, within
+from cchains_core.bits import ZERO, lowest, shared_by, together, without_lowest, zeros
+from cchains_core.method.adjacency import by_sample, linked, mirror, transpose, unlink, within
 from cchains_core.method.build import build
 from cchains_core.method.graph import Graph
-from cchains_core.method.metrics import R, Rule
-from cchains_core.method.screening import Scratch, Work, scratch_for, screen_cause, screens
+from cchains_core.method.metrics import Rule
+from cchains_core.method.screening import Scratch, Work, scratch_for, screens
+from cchains_core.method.sieves import error_bounds, screen_cause
 from cchains_core.method.vertices import Numbers, VertexSet
-from cchains_core.parallel import Progress, inner, kernel, silent, spread, thread_count
+from cchains_core.parallel import Progress, inner, kernel, lean_kernel, silent, slices, spread, thread_count
 
 _BAND = 512  # causes finished between two rounds of parallel work
-_SPAN = 16_384  # the most effects in one task
+_CAUSES = 64  # the causes in one task
+_SPAN = 8192  # the effects that rare causes take turns on, while their rows are in the cache
+_SPARSEST = 150  # children are sieved in place if at least one effect in ``_SPARSEST / count`` is a child
 
 
 def visit_key(vertices: VertexSet, i: int, j: int) -> tuple[int, ...]:
@@ -39,45 +46,51 @@ def remove_spurious(
     all_hold = graph.rule == rule or not graph.without(build(vertices, rule, threads=threads)).words.any()
     work = Work(
         vertices.rows,
+        by_sample(vertices),
         vertices.counts,
         vertices.first_with,
         rule.test,
-        float(rule.threshold) if all_hold and rule.test[0] != R else -1.0,
+        error_bounds(rule, vertices.n_samples, all_hold),
+        _SPARSEST,
         graph.words,
         zeros(len(graph.words)),
         graph.start,
         *transpose(vertices, graph.words, graph.start, threads),
     )
-    tasks = 2 * thread_count(threads) if thread_count(threads) > 1 else 1  # each goes through every parent
     lengths = np.full(size, size)  # no row of children ends early
+    idle: SimpleQueue[Scratch] = SimpleQueue()
+    for _ in range(thread_count(threads)):
+        idle.put(scratch_for(work))
 
-    def screen(span: tuple[int, int, int, int]) -> None:
-        _screen_counts(work, scratch_for(span[3] - span[2], vertices.rows.shape[1]), lengths, *span)
+    def run(task: Callable[..., None], *arguments: Any) -> None:
+        scratch = idle.get()
+        try:
+            task(work, scratch, *arguments)
+        finally:
+            idle.put(scratch)
+
+    def run_all(task: Callable[..., None], tasks: list[Any], done: float) -> None:
+        # A band can take seconds at a low threshold, so each task is a chance to cancel.
+        spread(
+            lambda item: run(task, *item),
+            tasks,
+            progress=lambda *_: progress("spurious", done),
+            threads=threads,
+        )
 
     for low, high in pairwise([*np.unique(vertices.first_with[vertices.counts[::_BAND]]).tolist(), size]):
         done = 1 - (1 - low / size) ** 3  # rare causes have most of the arcs
-        progress("spurious", done)
-        screen((low, high, low, high))
+        span = _SPAN * (1 + int(vertices.counts[low]) // 8)
+        run_all(
+            _screen_by_earlier, [(low, span, low + a, low + b) for a, b in slices(high - low, _CAUSES)], done
+        )
+        run(_screen_counts, lengths, low, high, low, high)
         # Tasks meet at whole blocks, so that no two write to one cache line of a cause's children.
-        width = min(_SPAN, 512 * (1 + (size - high) // (512 * tasks)))
+        width = 512 * (1 + (size - high) // (1024 * thread_count(threads)))
         cuts = [high, *range(high - high % 512 + width, size, width), size] if high < size else []
-        spans = [(low, high, *effects) for effects in pairwise(cuts)]
-        # A band can take seconds at a low threshold, so each task is a chance to cancel.
-        spread(screen, spans[::-1], progress=partial(_hold_at, progress, done), threads=threads)
+        run_all(_screen_counts, [(lengths, low, high, *effects) for effects in pairwise(cuts)], done)
     progress("spurious", 1.0)
     return Graph(vertices, work.parents, graph.start, graph.rule)
-
-
-def _hold_at(progress: Progress, done: float, _step: str, _share: float) -> None:
-    progress("spurious", done)
-
-
-@inner
-def _remove(work: Work, i: int, j: int, level: bool) -> None:
-    """Remove i→j, and j→i too if the two are `level` in count."""
-    unlink(work.children, work.child_start, i, j)
-    if level:
-        unlink(work.children, work.child_start, j, i)
 
 
 @inner
@@ -96,20 +109,62 @@ def _screened_in_turn(work: Work, i: int, j: int, low: int, high: int, turn: int
     An arc whose own turn comes later stands, even if a rarer parent has removed it already.
     """
     rows, start, children, child_start = work.rows, work.start, work.children, work.child_start
-    pair = len(work.first_with) - 2, work.counts[i], work.counts[j], together(rows, i, j, j)
+    n, a, b = len(work.first_with) - 2, work.counts[i], work.counts[j]
     mine = work.given if j < high else work.parents
     for word in range(low >> 6, (high + 63) >> 6):
         rest = mine[start[i] + word] & work.given[start[j] + word] & within(word, low, high)
         while rest:
             k = 64 * word + lowest(rest)
-            rest &= rest - 1
+            rest = without_lowest(rest)
             if (
                 (linked(children, child_start, k, j) or _turn(work, k, j) > turn)
                 and (linked(children, child_start, k, i) or _turn(work, k, i) > turn)
-                and screens(work.test, *pair, work.counts[k], shared_with(rows, k, i, j))
+                and screens(work.test, n, work.counts[k], a, b, shared_by(rows, k, i, j))
             ):
                 return True
     return False
+
+
+@inner
+def _screened(work: Work, scratch: Scratch, i: int, word: int, first: int, last: int) -> int:
+    """Return a word of the children of `i` in ``range(first, last)`` that `screen_cause` has closed."""
+    return work.children[work.child_start[i] + word] & ~scratch.open[word] & within(word, first, last)
+
+
+@inner
+def _remove_screened(
+    work: Work, scratch: Scratch, i: int, low: int, high: int, first: int, last: int
+) -> None:
+    """Remove the arcs from `i` into ``range(first, last)`` that a parent in ``range(low, high)`` screens."""
+    if first < last and screen_cause(work, scratch, i, low, high, first, last):
+        for word in range(first >> 6, (last + 63) >> 6):
+            work.children[uint64(work.child_start[i] + word)] ^= _screened(
+                work, scratch, i, word, first, last
+            )
+
+
+@lean_kernel
+def _screen_by_earlier(work: Work, scratch: Scratch, band: int, span: int, low: int, high: int) -> None:
+    """Remove the arcs from ``range(low, high)`` that a parent before `band` screens."""
+    size = len(work.counts)
+    for begin in range(band & -512, size, span):
+        for i in range(low, high):
+            first = max(begin, work.first_with[work.counts[i]])
+            _remove_screened(work, scratch, i, ZERO, band, first, min(begin + span, size))
+
+
+@inner
+def _remove_other_halves(work: Work, low: int, high: int) -> None:
+    """Remove each arc among the vertices of one count whose reverse has gone."""
+    for i in range(low, high):
+        for word in range(low >> 6, (high + 63) >> 6):
+            rest = work.children[work.child_start[i] + word] & work.given[work.start[i] + word]
+            rest &= within(word, low, high)
+            while rest:
+                j = 64 * word + lowest(rest)
+                rest = without_lowest(rest)
+                if not linked(work.children, work.child_start, j, i):
+                    unlink(work.children, work.child_start, i, j)
 
 
 @kernel
@@ -125,19 +180,25 @@ def _screen_counts(
             if begin >= end:
                 continue
             for i in range(low, high):
-                for tied in (False, True):
-                    for place in range(screen_cause(work, scratch, i, tied, begin, end)):
-                        if tied:
-                            heappush(waiting, _turn(work, i, scratch.screened[place]))
-                        else:
-                            _remove(work, i, scratch.screened[place], level)
+                _remove_screened(work, scratch, i, band, low, begin, end)
+            if level:
+                _remove_other_halves(work, low, high)
+            for i in range(low, high):
+                if screen_cause(work, scratch, i, low, high, begin, end):
+                    for word in range(begin >> 6, (end + 63) >> 6):
+                        rest = _screened(work, scratch, i, word, begin, end)
+                        while rest:
+                            heappush(waiting, _turn(work, i, 64 * word + lowest(rest)))
+                            rest = without_lowest(rest)
             while waiting:
                 turn = heappop(waiting)
                 i, j = turn // size % size, turn % size
                 for cause, effect in ((i, j), (j, i)):
                     exists = cause == i or (level and linked(work.given, work.start, i, j) > 0)
                     if exists and _screened_in_turn(work, cause, effect, low, high, turn):
-                        _remove(work, i, j, level)
+                        unlink(work.children, work.child_start, i, j)
+                        if level:
+                            unlink(work.children, work.child_start, j, i)
             if first < stop:  # these effects are the next causes, which need their parents now
                 mirror(*graphs, low, high, begin, end)
         low = high

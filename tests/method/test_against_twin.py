@@ -28,8 +28,9 @@ def assert_matches_twin(rows, options):
 
 
 @pytest.mark.parametrize("batch", range(10))
-def test_every_stage_matches_the_twin(batch):
+def test_every_stage_matches_the_twin(batch, monkeypatch):
     for seed in range(60 * batch, 60 * batch + 60):
+        monkeypatch.setattr(spurious, "_SPARSEST", seed % 2 * 10**9)  # each sieve in turn
         assert_matches_twin(*random_case(seed))
 
 
@@ -45,9 +46,31 @@ def test_the_cycle_guard_acts_as_in_the_twin():
 @pytest.mark.parametrize(("metric", "threshold"), [("H", 0.6), ("r", 0.55), ("pc1", 0.45), ("pc2", 0.55)])
 def test_many_vertices_in_small_bands_match_the_twin(metric, threshold, monkeypatch):
     monkeypatch.setattr(spurious, "_BAND", 40)
+    monkeypatch.setattr(spurious, "_SPAN", 512)
     rng = np.random.default_rng(len(metric) + int(100 * threshold))
     rows = {f"g{i}": row for i, row in enumerate(rng.random((600, 24)) < rng.uniform(0.05, 0.6, (600, 1)))}
     assert len(assert_matches_twin(rows, {"metric": metric, "threshold": threshold}).names) > 512
+
+
+@pytest.mark.parametrize(
+    ("metric", "threshold"), [("H", 0.1), ("H", 0.5), ("r", 0.3), ("pc1", 0.2), ("pc2", 0.3)]
+)
+@pytest.mark.parametrize("samples", [70, 600])
+def test_both_sieves_leave_what_the_exact_test_alone_leaves(metric, threshold, samples, monkeypatch):
+    rng = np.random.default_rng(samples)
+    rows = {
+        f"g{i}": row for i, row in enumerate(np.vstack([random_matrix(rng, 150, samples) for _ in range(8)]))
+    }
+    built = network_of(rows, metric=metric, threshold=threshold, skip=list(SIMPLIFIERS)).graph
+    monkeypatch.setattr(spurious, "_BAND", 100)
+    found = []
+    for sparsest in (0, 10**9):
+        monkeypatch.setattr(spurious, "_SPARSEST", sparsest)
+        found.append(spurious.remove_spurious(built, built.rule))
+    monkeypatch.setattr(spurious, "error_bounds", lambda rule, n, all_hold: np.zeros((n + 1, 2)))
+    exact = spurious.remove_spurious(built, built.rule)
+    assert 0 < exact.n_arcs < built.n_arcs
+    assert all(np.array_equal(graph.words, exact.words) for graph in found)
 
 
 def test_stages_match_the_twin_in_any_order_on_a_graph_built_at_another_threshold():
