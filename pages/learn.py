@@ -44,8 +44,10 @@ show_lesson(title, LESSONS[title]())
 if last and title in predictions():
     st.divider()
     st.markdown(
-        "That is the whole method. Now make a case of your own, or see how often the method is right."
+        "That is the whole method. Now make a case of your own, see how often the method is right, or learn "
+        "what an experiment adds."
     )
     with st.container(horizontal=True):
         st.page_link(page_path("playground"), icon=":material/grid_on:")
         st.page_link(page_path("simulations"), icon=":material/casino:")
+        st.page_link(page_path("hidden_causes"), icon=":material/visibility_off:")

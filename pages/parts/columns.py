@@ -26,21 +26,20 @@ def count_column(label: str, help: str | None = None) -> Any:
 def vertex_columns(network: Network) -> dict[str, Any]:
     """Return the headings of the columns of `Network.vertices`. Any that this data leaves empty is hidden."""
     signed = not network.alterations.cohort.binary
-    mixed = signed and network.settings.direction == "either"
+    mixed, merged = signed and network.settings.direction == "either", network.vertex_set.sizes.max() > 1
+    merging = "Genes altered in exactly the same samples are merged into one vertex."
     return {
         "vertex": TextColumn("Id"),
         "symbol": None,
         "label": TextColumn("Module" if network.settings.modules else "Gene"),
-        "direction": "Direction" if signed else None,
-        "genes": count_column(
-            "Genes", "Genes altered in exactly the same samples are merged into one vertex."
-        ),
+        "direction": "Direction" if signed and network.settings.direction != "separate" else None,
+        "genes": count_column("Genes", merging) if merged else None,
         "altered": count_column("Samples altered"),
         "up": count_column("Up", "Samples in which it is over-expressed.") if mixed else None,
         "down": count_column("Down", "Samples in which it is under-expressed.") if mixed else None,
         "out_degree": count_column("Direct effects"),
         "in_degree": count_column("Direct causes"),
-        "members": TextColumn("Members", width="medium"),
+        "members": TextColumn("Members", width="medium") if merged else None,
     }
 
 

@@ -90,8 +90,11 @@ def gene_list(
 
     left, right = st.columns([2, 1])
     with left:
-        listed = {gene: names[gene] for gene in genes}
-        ask.several(label, listed, key=f"{key}.listed", default=genes, store=keep, placeholder="None yet")
+        short = dict(zip(vertices.names, vertices.labels, strict=True))
+        listed = {gene: short.get(gene, names[gene]) for gene in genes}
+        ask.several(
+            label, listed, key=f"{key}.listed", default=genes, store=keep, placeholder="None yet", wrap=True
+        )
     with right:
         gene_picker(
             "Add a gene",
@@ -137,7 +140,8 @@ def _names(vertices: VertexSet, in_network: bool) -> dict[str, str]:
     alterations = vertices.alterations if in_network else vertices.all_alterations
     cohort = alterations.cohort
     rows = zip(alterations.ids, alterations.symbols, alterations.labels, strict=True)
-    symbols = {gene: label if symbol else "" for gene, symbol, label in rows}
+    shown = dict(zip(vertices.names, vertices.labels, strict=True))  # as copied from a table or a picture
+    symbols = {gene: shown.get(gene, label) if symbol else "" for gene, symbol, label in rows}
     if not in_network:
         used = set(alterations.gene_rows.tolist())
         symbols = {g: cohort.symbols[row] for row, g in enumerate(cohort.genes) if row not in used} | symbols

@@ -108,3 +108,9 @@ def test_components_are_those_of_the_uncentred_fold_changes(shape):
     assert (found.samples.PC2**2).sum() == pytest.approx((singular[1:2] ** 2).sum())
     assert found.shares[0] == pytest.approx(singular[0] ** 2 / (singular**2).sum())
     assert compare_with_pca(network, found).index.tolist() == np.argsort(-abs(left[:, 0])).tolist()
+
+
+def test_a_gene_that_goes_both_ways_is_compared_once_in_its_commoner_direction():
+    values = [[9, 9, 80, 80, 1], [9, 9, 1, 1, 40]]
+    cohort = Cohort.from_array(values, genes=["A", "B"], groups=["normal"] * 2 + ["tumour"] * 3)
+    assert compare_with_pca(discover(cohort))["gene"].tolist() == ["A:up", "B:down"]

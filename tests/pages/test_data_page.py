@@ -134,6 +134,24 @@ def test_any_gene_can_be_seen_even_outside_the_subset():
     )
 
 
+def test_a_gene_is_shown_altered_in_the_chosen_direction_alone():
+    at, matrix = open_page("data", small(), choices={"data": "One gene"}), discretize(small()).to_frame()
+    for row in ("G0:up", "G0:down"):
+        shown = pick_gene(at, "Gene to show", row).dataframe[0].value
+        assert shown["altered"].tolist() == matrix.loc[row].astype(bool).tolist()
+
+
+def test_a_module_is_not_taken_for_a_gene():
+    choices = {"data": "One gene", "data.gene": "M1"}
+    at = open_page("data", settings=Settings(preset="modules"), choices=choices)
+    assert "A module has many genes" in shown_text(at)
+
+
+def test_the_counts_say_when_samples_are_not_used():
+    at = open_page("data", small(), Settings(excluded=["T0"]))
+    assert at.metric[0].proto.delta_description == "in 24 samples; 23 are used"
+
+
 def test_an_outlier_is_excluded_and_restored():
     at = open_tab(open_page("data", small(), THESIS), "data", "Samples")
     labelled(at.button, "Exclude 1 outlier").click().run()

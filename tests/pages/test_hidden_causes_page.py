@@ -100,6 +100,7 @@ def test_genes_of_the_subgraph(cohort):
     assert "could be a hidden cause (" in shown_text(at)
     assert any(r"Perturb \*\*Y\*\* next" in message.value for message in at.success)
     assert set(frame_with(at, "open_questions").variable) == {"X", "**Y**"}
+    assert labelled(at.selectbox, "Change").value != "Cancer"
     labelled(at.slider, "Genes from").set_value(1).run()
     assert "1 of the 2 vertices" in shown_text(at)
 

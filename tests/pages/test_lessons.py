@@ -1,5 +1,7 @@
 """Each lesson's stated outcome, and what its hint promises."""
 
+from itertools import combinations
+
 import pytest
 from driving import labelled, open_page, shown_text, state
 
@@ -111,6 +113,14 @@ def test_sureness():
     assert [table_of(lesson.case("No test"), *pair).value for pair in ("AF", "PQ")] == [1, 1]
     assert len(links(lesson, "80%")) > 1 and not links(lesson, "99%")
     assert f"at least {1 - (1 - 0.1 ** (1 / 14)) / 0.5:.2f}" in lesson.answer  # the lesson's own formula
+
+
+def test_neighbours_on_the_circle_leave_room_for_an_arc():
+    nodes = limits.sureness().drawing("90%").scene["nodes"]
+    for one, other in combinations(nodes, 2):
+        across = abs(one["x"] - other["x"]) - (one["width"] + other["width"]) / 2
+        down = abs(one["y"] - other["y"]) - (one["height"] + other["height"]) / 2
+        assert max(across, down) >= 12
 
 
 def test_tumour_share():

@@ -1,10 +1,14 @@
 import re
 
+import numpy as np
+import pandas as pd
 import pytest
 from driving import labelled, open_page, open_tab, shown_text, state
 
 from cchains_core import Cohort, discover, discretize
 from cchains_core.analysis.arcs.structure import shape
+from cchains_core.figures.charts.degrees import degree_frequency_chart
+from cchains_core.figures.charts.sweep import arc_curve_chart
 from cchains_core.method.build import count_unsure
 from cchains_core.sensitivity.null_models.chance import burden_chance, plain_chance
 from cchains_core.settings import Settings
@@ -78,3 +82,12 @@ def test_data_that_cannot_be_used_leads_back_to_the_data_page():
     at = open_page("threshold", settings=Settings(cutoff=50))
     assert "No gene is altered" in shown_text(at)
     assert at.main.page_link[0].value == "Change this on the Data page"
+
+
+def test_the_charts_stay_legible_when_counts_differ_a_thousandfold():
+    curve = pd.DataFrame({"threshold": [0, 1], "arcs": [10**7, 50], "plain": [9, 0], "burden_aware": [90, 2]})
+    assert arc_curve_chart(curve).layout.yaxis.dtick == 1
+    assert arc_curve_chart(curve.assign(arcs=[500, 50])).layout.yaxis.dtick == "D2"
+    graph = discover(example()[0]).graph
+    genes = np.delete(np.maximum(graph.in_degree, graph.out_degree), graph.vertices.cancer)
+    assert max(max(trace.y) for trace in degree_frequency_chart(graph).data) <= genes.max()

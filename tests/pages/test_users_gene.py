@@ -1,7 +1,7 @@
 """The gene that a user asks for stays that gene, on every page."""
 
 import pytest
-from driving import choose, open_page, shown_text, state
+from driving import choose, labelled, open_page, shown_text, state
 
 from cchains_core import Cohort, Settings, discover, gene_table, load_example
 from cchains_core.settings import THESIS
@@ -76,3 +76,9 @@ def test_a_module_can_be_the_centre_and_its_gene_leads_to_it():
     assert "is in the module M1" in shown_text(at)
     for tab in ("Causal chains", "Targets", "One sample"):
         assert not choose(open_page("chains", settings=Settings(preset="modules")), "chains", tab).error
+
+
+def test_a_label_from_a_table_is_in_the_list_of_genes():
+    at = open_page("chains", choices={"chains": "Targets"})
+    offered = labelled(at.selectbox, "Add a gene").options
+    assert any(line.startswith("PTGS1 down (205127_at)") for line in offered)

@@ -94,7 +94,8 @@ def compare_with_pca(network: Network, components: Components | None = None) -> 
     Returns
     -------
     pandas.DataFrame
-        Each gene, largest loading on the first component first, with its degrees and PageRanks.
+        Each gene, largest loading on the first component first, with its degrees and PageRanks. A gene
+        that is both up and down has those of its commoner direction.
 
     Examples
     --------
@@ -111,6 +112,8 @@ def compare_with_pca(network: Network, components: Components | None = None) -> 
         raise InputError(
             "These components lack some of the network's genes; work them out from this network."
         )
+    commonest_first = rows[np.argsort(-alterations.matrix[rows].sum(axis=1), kind="stable")]
+    rows = np.sort(commonest_first[np.unique(alterations.gene_rows[commonest_first], return_index=True)[1]])
     genes, vertices = alterations.gene_rows[rows], network.vertex_set.of_row[rows]
     places = pd.Series(ranks(components.loadings.abs().to_numpy()), components.loadings.index)
     columns = {

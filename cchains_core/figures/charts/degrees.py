@@ -3,7 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from cchains_core.figures.theme import CANCER, SERIES, faded, styled
+from cchains_core.figures.theme import SERIES, faded, styled
 from cchains_core.method.graph import Graph
 from cchains_core.method.vertices import Numbers
 
@@ -33,12 +33,13 @@ def degree_frequency_chart(graph: Graph) -> go.Figure:
     """Draw both degrees against the samples altered: the median, and the 10th to 90th centiles."""
     vertices = graph.vertices
     step = -(-vertices.n_samples // MOST_CLASSES)
-    classes = np.flatnonzero(np.diff(-(-vertices.counts // step))) + 1
-    middles = [float(np.median(counts)) for counts in np.split(vertices.counts, classes)]
+    genes = np.arange(len(vertices)) != vertices.cancer  # its many parents would flatten every other line
+    classes = np.flatnonzero(np.diff(-(-vertices.counts[genes] // step))) + 1
+    middles = [float(np.median(counts)) for counts in np.split(vertices.counts[genes], classes)]
     figure = go.Figure()
     for name, degree, colour in _degrees(graph):
         low, median, high = np.transpose(
-            [np.quantile(part, (0.1, 0.5, 0.9)) for part in np.split(degree, classes)]
+            [np.quantile(part, (0.1, 0.5, 0.9)) for part in np.split(degree[genes], classes)]
         )
         figure.add_scatter(
             x=middles + middles[::-1],
@@ -57,15 +58,6 @@ def degree_frequency_chart(graph: Graph) -> go.Figure:
             legendgroup=name,
             line={"color": colour, "width": 2},
             hovertemplate=f"About %{{x:,.0f}} samples<br>median %{{y:,}} {name.lower()}<extra></extra>",
-        )
-    if (cancer := vertices.cancer) is not None:
-        figure.add_scatter(
-            x=[vertices.counts[cancer]],
-            y=[graph.in_degree[cancer]],
-            mode="markers",
-            name="Parents of Cancer",
-            marker={"color": CANCER, "size": 12, "symbol": "diamond"},
-            hovertemplate="Cancer<br>%{x:,} samples<br>%{y:,} parents<extra></extra>",
         )
     return styled(figure, height=320, x="Samples altered", y="Parents or children")
 

@@ -72,7 +72,9 @@ def arc_curve_chart(
         seen = curve[column].where(curve[column] >= 0.5)
         figure.add_scatter(x=curve[axis], y=seen, name=name, mode="lines", line=line)
     figure.update_traces(hovertemplate="%{y:,.0f}").update_layout(hovermode="x unified")
-    figure.update_yaxes(type="log", tickformat="~s", dtick="D2")
+    drawn = pd.concat([pd.Series(trace.y, dtype=float) for trace in figure.data])
+    narrow = drawn.max() < 1000 * drawn[drawn > 0].min()  # only then is there room to mark each 2 and 5
+    figure.update_yaxes(type="log", tickformat=",~r", dtick="D2" if narrow else 1)
     return _along(figure, axis, current, height, "Arcs")
 
 

@@ -101,7 +101,7 @@ def on_grid(nodes: Sequence[Node], steps: Sequence[tuple[float, float]]) -> list
 def on_circle(nodes: Sequence[Node], seats: Iterable[int], n_seats: int) -> list[Node]:
     """Pin nodes at seats round an oval with room for all, clockwise from the left."""
     width, height = np.max([_extent(node) for node in nodes], axis=0)
-    across, down = max(width + 70, n_seats * (width + 12) / 6.3), max(100, n_seats * (height + 24) / 6.3)
+    across, down = max(width + 70, n_seats * (width + 40) / 6.3), max(100, n_seats * (height + 36) / 6.3)
     angles = [math.pi * (1 + 2 * seat / n_seats) for seat in seats]
     return [
         replace(node, position=(across * math.cos(angle), down * math.sin(angle)))

@@ -15,7 +15,7 @@ from pages.parts.columns import ORDER_HELP
 from pages.parts.gene_picker import gene_picker, say_if_merged, usual_centre
 from pages.parts.graph_view import drawing_downloads, show_drawing
 from pages.parts.network import current_network
-from pages.parts.sensitivity.controls import open_sweep
+from pages.parts.sensitivity.controls import offer_sweep
 from pages.parts.tables import table
 from pages.parts.widgets import chart, plain
 
@@ -90,7 +90,8 @@ def _ask(network: Network) -> dict[str, Any]:
 
 
 def _show_chains(chains: Chains) -> None:
-    frame, metric = chains.table.assign(labels=chains.labels), chains.network.settings.metric
+    frame = chains.table.assign(labels=chains.labels, altered=chains.table["altered"].str.replace(">", "→"))
+    metric = chains.network.settings.metric
     names = [f"{rank}.  {labels}" for rank, labels in enumerate(frame["labels"], 1)]
     picked = names.index(ask.select("Chain to draw", names, key="chains.drawn"))
     row = frame.iloc[picked]
@@ -101,8 +102,8 @@ def _show_chains(chains: Chains) -> None:
     )
     chart(staircase(chains.network, chains.paths[picked]), key="staircase")
     st.caption("Each step is at least as wide as the one above. A gap under a step is an error of that link.")
-    if st.button("Does it depend on the threshold?", icon=":material/ssid_chart:", type="tertiary"):
-        open_sweep(genes=[chains.network.vertex_set.names[vertex] for vertex in chains.paths[picked]])
+    genes = [chains.network.vertex_set.names[vertex] for vertex in chains.paths[picked]]
+    offer_sweep("Does it depend on the threshold?", genes=genes)
 
     drawing = draw_chains(chains, picked)
     with st.container(horizontal=True, vertical_alignment="center"):

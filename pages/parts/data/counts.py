@@ -17,19 +17,20 @@ def show_counts(vertices: VertexSet) -> None:
     if settings.modules:
         merged = counted(int(vertices.is_module.sum()), "module")
     read, altered, distinct, arcs = st.columns(4)
-    stat(read, "Genes read", len(alterations.cohort.genes), f"in {len(alterations.cohort.samples):,} samples")
-    label = "Up and down rows" if settings.direction == "separate" else "Genes altered"
+    samples = len(alterations.cohort.samples)
+    used = f"; {vertices.n_samples:,} are used" if vertices.n_samples < samples else ""
+    stat(read, "Genes read", len(alterations.cohort.genes), f"in {samples:,} samples{used}")
     note = f"in at least {settings.min_altered:,} of {vertices.n_samples:,} samples"
     if mutated := len(alterations.mutation_rows):
-        label, note = "Alterations", f"{mutated:,} are mutated genes"
+        note = f"{mutated:,} are mutated genes"
     elif settings.min_share * alterations.n_tumours > settings.min_altered:
         note = f"in {100 * settings.min_share:g}% of tumours or more"
     stat(
         altered,
-        label,
+        "Alterations",
         rows,
         note,
-        "The genes in force that are altered often enough. The others take no part.",
+        "The changes that are common enough to take part. A gene's up and down can count as two.",
     )
     stat(
         distinct,

@@ -52,23 +52,27 @@ def show_fold_changes(vertices: VertexSet) -> None:
 
 def show_gene_profile(vertices: VertexSet) -> None:
     """Show any one gene across the samples."""
-    alterations, state = vertices.alterations, session()
+    alterations, usual = vertices.all_alterations, session().pair[0]
     cohort, settings = alterations.cohort, alterations.settings
-    usual = state.pair[0]
-    if usual is None or (usual not in vertices.of_id and usual not in cohort.genes):
+    if usual not in alterations.ids and usual not in cohort.genes:
         usual = cached("most specific", vertices, partial(_most_specific, vertices))
     gene = gene_picker("Gene to show", vertices, key="data.gene", default=usual)
-    row = (
-        alterations.gene_rows[alterations.ids.index(gene)]
-        if gene in vertices.of_id
-        else cohort.genes.index(gene)
-    )
+    if gene not in alterations.ids and gene not in cohort.genes:
+        st.info("A module has many genes. The Overview lists them, and you can look at each one here.")
+        return
+    if gene in alterations.ids:
+        place = alterations.ids.index(gene)
+        row, way = alterations.gene_rows[place], alterations.directions[place]
+    else:
+        row, way = cohort.genes.index(gene), ""
     if gene.endswith(":mut") and row < 0:
         st.info("A mutation has no fold change. The Inspector's oncoprint shows the tumours that have it.")
         return
     if row < 0:
         st.info("Cancer is no gene: it is 1 in every tumour and 0 in every normal sample.")
         return
+    if way in ("up", "down"):
+        settings = settings.replace(direction=way)
     profile = gene_profile(cohort, settings, int(row))
     chart(gene_chart(profile, settings), key="one-gene", alt="One gene's fold change in each sample")
     st.caption("A filled dot is beyond the cut-off, which is dashed: the gene is altered in that sample.")

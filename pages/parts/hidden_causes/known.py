@@ -33,6 +33,7 @@ PROCEDURES: dict[Any, str] = {"sound": "Sound", "literal": "Thesis"}
 
 
 def show() -> None:
+    st.markdown("Hide some variables of a network whose truth is known, and watch the experiments find them.")
     first, second, third, fourth = st.columns([2, 3, 2, 2])
     with first:
         name = ask.select("Network", [*EXAMPLE_MODELS, UPLOAD], key="known.network", default="Asia")

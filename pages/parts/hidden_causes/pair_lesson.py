@@ -17,16 +17,17 @@ from pages.parts.tables import table
 PLACES = {"A": (0.0, 1.0), "B": (2.0, 1.0), "L": (1.0, 0.0)}
 QUESTIONS = (
     "Push A: does B move?",
-    "Any link once A is known?",
+    "At equal A, does B differ?",
     "Push B: does A move?",
-    "Any link once B is known?",
+    "At equal B, does A differ?",
 )
 
 
 def show() -> None:
     st.markdown(
         "A and B go together. Does A cause B, does B cause A, or does a hidden L cause both? "
-        "Push each in turn, and ask two questions of each push."
+        "An experiment can tell. Push A up or down in some samples, and compare them with the rest. Then do "
+        "the same to B."
     )
     left, right = st.columns([2, 1], vertical_alignment="bottom")
     with left:
@@ -61,8 +62,9 @@ def show() -> None:
         evidence = f"p = {p_value:.2g}" if isinstance(rows, int) else None
         place.metric(question, answer, evidence, delta_color="off", delta_arrow="off", border=True)
     st.markdown(
-        "If B moves when A is pushed, A causes B. If the push still tells about B once A is known, then "
-        "something else acts on A and reaches B: a hidden cause, or B itself."
+        "If B moves when A is pushed, A causes B. Next, compare pushed and untouched samples that have the "
+        "same level of A. If B differs between them, then whatever set A in the untouched samples is linked "
+        "to B too. That is a hidden cause, or B itself."
     )
     models = _table_1()
     models.insert(1, "Fits the answers", (models[list(QUESTIONS)] == answers).all(axis=1))
@@ -86,7 +88,7 @@ def _described(letter: str) -> str:
 
 
 def _evidence(rows: int | str) -> str:
-    return f"{rows:,} simulated rows" if isinstance(rows, int) else rows
+    return f"{rows:,} simulated rows" if isinstance(rows, int) else "Endless data"
 
 
 def _answer(p_value: float, alpha: float) -> str:

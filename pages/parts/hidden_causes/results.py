@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable, Sequence
 
 import streamlit as st
 
+from cchains_core.cohort.alterations import CANCER
 from cchains_core.constraint.effects import effect_size
 from cchains_core.constraint.findings import Findings
 from cchains_core.constraint.model import CausalEdge
@@ -73,7 +74,8 @@ def show_experiment(findings: Findings, step: int, key: str) -> None:
 
 def show_effect(findings: Findings, key: str, inputs: Hashable) -> None:
     """Ask for a cause and an effect, and say what changing the one would do to the other."""
-    names, arcs = findings.source.names, [edge for edge in findings.statuses() if edge.kind == "directed"]
+    names = findings.source.names
+    arcs = [edge for edge in findings.statuses() if edge.kind == "directed" and edge.source != CANCER]
     usual = min(findings.having("present").intersection(arcs) or arcs)[:2] if arcs else names
     with st.container(border=True):
         title, left, right = st.columns(3, vertical_alignment="center")

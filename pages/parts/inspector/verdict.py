@@ -13,7 +13,7 @@ from pages.parts.columns import P_HELP, Q_HELP, STABILITY_HELP, arc_table, curre
 from pages.parts.gene_picker import gene_picker, say_if_merged
 from pages.parts.inspector.evidence import show_evidence, show_strips, show_verdict
 from pages.parts.inspector.gene import show_gene, show_members
-from pages.parts.sensitivity.controls import open_sweep
+from pages.parts.sensitivity.controls import offer_sweep
 from pages.parts.sensitivity.results import finished_bootstrap, finished_permutations
 from pages.parts.state import session
 from pages.parts.widgets import plain
@@ -51,9 +51,7 @@ def show_pair(network: Network) -> None:
         chance = st.container()
         show_evidence(explanation.network, explanation, key="inspector")
         with chance:
-            _against_chance(network, i, j)
-        if st.button("Does it depend on the threshold?", icon=":material/ssid_chart:", type="tertiary"):
-            open_sweep(genes=[cause, effect])
+            _against_chance(network, i, j, [cause, effect])
 
 
 def _say_which_way(network: Network, *genes: str) -> None:
@@ -79,10 +77,11 @@ def _swap() -> None:
     session().pair = session().pair[::-1]
 
 
-def _against_chance(network: Network, i: int, j: int) -> None:
+def _against_chance(network: Network, i: int, j: int, genes: list[str]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         figures = st.container(horizontal=True, width="content")
         arc = arc_table(network, [i], [j], current_significance(network)).iloc[0]
+        offer_sweep("Does it depend on the threshold?", genes=genes)
     figures.markdown(f"Could it be chance? **p = {arc.p:.2g}**", help=P_HELP, width="content")
     if not math.isnan(q := arc.get("q", math.nan)):
         figures.markdown(f"**q = {q:.2g}**", help=Q_HELP, width="content")

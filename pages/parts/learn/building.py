@@ -84,4 +84,5 @@ def expression() -> Lesson:
         "arc points the wrong way.",
         pair=("simE2", "simE3"),
         picture=lambda cutoff: fold_change_strips(cases.planted_cascade(cutoff).alterations),
+        wide=True,
     )

@@ -29,6 +29,8 @@ class Lesson:
         The genes, and the stage, whose evidence is shown.
     picture, drawing, remark
         What to show for a value in place of the matrix, the final graph and the pair's evidence.
+    wide
+        Whether the graph needs the whole width of the page.
     """
 
     idea: str
@@ -48,6 +50,7 @@ class Lesson:
     picture: Callable[[Any], Figure] | None = None
     drawing: Callable[[Any], Drawing] | None = None
     remark: Callable[[Any], str] | None = None
+    wide: bool = False
 
 
 def table_of(network: Network, cause: str = "A", effect: str = "B") -> PairTable:

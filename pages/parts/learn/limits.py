@@ -63,7 +63,7 @@ def sureness() -> Lesson:
         "The Replicable preset, which your own data starts with, builds only sure arcs. With no errors in "
         "*n* samples, and a confidence of 90%:",
         formula=r"\text{worst error rate} = 1 - 0.1^{\,1/n}",
-        question=f"Genes A to J are noise, and P truly brings on Q. The thesis's method draws "
+        question=f"Genes A to J are random, and P truly brings on Q. The thesis's method draws "
         f"{plain.graph.n_arcs} arcs. If we ask to be 90% sure, which are left?",
         choices=["All with H = 1", "P → Q alone", "None"],
         right=1,

@@ -51,7 +51,8 @@ def show_lesson(title: str, lesson: Lesson) -> None:
                 st.caption("Each column is a sample. A filled cell means that the gene is altered in it.")
         if answered or lesson.given is not None:
             drawing = lesson.drawing(value) if lesson.drawing else draw_case(network, cause, effect)
-            show_drawing(drawing, key=f"learn.graph.{title}", height=_HEIGHTS[min(len(vertices), 5)])
+            with below if lesson.wide else case:
+                show_drawing(drawing, key=f"learn.graph.{title}", height=_HEIGHTS[min(len(vertices), 5)])
         if answered and lesson.remark:
             st.markdown(lesson.remark(value))
         elif answered:
@@ -60,7 +61,7 @@ def show_lesson(title: str, lesson: Lesson) -> None:
                 st.markdown(story.reason)
             if story.table:
                 third = min(set(range(len(vertices))) - {cause, effect}, default=None)
-                with case if lesson.stage == "build" else below:
+                with case if lesson.stage == "build" and not lesson.wide else below:
                     show_stage_evidence(story, lesson.stage, third)
 
 

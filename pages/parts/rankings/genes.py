@@ -46,8 +46,8 @@ def show_genes(network: Network) -> None:
         "rank": "Rank",
         "symbol": "Symbol",
         "direction": "Direction",
-        "tumour_share": NumberColumn("Tumours", format="percent"),
-        "normal_share": NumberColumn("Normals", format="percent"),
+        "tumour_share": NumberColumn("Tumours", format="percent", step=0.01),
+        "normal_share": NumberColumn("Normals", format="percent", step=0.01),
         "log2_fold_change": NumberColumn("Fold change (log2)", format="%+.2f", help="The tumours' mean."),
         "p": NumberColumn("p", format="%.1e", help="Fisher's one-sided test of tumours against normals."),
         "fdr": NumberColumn(

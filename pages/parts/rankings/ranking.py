@@ -16,7 +16,7 @@ from pages.parts.columns import count_column, vertex_columns
 from pages.parts.gene_picker import named_after, say_if_merged
 from pages.parts.pathways import PATHWAY_TOP, offer_pathways
 from pages.parts.rankings.search import ask_for_query, explain_no_match, matching_rows
-from pages.parts.sensitivity.controls import open_sweep
+from pages.parts.sensitivity.controls import offer_sweep
 from pages.parts.sensitivity.results import show_how_much_returns
 from pages.parts.tables import LongTable, table
 from pages.parts.widgets import chart, plain
@@ -52,8 +52,7 @@ def show_pagerank(network: Network, ranking: Ranking) -> None:
     show_how_much_returns(network, ranking)
     ranked = cached("ranking", (network, ranking), lambda: ranking_table(network, ranking))
     _show(network, ranked, "score", "PageRank score", f"{ranking.replace('_', '-')}s")
-    if st.button("Do these ranks depend on the threshold?", icon=":material/ssid_chart:", type="tertiary"):
-        open_sweep(ranking=ranking)
+    offer_sweep("Do these ranks depend on the threshold?", ranking=ranking)
 
 
 def show_influence(network: Network) -> None:

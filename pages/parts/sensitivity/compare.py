@@ -16,7 +16,7 @@ from cchains_core.settings import METRICS, PRESETS, STAGES, Settings
 from pages.parts import ask
 from pages.parts.background import background
 from pages.parts.cache import Job
-from pages.parts.columns import arc_columns, count_column, vertex_columns
+from pages.parts.columns import arc_columns, count_column, ids_last, vertex_columns
 from pages.parts.data.alteration import DIRECTION_NAMES
 from pages.parts.gene_picker import current_centre
 from pages.parts.graph_view import drawing_downloads, show_drawing
@@ -44,6 +44,10 @@ def show_other_settings(network: Network) -> None:
     with st.container(horizontal=True):
         for label, count in {"Final arcs in both": result.shared, "Lost": lost, "Gained": gained}.items():
             st.metric(label, f"{count:,}", border=True)
+    st.caption(
+        "Many final arcs change even when the links behind them do not. An arc is lost when a longer route "
+        "comes to explain it, and gained when such a route breaks."
+    )
     # Other modules have the same names, so the Inspector would open the wrong ones.
     openable = not other.modules or other.discretization == network.settings.discretization
     _show_difference(result, openable)
@@ -70,7 +74,7 @@ def show_other_settings(network: Network) -> None:
 
     def first(count: int) -> pd.DataFrame:
         arcs = result.changes(count).sort_values("both_altered", ascending=False, kind="stable")
-        return arcs.head(count)
+        return ids_last(arcs.head(count))
 
     table(
         LongTable(first, lost + gained, (network, other)),

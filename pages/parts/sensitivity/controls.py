@@ -1,5 +1,7 @@
 """The choices that several tabs offer."""
 
+import streamlit as st
+
 from cchains_core.analysis.rankings.pagerank import Ranking
 from cchains_core.method.network import Network
 from pages.parts import ask
@@ -13,10 +15,11 @@ RANKING_NAMES: dict[Ranking, str] = {
 }
 
 
-def open_sweep(**choices: object) -> None:
-    """Go to the sweep of the threshold, to follow the `genes` of an arc or a chain, or a `ranking`."""
-    asked = {f"sweep.{name}": value for name, value in choices.items()}
-    open_page("sensitivity", {"sensitivity": "Sweep", "sweep.over": "threshold", **asked})
+def offer_sweep(question: str, **choices: object) -> None:
+    """Offer the sweep of the threshold, to follow the `genes` of an arc or a chain, or a `ranking`."""
+    if st.button(question, icon=":material/ssid_chart:", type="tertiary"):
+        asked = {f"sweep.{name}": value for name, value in choices.items()}
+        open_page("sensitivity", {"sensitivity": "Sweep", "sweep.over": "threshold", **asked})
 
 
 def start_button(network: Network, label: str) -> str | None:

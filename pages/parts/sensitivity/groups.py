@@ -84,7 +84,7 @@ def _two_groups(values: pd.Series) -> dict[str, Any]:
     offered, key = levels(values), f"groups.{values.name}"
     if values.dtype == float and len(offered) > 2:
         cut = ask.number(
-            "Up to, against above", key=f"{key}.cut", default=usual_cut(values), format="%g", width=200
+            "The first group goes up to", key=f"{key}.cut", default=usual_cut(values), format="%g", width=200
         )
         return {"cut": cut}
     half = len(offered) // 2

@@ -48,7 +48,8 @@ def show_funnel(
             chances.append(_row(column, name, meaning, CHANCE))
             continue
         arcs = chance[column]
-        note = f"{arcs / built:.1%} as many as were built" if built else "none were built"
+        share = "under 0.1%" if 0 < 1000 * arcs < built else f"{arcs / (built or 1):.1%}"
+        note = f"{share} as many as were built" if built else "none were built"
         figure = f"{arcs:,.0f}" if arcs >= 10 else f"{arcs:.2g}"
         chances.append(_row(column, name, meaning, CHANCE, figure, note, arcs / full))
     st.html(

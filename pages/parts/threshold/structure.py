@@ -56,6 +56,6 @@ def show_structure(network: Network) -> None:
         figure = cached("frequency chart", network, partial(degree_frequency_chart, graph))
         chart(figure, key="degree-frequency", alt="Parents and children against the samples altered")
         st.caption(
-            "The median, with a band that holds 80% of vertices. Arcs run from rarer to commoner, "
-            "so rare vertices tend to have the most children."
+            "The median, with a band that holds 80% of the vertices. Cancer is left out. Arcs run from rarer "
+            "to commoner, so common vertices tend to have the most parents."
         )
