@@ -181,10 +181,11 @@ def test_an_archive_that_expands_past_the_limit(pack, text, monkeypatch):
     ("line", "cause"),
     [
         (b"ab," * 5_000_000, "5,000,000 columns"),
+        (b"1\t" * 5_000_000, "columns"),
         (b"#" + b"ab\t" * 100_000, "comments"),
         (b"#" * 10**7, "comments"),
     ],
-    ids=["columns", "cells in comments", "long comments"],
+    ids=["columns", "columns of 0/1", "cells in comments", "long comments"],
 )
 def test_a_small_gzip_of_huge_lines_is_refused_in_little_memory(line, cause):
     file = upload("x", gzip.compress(line + b"\n", 1) * (2 * 10**8 // len(line)))
@@ -201,6 +202,12 @@ def test_a_table_that_will_not_fit_in_memory(monkeypatch):
     text = "gene," + ",".join(f"s{n}" for n in range(2000)) + "\n" + ("G" + ",0" * 2000 + "\n") * 3000
     with pytest.raises(NoRoom, match=r"GB of memory and 0\.1 GB is free"):  # which the dashboard tries again
         read_cohort(upload("x", text))
+
+
+def test_the_data_given_as_the_sheet_is_refused_unread():
+    text = "gene," + ",".join(f"s{n}" for n in range(600)) + "\n" + ("G" + ",1.5" * 600 + "\n") * 2000
+    with pytest.raises(InputError, match="not a sample sheet; give it as the data"):
+        read_cohort(upload("sheet", "sample,group\ns0,normal\n"), upload("x", text))
 
 
 def test_a_workbook_with_a_stray_cell_far_away(tmp_path):

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
 
 import pandas as pd
 
@@ -19,6 +20,7 @@ from cchains_core.formats.expression.own_groups import own_labels
 from cchains_core.formats.expression.reading_options import DataOptions
 from cchains_core.formats.grids.cells import Tabular, commonest, grid_cells, open_grids
 from cchains_core.formats.grids.grid import HEAD_ROWS, Grid, heading
+from cchains_core.formats.grids.numbers import MISSING, is_number
 from cchains_core.formats.grids.sources import open_one
 from cchains_core.wording import counted, quoted
 
@@ -57,9 +59,19 @@ def _pages(file: Tabular) -> list[pd.DataFrame]:
     with open_grids(file) as grids:
         tables = [grid for grid in grids.values() if grid.is_table]
         tables = tables or list(grids.values())[:1]
+        if any(map(_is_expression, tables)):
+            name = tables[0].name
+            raise InputError(f"{name} is a large table of numbers, not a sample sheet; give it as the data.")
         pages = [grid_cells(grid, {*_NAMING, "group"}) for grid in tables]
         pages += [page for grid in tables if (page := _turned(grid)) is not None]
     return [page.map(_without_repeats) for page in pages]
+
+
+def _is_expression(grid: Grid) -> bool:
+    """Whether a table has over a million cells, nearly all numbers. Read as a sheet, it takes gigabytes."""
+    cells = [cell for row in grid.uncommented[1:] for cell in row.cells[1:200] if cell.lower() not in MISSING]
+    sizes = accumulate(len(split().cells.values) for split, _ in grid.blocks())
+    return sum(map(is_number, cells)) > 0.95 * len(cells) and any(size > 10**6 for size in sizes)
 
 
 def _turned(grid: Grid) -> pd.DataFrame | None:

@@ -25,8 +25,10 @@ def is_zero_one(source: InputFile) -> bool:
 def read_zero_one(file: File) -> NDArray[np.bool_]:
     """Return the matrix in a file of 0s and 1s, separated by blanks, tabs, commas or semicolons."""
     with open_one(file) as source:
+        longest = max(source.start(2**20).splitlines(), key=len, default=b"")
+        check_shape(source.name, 1, longest.count(b"0") + longest.count(b"1"))
         # Room for twice the most genes, so that a file which unpacks hugely is not read to its end.
-        most = 2 * MAX_GENES * (2 + max(map(len, source.start(2**17).splitlines()), default=0))
+        most = 2 * MAX_GENES * (2 + len(longest))
         if len(content := source.bytes(most)) >= most:
             raise InputError(f"{source.name} has too many rows; CChains takes up to {MAX_GENES:,} genes.")
         if (matrix := _read_regular(source.name, content)) is not None:

@@ -97,6 +97,7 @@ class InputFile:
             while stream.tell() <= most and (part := stream.read(max(self.size, _BLOCK))):
                 parts.append(part)
                 self._check_growth(stream.tell(), done())
+                check_memory(self.name, stream.tell() / 10)  # the parts are copied when they are joined
             return b"".join(parts)
 
     def blocks(self, size: int = _BLOCK) -> Generator[tuple[int, str, float], None, None]:
