@@ -214,6 +214,17 @@ def prefetch_row(rows: Words, row: int) -> None:
     prefetch(rows, row * rows.shape[1] + BLOCK)
 
 
+def _emit_copy(builder: ir.IRBuilder, source: Any, start: ir.Value, target: Any, at: ir.Value) -> ir.Value:
+    builder.store(load(builder, source, start), pointer(builder, target, at, VECTOR), align=1)
+    return at
+
+
+@compiled_as(_emit_copy)
+def copy_bytes(source: NDArray[np.uint8], start: int, target: NDArray[np.uint8], at: int) -> None:
+    """Copy the 64 bytes from ``source[start]`` to ``target[at]``."""
+    target[at : at + 64] = source[start : start + 64]
+
+
 def _emit_exceeds(builder: ir.IRBuilder, *values: ir.Value) -> ir.Value:
     a, b, slack, c, d = (builder.sext(value, ir.IntType(128)) for value in values)
     left = builder.add(builder.mul(a, b), slack)

@@ -55,8 +55,8 @@ def pointer(builder: ir.IRBuilder, array: Any, at: ir.Value, kind: ir.Type) -> i
 
 
 def load(builder: ir.IRBuilder, array: Any, at: ir.Value, kind: ir.Type = VECTOR) -> ir.Value:
-    """Read a block, or another `kind` of value, from a flat place of an array of words."""
-    return builder.load(pointer(builder, array, at, kind), align=8)
+    """Read a block, or another `kind` of value, from a flat place of an array."""
+    return builder.load(pointer(builder, array, at, kind), align=1)
 
 
 def repeated(builder: ir.IRBuilder, value: ir.Value, kind: ir.VectorType) -> ir.Value:

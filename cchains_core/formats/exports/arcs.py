@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import ArrayLike, NDArray
 
+from cchains_core.bits import copy_bytes
 from cchains_core.formats.exports.tables import (
     SEPARATORS,
     TableFormat,
@@ -25,7 +26,8 @@ from cchains_core.formats.exports.tables import (
 from cchains_core.method.adjacency import Ends
 from cchains_core.method.graph import Graph, runs
 from cchains_core.method.network import LABELS, MoreColumns, Network, require_network
-from cchains_core.parallel import Progress, silent, spread
+from cchains_core.method.vertices import Numbers
+from cchains_core.parallel import Progress, lean_kernel, silent, spread
 
 ARCS_AT_ONCE = 150_000
 
@@ -123,7 +125,27 @@ def arc_text(
 
 def interleaved(texts: pa.Array, *columns: NDArray[Any]) -> memoryview:
     """Return the `texts` at the first place of each column, then at the second, and so on, end to end."""
-    return joined(texts.take(np.stack(columns, axis=1, dtype=np.int32).ravel()))
+    places = np.stack(columns, axis=1, dtype=np.int32).ravel()
+    lengths = pc.binary_length(texts).to_numpy().astype(np.int64)
+    source, starts = np.append(joined(texts), np.zeros(64, np.uint8)), np.append(0, lengths.cumsum())
+    size = _join(source, starts, places, np.empty(0, np.uint8))
+    _join(source, starts, places, target := np.empty(size + 64, np.uint8))
+    return target[:size].data
+
+
+@lean_kernel
+def _join(source: Any, starts: Numbers, places: Ends, target: Any) -> int:
+    """Return the length of the chosen texts, and copy them unless `target` is empty.
+
+    Whole blocks are copied, so both ends need 64 bytes to spare.
+    """
+    size = 0
+    for place in places:
+        start, end = starts[np.uint64(place)], starts[np.uint64(place + 1)]
+        for at in range(start, end if len(target) else start, 64):
+            copy_bytes(source, at, target, size + at - start)
+        size += end - start
+    return size
 
 
 def text_blocks(degrees: NDArray[np.int64]) -> list[slice]:
