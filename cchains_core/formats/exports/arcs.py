@@ -127,7 +127,8 @@ def interleaved(texts: pa.Array, *columns: NDArray[Any]) -> memoryview:
     """Return the `texts` at the first place of each column, then at the second, and so on, end to end."""
     places = np.stack(columns, axis=1, dtype=np.int32).ravel()
     lengths = pc.binary_length(texts).to_numpy().astype(np.int64)
-    source, starts = np.append(joined(texts), np.zeros(64, np.uint8)), np.append(0, lengths.cumsum())
+    source = np.frombuffer(bytes(joined(texts)) + bytes(64), np.uint8)
+    starts = np.append(0, lengths.cumsum())
     size = _join(source, starts, places, np.empty(0, np.uint8))
     _join(source, starts, places, target := np.empty(size + 64, np.uint8))
     return target[:size].data
