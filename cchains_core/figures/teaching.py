@@ -22,15 +22,12 @@ from cchains_core.figures.theme import (
     faded,
     styled,
 )
+from cchains_core.method.fates import FATE_NAMES, REMOVED_BY
 from cchains_core.method.network import Network
 from cchains_core.method.replay import Arc, Step
 from cchains_core.settings import STAGES, Stage
 
-_REMOVED = {
-    "spurious": "removed as spurious",
-    "redundant": "removed as redundant",
-    "robustness": "not robust",
-}
+_REMOVED = {stage: FATE_NAMES[fate].lower() for fate, stage in REMOVED_BY.items()}
 
 
 def draw_run(network: Network, removed: Mapping[Arc, Stage] | None = None) -> Drawing:

@@ -57,10 +57,9 @@ def associations(
     """
     vertices, cohort = require_network(network).vertex_set, network.alterations.cohort
     clinical = require_clinical(cohort)
-    if genes is None:
-        chosen = np.flatnonzero(np.arange(len(vertices)) != vertices.cancer)
-    else:
-        chosen = np.unique(vertices.numbers([genes] if isinstance(genes, str | int) else list(genes)))
+    chosen = (
+        vertices.without_cancer if genes is None else np.array(sorted(vertices.find_all(genes)), np.int64)
+    )
     altered, columns = _patients(network, chosen)
     outcome = follow_up(cohort, time, event)
     tested = [clinical[[name]] for name in clinical if outcome is None or name not in outcome]

@@ -26,7 +26,7 @@ def mann_whitney(altered: Rows, values: Floats) -> dict[str, Any]:
 def each_level(altered: Rows, codes: NDArray[np.intp]) -> dict[str, Any]:
     """Test each category against the rest exactly. Return the best ``level``; the figure is its share."""
     n, sizes = len(codes), np.bincount(codes)
-    levels = np.arange(len(sizes))[len(sizes) == 2 :]  # of two, one says all
+    levels = np.array([1]) if len(sizes) == 2 else np.arange(len(sizes))  # two categories make one test
     counts = _sums(altered, codes[:, None] == np.arange(len(sizes))).astype(np.int64)
     a, both = counts.sum(axis=1, keepdims=True), counts[:, levels]
     tables = [column.ravel() for column in np.broadcast_arrays(a, sizes[levels], both)]

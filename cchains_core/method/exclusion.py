@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from cchains_core.bits import Words, pack, together
+from cchains_core.bits import Words, together
 from cchains_core.memory import require_memory
-from cchains_core.method.adjacency import parent_layout
+from cchains_core.method.adjacency import Ends, parent_layout
 from cchains_core.method.build import link_pairs
 from cchains_core.method.metrics import LeastTable, Rule, least_table, metric_values
 from cchains_core.method.network import Network, require_network
@@ -55,8 +55,29 @@ def find_exclusions(network: Network, among: ArrayLike | None = None) -> pd.Data
     1     A      C             0       1.0            B
     """
     vertices, n = require_network(network).vertex_set, network.alterations.n_tumours
-    rows = _tumour_rows(vertices)
-    counts = np.bitwise_count(rows.view(np.uint64)).sum(axis=1, dtype=np.int64)
+    first, second, both, through = excluding_pairs(network, among)
+    a, b = vertices.tumour_counts[first], vertices.tumour_counts[second]
+    names, labels = pd.Categorical(vertices.names, vertices.names), pd.Categorical(vertices.labels)
+    columns = {
+        "first": names[first],
+        "second": names[second],
+        "first_label": labels[first],
+        "second_label": labels[second],
+        "first_altered": a,
+        "second_altered": b,
+        "both_altered": both,
+        "expected": a * b / n,
+        "strength": metric_values(network.settings.metric, n, a, n - b, a - both),
+        "explained_by": names.take(through, allow_fill=True),
+        "explained_by_label": labels.take(through, allow_fill=True),
+    }
+    return pd.DataFrame(columns, copy=False)
+
+
+def excluding_pairs(network: Network, among: ArrayLike | None = None) -> list[Ends]:
+    """Return `find_exclusions` by number: both ends, their shared tumours, and what explains them or -1."""
+    vertices, n = network.vertex_set, network.alterations.n_tumours
+    rows, counts = vertices.tumour_rows, vertices.tumour_counts
     chosen = np.arange(len(vertices)) if among is None else np.unique(vertices.numbers(among))
     too_many = with_mutation = _too_many_shared(network.rule, n, counts)
     if vertices.is_mutation.any():
@@ -89,7 +110,7 @@ def find_exclusions(network: Network, among: ArrayLike | None = None) -> pd.Data
     missing = counts[first] * counts[second] - n * both
     kept = np.flatnonzero(both >= 0)
     ranked = kept[np.argsort((np.where(through < 0, 0, n * n) - missing)[kept], kind="stable")]
-    return _table(network, counts, [column[ranked] for column in (first, second, both, through)])
+    return [column[ranked] for column in (first, second, both, through)]
 
 
 def reports_exclusions(network: Network) -> bool:
@@ -100,7 +121,7 @@ def reports_exclusions(network: Network) -> bool:
 def overlap_of(network: Network, i: int, j: int) -> Overlap:
     """Describe two vertices, given by number, among the tumours."""
     vertices, n = network.vertex_set, network.alterations.n_tumours
-    rows = _tumour_rows(vertices)
+    rows = vertices.tumour_rows
     a, b, both = (together(rows, *ends) for ends in ((i, i, i), (j, j, j), (i, j, j)))
     first, second = vertices.labels[i], vertices.labels[j]
     words = (
@@ -116,12 +137,6 @@ def overlap_of(network: Network, i: int, j: int) -> Overlap:
     elif n * both < a * b:
         words += " That is fewer, but not enough to be sure of an exclusion at this threshold."
     return Overlap(bool(found), words)
-
-
-def _tumour_rows(vertices: VertexSet) -> Words:
-    """Return the vertices' bit sets without the normal samples."""
-    tumour = vertices.alterations.tumour
-    return vertices.rows & pack(tumour[None]) if tumour.any() else vertices.rows
 
 
 def _too_many_shared(rule: Rule, n: int, counts: Numbers) -> LeastTable:
@@ -145,26 +160,6 @@ def _opposites(vertices: VertexSet) -> Numbers:
     keys, shared = np.unique(lower * size + higher, return_counts=True)
     smaller = np.minimum(vertices.sizes[keys // size], vertices.sizes[keys % size])
     return np.append(keys[(2 * shared >= smaller) | ~vertices.is_module[keys // size]], size * size)
-
-
-def _table(network: Network, counts: Numbers, pairs: Any) -> pd.DataFrame:
-    (first, second, both, through), vertices = pairs, network.vertex_set
-    n, a, b = network.alterations.n_tumours, counts[first], counts[second]
-    names, labels = pd.Categorical(vertices.names, vertices.names), pd.Categorical(vertices.labels)
-    columns = {
-        "first": names[first],
-        "second": names[second],
-        "first_label": labels[first],
-        "second_label": labels[second],
-        "first_altered": a,
-        "second_altered": b,
-        "both_altered": both,
-        "expected": a * b / n,
-        "strength": metric_values(network.settings.metric, n, a, n - b, a - both),
-        "explained_by": names.take(through, allow_fill=True),
-        "explained_by_label": labels.take(through, allow_fill=True),
-    }
-    return pd.DataFrame(columns, copy=False)
 
 
 @kernel

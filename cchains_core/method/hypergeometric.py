@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cchains_core.parallel import inner, kernel
+from cchains_core.parallel import inner, kernel, slices, spread
 
 Floats = NDArray[np.float64]
 
@@ -74,18 +74,32 @@ def _beyond_chance(
 
 
 def fisher(n: ArrayLike, a: ArrayLike, b: ArrayLike, ab: ArrayLike) -> Floats:
-    """Return the one-sided p-value of each table in a list. The arguments broadcast.
+    """Return the one-sided p-value of each table. The arguments broadcast.
 
     >>> fisher(4, 2, 2, [0, 1, 2]).round(3).tolist()
     [1.0, 0.833, 0.167]
     """
-    tables = np.array(np.broadcast_arrays(n, a, b, ab), np.int64, order="C")
-    return _fisher(log_factorials(1 << int(np.max(n, initial=1)).bit_length()), tables)
+    return np.exp(log_fisher(n, a, b, ab))
+
+
+def log_fisher(n: ArrayLike, a: ArrayLike, b: ArrayLike, ab: ArrayLike) -> Floats:
+    """Return the logs of `fisher`, which do not run out where its p-values round to 0."""
+    tables = np.broadcast_arrays(n, a, b, ab)
+    logs, factorials = np.empty(tables[0].shape), log_factorials(1 << int(np.max(n, initial=1)).bit_length())
+
+    def fill(span: tuple[int, int]) -> None:
+        part = slice(*span)
+        counts = np.array([column.reshape(-1)[part] for column in tables], np.int64)
+        _log_tails(factorials, counts, logs.reshape(-1)[part])
+
+    spread(fill, slices(logs.size, 1 << 17))
+    return logs
 
 
 @kernel
-def _fisher(log_factorial: Floats, tables: NDArray[np.int64]) -> Floats:
-    p = np.empty(tables.shape[1])
-    for at in range(len(p)):
-        p[at] = math.exp(log_tail(log_factorial, tables[0, at], tables[1, at], tables[2, at], tables[3, at]))
-    return p
+def _log_tails(log_factorial: Floats, tables: NDArray[np.int64], logs: Floats) -> None:
+    last = 0, 0, 0, 0
+    for at in range(len(logs)):
+        table = tables[0, at], tables[1, at], tables[2, at], tables[3, at]
+        logs[at] = logs[at - 1] if at and table == last else log_tail(log_factorial, *table)
+        last = table

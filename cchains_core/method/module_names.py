@@ -46,7 +46,7 @@ def name_modules(
     for number, (rows, own) in enumerate(zip(map(list, members), genes, strict=True)):
         misses = (alterations.matrix[rows] != altered[number]).sum(axis=1)
         order = own[np.lexsort((misses, ~coding[own] & (coding[own].mean() > 0.2), ~named[own]))]
-        leading = [*dict.fromkeys(cohort.symbols[row] or cohort.genes[row] for row in order.tolist())]
+        leading = [*dict.fromkeys(cohort.labels[row] for row in order.tolist())]
         direction = Counter(alterations.directions[rows].tolist()).most_common(1)[0][0]
         name = both if len(both := ", ".join(leading[:2])) <= _SHORT else leading[0]
         best: Iterable[object] = ("", 0, np.nan)
@@ -78,7 +78,7 @@ def _readable(pathway: str) -> str:
     ('Smooth muscle contraction', 'DNA REPAIR')
     """
     name = re.sub(r"^(HALLMARK|REACTOME|KEGG|GO(BP|CC|MF)?|WP)_", "", pathway).replace("_", " ")
-    name = name.replace("Eukaryotic ", "").replace("Extracellular matrix", "ECM")
+    name = re.sub("(the )?[Ee]xtracellular matrix", "ECM", name.replace("Eukaryotic ", ""))
     return re.sub(r"(?<= )(?!Golgi|Notch)[A-Z][a-z]{3,}\b", lambda word: word[0].lower(), name)
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from cchains_core.bits import ONE, Words, pack, together
 from cchains_core.method.graph import Graph
 from cchains_core.method.metrics import Rule
-from cchains_core.method.vertices import Numbers, VertexSet
+from cchains_core.method.vertices import Numbers, VertexSet, count_bits
 from cchains_core.parallel import kernel, slices, spread
 
 Scope = Literal["samples", "tumours", "ordinary tumours"]
@@ -35,11 +35,11 @@ def link_mutations(graph: Graph, rule: Rule, threads: int | None = None) -> None
     vertices, rule = graph.vertices, rule.for_mutations
     scopes = np.array([*sureness_scopes(vertices, mutation=True).values()])
     rows = vertices.rows & pack(scopes)[:, None]
-    counts = np.bitwise_count(rows.view(np.uint64)).sum(axis=2, dtype=np.int64)
+    counts = count_bits(rows)
     least = np.zeros((len(scopes), vertices.n_samples + 1, vertices.n_samples + 1), np.int16)
     for scope, size in enumerate(scopes.sum(axis=1).tolist()):
         least[scope, : size + 1, : size + 1] = rule.least_table(size, counts[scope])
-    genes = np.flatnonzero(np.arange(len(vertices)) != vertices.cancer)
+    genes = vertices.without_cancer
     facts = rows, counts, least, vertices.is_mutation, genes, genes[vertices.is_mutation[genes]]
     spread(
         lambda span: _link(*facts, graph.words, graph.start, *span), slices(len(genes), 512), threads=threads

@@ -74,15 +74,29 @@ class VertexSet:
         return np.searchsorted(self.counts, np.arange(self.n_samples + 2))
 
     @cached_property
+    def without_cancer(self) -> Numbers:
+        """The numbers of all the vertices but the cancer vertex."""
+        return read_only(np.flatnonzero(np.arange(len(self)) != self.cancer))
+
+    @property
+    def tumour_rows(self) -> Words:
+        """The `rows` without the normal samples."""
+        return self.rows & pack(self.alterations.counts_as_tumour[None])
+
+    @cached_property
     def tumour_counts(self) -> Numbers:
         """The number of tumours that have each vertex."""
-        in_tumours = self.rows & pack(self.alterations.tumour[None])
-        return np.bitwise_count(in_tumours.view(np.uint64)).sum(axis=1, dtype=np.int64)
+        return count_bits(self.tumour_rows)
 
     @cached_property
     def is_module(self) -> NDArray[np.bool_]:
         """Which vertices are modules."""
         return (self.sizes > 1) & self.alterations.settings.modules
+
+    @cached_property
+    def modules(self) -> list[int]:
+        """The vertices that are modules, from M1 on."""
+        return sorted(np.flatnonzero(self.is_module).tolist(), key=lambda vertex: int(self.names[vertex][1:]))
 
     @cached_property
     def is_mutation(self) -> NDArray[np.bool_]:
@@ -118,7 +132,7 @@ class VertexSet:
         """The symbol and the direction of each vertex's naming gene."""
         rows = self.alterations.labels
         labels = [rows[row] for row in self.naming_rows.tolist()]
-        if self.is_module.any():
+        if self.modules:
             for vertex, name, direction in self.module_names[["name", "direction"]].itertuples():
                 labels[vertex] = f"{self.names[vertex]} {name} {direction}".rstrip()
         if self.cancer is not None:
@@ -132,7 +146,7 @@ class VertexSet:
 
     def name_modules(self, pathways: Pathways | None) -> pd.DataFrame:
         """Return the name, leading genes and pathway of each module, by vertex number, from M1 on."""
-        found = sorted(np.flatnonzero(self.is_module), key=lambda vertex: int(self.names[vertex][1:]))
+        found = self.modules
         named = name_modules(self.alterations, [self.members[v] for v in found], self.matrix(found), pathways)
         return named.set_axis(np.array(found, np.int64))
 
@@ -140,7 +154,7 @@ class VertexSet:
     def of_id(self) -> dict[str, int]:
         """The vertex of each row id, and of each module's name."""
         rows = dict(zip(self.alterations.ids, self.of_row.tolist(), strict=True))
-        return rows | {self.names[vertex]: vertex for vertex in np.flatnonzero(self.is_module).tolist()}
+        return rows | {self.names[vertex]: vertex for vertex in self.modules}
 
     def called(self, text: str) -> int | None:
         """Return the vertex of a row's id, or of a module's name or label."""
@@ -190,6 +204,12 @@ class VertexSet:
         for extreme in (given.min(), given.max()) if given.size else ():
             self.find(int(extreme))
         return given
+
+    def find_all(self, genes: str | int | Iterable[str | int]) -> list[int]:
+        """Return the distinct vertices that one gene or several mean, in the order given."""
+        return list(
+            dict.fromkeys(map(self.find, [genes] if isinstance(genes, str | int | np.integer) else genes))
+        )
 
     def named_after(self, genes: Iterable[str | int | None]) -> Self:
         """Return these vertices with each of `genes` giving its vertex the label and the direction.
@@ -243,6 +263,11 @@ def read_only(array: NDArray[Any]) -> NDArray[Any]:
     """Lock an array that results are worked out from, and return it."""
     array.flags.writeable = False
     return array
+
+
+def count_bits(rows: Words) -> Numbers:
+    """Return the number of members of each bit set."""
+    return np.bitwise_count(rows.view(np.uint64)).sum(axis=-1, dtype=np.int64)
 
 
 def rows_by_id(alterations: Alterations) -> Numbers:

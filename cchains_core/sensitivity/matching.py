@@ -28,7 +28,7 @@ Anchor = str | tuple[str, ...]
 def anchors(vertices: VertexSet) -> list[Anchor]:
     """Return the anchor of each vertex."""
     found: list[Anchor] = list(vertices.names)
-    for module in np.flatnonzero(vertices.is_module):
+    for module in vertices.modules:
         found[module] = tuple(vertices.alterations.ids[row] for row in vertices.members[module])
     if vertices.cancer is not None:
         found[vertices.cancer] = CANCER
@@ -82,7 +82,7 @@ def vertex_rows(
     A vertex is its naming gene's row. A module is altered where half of its `measured` members are.
     """
     found = rows[vertices.naming_rows]
-    for module in np.flatnonzero(vertices.is_module):
+    for module in vertices.modules:
         members = [row for row in vertices.members[module] if measured is None or measured[row]]
         found[module] = 2 * rows[members].sum(axis=0) >= max(len(members), 1)
     return found

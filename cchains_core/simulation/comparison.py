@@ -12,6 +12,7 @@ import pandas as pd
 from cchains_core.constraint.columns import MIN_ROWS
 from cchains_core.errors import InputError
 from cchains_core.parallel import Progress, silent
+from cchains_core.settings import require_choice, require_count
 from cchains_core.simulation.rivals import METHODS, THRESHOLDS
 from cchains_core.simulation.scenario import Scenario, simulate
 from cchains_core.simulation.scoring import Score, score
@@ -41,8 +42,7 @@ def trials(
     scenario: Scenario, knobs: Mapping[str, Sequence[float]], repeats: int, progress: Progress = silent
 ) -> pd.DataFrame:
     """Return the `Score` of each method at each of its `knobs`, on data from the scenario's seed onward."""
-    if not 1 <= repeats <= MAX_REPEATS:
-        raise InputError(f"The number of repeats must be from 1 to {MAX_REPEATS:,}, not {repeats:,}.")
+    require_count("number of repeats", repeats, 1, MAX_REPEATS)
     if scenario.genes > MAX_COMPARED_GENES or scenario.samples < MIN_ROWS:
         raise InputError(
             f"The comparison with PC takes at most {MAX_COMPARED_GENES} genes and at least {MIN_ROWS} "
@@ -92,6 +92,7 @@ def curve(
     Against noise and sample size, each method is tuned afresh at every point. The threshold is CChains's H
     and co-expression's r. PC has none, so its tuned score is repeated along that axis.
     """
+    require_choice("curve's axis", axis, AXES)
     if axis == "threshold":
         knobs = dict.fromkeys(METHODS, THRESHOLDS) | {
             "PC": (tune(scenario, repeats, _part(progress, 0, 0.7))["PC"],)
@@ -99,8 +100,6 @@ def curve(
         means = _means(trials(scenario, knobs, repeats, _part(progress, 0.7, 0.3)))
         points = [means[(means["knob"] == value) | (means["method"] == "PC")] for value in THRESHOLDS]
         return _along(axis, THRESHOLDS, points)
-    if axis not in GRIDS:
-        raise InputError(f"A curve must run against one of {', '.join(AXES)}, not {axis!r}.")
     if axis == "noise" and scenario.model == "guttman":
         scenario = scenario.replace(model="perturbed")
     values = [value for value in GRIDS[axis] if scenario.model != "guttman" or value > scenario.genes]

@@ -3,11 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from cchains_core.errors import InputError
 from cchains_core.method.discovery import discover
 from cchains_core.method.network import Network
 from cchains_core.parallel import Progress, silent
-from cchains_core.settings import DEFAULTS, Settings
+from cchains_core.settings import DEFAULTS, Settings, require_count
 from cchains_core.simulation.scales import scalability
 from cchains_core.simulation.scenario import Scenario, Simulated, simulate
 from cchains_core.simulation.scoring import gene_arcs, share, shortcuts
@@ -48,8 +47,7 @@ def check_scales(
 
     `perturbation` is the chance that a cell flips. As in the thesis, it applies to the Guttman scale alone.
     """
-    if not 1 <= cases <= MAX_CASES:
-        raise InputError(f"The number of test cases must be from 1 to {MAX_CASES:,}, not {cases:,}.")
+    require_count("number of test cases", cases, 1, MAX_CASES)
     perturbed = Scenario("perturbed", rows, columns, perturbation)
     results = []
     for case in range(cases):

@@ -117,7 +117,7 @@ def test_the_methods_paragraph_gives_the_unit_the_floor_and_the_genes_really_use
     read = read_cohort("data.csv", samples="samples.csv", floor=12)
     text = methods(discover(read, subset="list", genes=[*cohort.genes[:12], *(f"NONE{k}" for k in range(8))]))
     assert "limited to 12 listed genes; 8 more on the list were not in the data" in text
-    assert "normalised, on this scale: linear" in text
+    assert "already normalised, on a linear scale" in text
     assert "to the floor, 12." in text
 
 
@@ -146,6 +146,23 @@ def test_the_report_repeats_the_command_that_was_typed(cohort, files, tmp_path):
     assert f"cchains run {typed} " in Page((tmp_path / "my folder/report.html").read_text("utf-8")).text
 
 
+def test_the_headlines_and_the_sections_agree_with_the_tables():
+    cohort = load_example("bladder")
+    network = discover(cohort, subset="variable", subset_size=300, excluded=[cohort.samples[-1]])
+    given = replicate(network, splits=1, seed=5, arcs_only=True)
+    text = Page(report_html(network, include=[given])).text
+    linked = {*network.arcs.cause, *network.arcs.effect} - {"Cancer"}
+    for words in (
+        f"that link {len(linked)} of {len(network.vertices) - 1} alterations",
+        f"Comes back in other patients {given['arcs'][0]:.0%} of the arcs",
+        "(one split)",
+        "Arcs into cancer that hold – –",
+        "Each module was tested",
+        "47 of 48, without",
+    ):
+        assert words in text
+
+
 def test_the_report_leads_with_the_overview_and_includes_what_was_run():
     network = discover(load_example("simulated"))
     chains, panels = find_chains(network), find_panels(network.alterations.cohort, folds=3)
@@ -164,7 +181,7 @@ def test_the_report_leads_with_the_overview_and_includes_what_was_run():
     assert page.text.index("What was found") < page.text.index("Comes back") < page.text.index("The map")
     for words in (
         replicate(network, arcs_only=True).sentence,
-        chains.table.labels[0],
+        chains.labels[0],
         panels.summary("recommended"),
         "repeated on 2 resamples",
         "3-fold cross-validation",

@@ -10,12 +10,13 @@ from cchains_core import Cohort, InputError, compress, discover, discretize
 from cchains_core.bits import unpack
 from cchains_core.cohort.mutations import Mutations
 from cchains_core.method.build import build
+from cchains_core.method.hypergeometric import fisher
 from cchains_core.method.metrics import Rule
 from cchains_core.sensitivity.null_models import shuffles
 from cchains_core.sensitivity.null_models.chance import arc_curve, burden_chance, plain_chance
 from cchains_core.sensitivity.null_models.permutation import permute_labels
 from cchains_core.sensitivity.null_models.shuffled_cohort import shuffle_cohort
-from cchains_core.sensitivity.null_models.significance import fisher_tests, p_values, q_values, significance
+from cchains_core.sensitivity.null_models.significance import p_values, q_values, significance
 from cchains_core.settings import METRICS, THESIS
 
 
@@ -222,7 +223,7 @@ def test_p_values_agree_with_scipy(n):
     near = np.round(a * b / n + random.normal(0, 0.6 * np.sqrt(n), 150)).astype(int)
     ab = np.clip(near, np.maximum(a + b - n, 0), np.minimum(a, b))
     expected = stats.hypergeom.sf(ab - 1, n, a, b)
-    assert fisher_tests(n, a, b, ab)[0] == pytest.approx(expected, rel=1e-8, abs=1e-300)
+    assert fisher(n, a, b, ab) == pytest.approx(expected, rel=1e-8, abs=1e-300)
 
 
 def test_p_values_of_arcs_are_fishers(network):
@@ -230,8 +231,6 @@ def test_p_values_of_arcs_are_fishers(network):
     for i, j, p in zip(cause[:40], effect, p_values(vertices, cause, effect), strict=False):
         table = network.rule.table(60, vertices.counts[i], vertices.counts[j], vertices.joint(i, j))
         assert p == pytest.approx(stats.fisher_exact(np.reshape(table.cells, (2, 2)), "greater").pvalue)
-    with pytest.raises(InputError, match="cannot come from"):
-        fisher_tests(10, 3, 4, 5)
 
 
 def test_labels_that_matter_beat_their_permutations(network):

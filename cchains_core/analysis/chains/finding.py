@@ -50,7 +50,7 @@ class Chains:
             return "The search reached its limit of work and found no chain, though one may exist."
         listed = counted(len(self), "chain")
         if self.proved:
-            return f"{listed}. The search was complete: any chain that ranks higher is part of one of these."
+            return f"{listed}. The search was complete, so these are the best. None is part of another."
         return f"{listed}. The search stopped at its limit of work, so better ones may exist."
 
     @cached_property

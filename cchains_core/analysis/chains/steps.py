@@ -7,10 +7,10 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cchains_core.bits import ONE, Words, highest, ones, together
 from cchains_core.method.adjacency import transpose, within
+from cchains_core.method.hypergeometric import Floats
 from cchains_core.method.metrics import Test, holds, ratio
 from cchains_core.method.network import Network
 from cchains_core.method.order import most_errors
@@ -21,7 +21,6 @@ ChainKind = Literal["all", "transitive", "error-free"]
 CHAIN_KINDS: tuple[ChainKind, ...] = get_args(ChainKind)
 TRANSITIVE = CHAIN_KINDS.index("transitive")
 
-Floats = NDArray[np.float64]
 Score = tuple[float, float]
 
 # The columns of a table of steps: the ceiling on the score, the weakest link so far, and which chain took

@@ -57,7 +57,7 @@ class Panels:
     def labels(self, kind: PanelKind) -> list[str]:
         """Return the symbol, or else the id, of each gene of a panel, with its direction if it has one."""
         cohort, changes = self.fitter.cohort, self.fits[kind].changes
-        named = ((cohort.symbols[gene] or cohort.genes[gene], way) for gene, way in changes)
+        named = ((cohort.labels[gene], way) for gene, way in changes)
         return [name if cohort.binary or way == "either" else f"{name} {way}" for name, way in named]
 
     def rule(self, kind: PanelKind) -> str:

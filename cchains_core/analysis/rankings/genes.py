@@ -50,21 +50,30 @@ def gene_table(network: Network) -> pd.DataFrame:
     return require_network(network).remembered("genes", lambda: _rank_genes(network))
 
 
+def gene_names(genes: pd.DataFrame) -> pd.Series:
+    """Return the symbol, or else the id, of some rows of `gene_table`."""
+    return genes.symbol.mask(genes.symbol == "", genes.gene)
+
+
 def top_genes(alterations: Alterations, top: int) -> list[str]:
     """Return the ids of the first rows of `gene_table`, without the work of the rest."""
-    leads = _leads(alterations)
+    leads = _leads(alterations, *_counts(alterations))
     close = np.flatnonzero(leads >= np.sort(leads)[-top:][0])
     order = _best_first(leads[close], _mean_fold_change(alterations.take(close)))
     return [alterations.ids[row] for row in close[order[:top]]]
 
 
-def _leads(alterations: Alterations) -> Any:
+def _counts(alterations: Alterations) -> tuple[Any, Any]:
+    """Return the number of tumours, and of normal samples, in which each gene is altered."""
+    rows = alterations.matrix[: len(alterations.ids) - alterations.has_cancer]
+    in_normals = np.count_nonzero(rows[:, ~alterations.counts_as_tumour], axis=1)
+    return np.count_nonzero(rows, axis=1) - in_normals, in_normals
+
+
+def _leads(alterations: Alterations, in_tumours: Any, in_normals: Any) -> Any:
     """Return whole numbers that order the genes by share of tumours less share of normal samples."""
-    if not alterations.has_cancer:
-        return np.count_nonzero(alterations.matrix, axis=1)
-    rows, n, n_tumours = alterations.matrix[:-1], len(alterations.tumour), alterations.n_tumours
-    in_normals = np.count_nonzero(rows[:, ~alterations.tumour], axis=1)
-    return np.count_nonzero(rows, axis=1) * (n - n_tumours) - in_normals * n
+    normals = len(alterations.tumour) - alterations.n_tumours
+    return in_tumours * max(normals, 1) - in_normals * alterations.n_tumours
 
 
 def _best_first(leads: Any, changes: Floats) -> Any:
@@ -75,9 +84,8 @@ def _rank_genes(network: Network) -> pd.DataFrame:
     vertices, alterations = network.vertex_set, network.vertex_set.all_alterations
     rows = slice(len(alterations.ids) - alterations.has_cancer)
     ids, n, n_tumours = alterations.ids[rows], len(alterations.tumour), alterations.n_tumours
-    altered = np.count_nonzero(alterations.matrix[rows], axis=1)
-    in_normals = np.count_nonzero(alterations.matrix[rows][:, ~alterations.tumour], axis=1)
-    in_tumours = altered - in_normals if alterations.has_cancer else altered
+    in_tumours, in_normals = _counts(alterations)
+    altered = in_tumours + in_normals
     # The share of normal samples, the metric, p and the arc need the cancer vertex.
     normal_share = value = p = np.full(len(ids), np.nan)
     vertex = np.array([vertices.of_id.get(id_, -1) for id_ in ids], np.int64)
@@ -109,7 +117,7 @@ def _rank_genes(network: Network) -> pd.DataFrame:
     for ranking in RANKINGS:
         places = np.append(ranks(scores[ranking].to_numpy()), np.nan)[vertex]
         columns[f"{ranking}_rank"] = pd.array(places, "Int64")
-    table = pd.DataFrame(columns).iloc[_best_first(_leads(alterations), change)]
+    table = pd.DataFrame(columns).iloc[_best_first(_leads(alterations, in_tumours, in_normals), change)]
     table.insert(0, "rank", np.arange(1, len(ids) + 1))
     return table
 

@@ -9,19 +9,18 @@ from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from cchains_core.analysis.tracing.reach import distances
 from cchains_core.bits import ONE, Words, lowest
 from cchains_core.method.adjacency import within
 from cchains_core.method.graph import Graph
+from cchains_core.method.hypergeometric import Floats
 from cchains_core.method.network import NAME_COLUMNS, Network, require_network
 from cchains_core.method.vertices import Numbers
 from cchains_core.parallel import kernel, spread
 from cchains_core.settings import require_choice
 
 Ranking = Literal["driver", "cancer_driver", "indicator"]
-Scores = NDArray[np.float64]
 
 RANKINGS: tuple[Ranking, ...] = get_args(Ranking)
 DAMPING = 0.85
@@ -30,7 +29,7 @@ DAMPING = 0.85
 _TIE = 1e-12
 
 
-def pagerank(graph: Graph, ranking: Ranking = "driver") -> Scores:
+def pagerank(graph: Graph, ranking: Ranking = "driver") -> Floats:
     """Return each vertex's unweighted PageRank. The scores sum to 1, and ties are exactly equal.
 
     Parameters
@@ -44,7 +43,7 @@ def pagerank(graph: Graph, ranking: Ranking = "driver") -> Scores:
     """
     require_choice("ranking", ranking, RANKINGS)
     vertices, forward = graph.vertices, ranking == "indicator"
-    score: Scores = np.ones(len(vertices))
+    score: Floats = np.ones(len(vertices))
     if ranking == "cancer_driver":
         if vertices.cancer is None:
             return np.full(len(vertices), np.nan, np.float64)
@@ -58,7 +57,7 @@ def pagerank(graph: Graph, ranking: Ranking = "driver") -> Scores:
     return _level_ties(np.where(score > 0, score / score.sum(), np.nan))
 
 
-def ranks(scores: Scores) -> Scores:
+def ranks(scores: Floats) -> Floats:
     """Return each score's place from the top. Equal scores share the best of their places, and NaN has none.
 
     >>> ranks(np.array([0.2, 0.5, 0.2, np.nan, 0.1])).tolist()
@@ -123,7 +122,7 @@ def ranking_table(network: Network, ranking: Ranking = "driver") -> pd.DataFrame
     return table[columns].astype({"rank": int}).sort_values("rank", kind="stable")
 
 
-def _level_ties(scores: Scores) -> Scores:
+def _level_ties(scores: Floats) -> Floats:
     order = np.argsort(scores)
     rising = scores[order]
     first = np.append(True, ~(np.diff(rising) <= _TIE * rising[1:]))
@@ -134,7 +133,7 @@ def _level_ties(scores: Scores) -> Scores:
 @kernel
 def _flow(
     parents: Words, start: Numbers, low: int, high: int, first: int, last: int,
-    forward: bool, share: Scores, source: Scores, sink: Scores,
+    forward: bool, share: Floats, source: Floats, sink: Floats,
 ) -> None:  # fmt: skip
     """Pass `source` to `sink` along, or against, arcs from ``range(first, last)`` to ``range(low, high)``."""
     for j in range(low, high):
@@ -155,8 +154,8 @@ def _flow(
 
 @kernel
 def _sweep(
-    parents: Words, start: Numbers, bounds: Numbers, forward: bool, share: Scores, score: Scores,
-    moving: Scores, arrived: Scores,
+    parents: Words, start: Numbers, bounds: Numbers, forward: bool, share: Floats, score: Floats,
+    moving: Floats, arrived: Floats,
 ) -> None:  # fmt: skip
     """Turn each vertex's own mass in `score` into its total. `bounds` parts the vertices by count."""
     for step in range(len(bounds) - 1):

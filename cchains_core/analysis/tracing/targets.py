@@ -74,7 +74,7 @@ def read_targets(network: Network, genes: str | Sequence[str]) -> Targets:
     """
     graph, vertices = require_network(network).graph, network.vertex_set
     listed = [genes] if isinstance(genes, str) else list(genes)
-    chosen = np.unique(vertices.numbers(listed))
+    chosen = np.array(sorted(vertices.find_all(listed)), np.int64)
     if not len(chosen):
         raise InputError("There is no target; name at least one gene.")
     if vertices.cancer in chosen.tolist():

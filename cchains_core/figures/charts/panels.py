@@ -6,7 +6,7 @@ from plotly.subplots import make_subplots
 
 from cchains_core.analysis.panels.fitting import PanelKind
 from cchains_core.analysis.panels.validation import Panels
-from cchains_core.figures.charts.annotation import add_key
+from cchains_core.figures.charts.annotation import add_key, as_grid, stepped
 from cchains_core.figures.theme import ACCENT, NEUTRAL, NORMAL, TUMOUR, escape, faded, styled
 
 PANEL_NAMES: dict[PanelKind, str] = {
@@ -39,6 +39,7 @@ def validation_chart(panels: Panels) -> go.Figure:
             textposition="top center",
             marker={"color": ACCENT, "size": 11},
             name="held-out patients, with 95% interval",
+            legendgroup="held out",
             customdata=np.column_stack([low, high]),
             hovertemplate="%{x:.2f} (%{customdata[0]:.2f} to %{customdata[1]:.2f})<extra></extra>",
             **common,
@@ -48,6 +49,7 @@ def validation_chart(panels: Panels) -> go.Figure:
             mode="markers",
             marker={"color": NEUTRAL, "size": 10, "symbol": "diamond-open", "line_width": 2},
             name="the samples that chose it",
+            legendgroup="own",
             hovertemplate="%{x:.2f}<extra></extra>",
             **common,
         )
@@ -67,16 +69,14 @@ def coverage_chart(panels: Panels, kind: PanelKind) -> go.Figure:
     figure = make_subplots(
         cols=2, shared_yaxes=True, column_widths=[share, 1 - share], horizontal_spacing=0.02
     )
-    states, colours = np.array(list(_STATES)), list(_STATES.values())
+    states = np.array(list(_STATES))
     for column, (group, name) in enumerate(zip(panels.split, ("tumours", "normals"), strict=True), 1):
         shown = order[group[order]]
         figure.add_heatmap(
             z=codes[:, shown],
             text=np.char.add(np.char.add(samples[shown], ": "), states[codes[:, shown]]),
             hoverinfo="text",
-            colorscale=[
-                ((code + edge) / 4, colour) for code, colour in enumerate(colours) for edge in (0, 1)
-            ],
+            colorscale=stepped(_STATES.values()),
             zmin=-0.5,
             zmax=3.5,
             xgap=int(len(shown) <= 120),
@@ -89,14 +89,13 @@ def coverage_chart(panels: Panels, kind: PanelKind) -> go.Figure:
         figure.update_xaxes(title_text=title, range=[-0.5, len(shown) - 0.5], col=column)
     for state, colour in _STATES.items():
         add_key(figure, state, colour)
-    figure.update_xaxes(showticklabels=False, showgrid=False, zeroline=False)
+    figure.update_xaxes(showticklabels=False)
     figure.update_yaxes(tickvals=list(range(len(labels))), ticktext=labels, range=[len(labels) - 0.5, -0.5])
-    figure.update_yaxes(showgrid=False, zeroline=False)
-    return _finished(figure, panels, 90 + (30 if len(labels) < 12 else 20) * len(labels))
+    return _finished(as_grid(figure), panels, 90 + (30 if len(labels) < 12 else 20) * len(labels))
 
 
 def _finished(figure: go.Figure, panels: Panels, height: int) -> go.Figure:
     if panels.shuffled:
         mark = {"text": "Shuffled labels", "font": {"size": 30}, "opacity": 0.35, "showarrow": False}
         figure.add_annotation(x=0.5, y=0.5, xref="paper", yref="paper", **mark)
-    return styled(figure, height=height).update_layout(legend={"itemclick": False, "itemdoubleclick": False})
+    return styled(figure, height=height)

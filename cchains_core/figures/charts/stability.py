@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 from cchains_core.figures.theme import ACCENT, CANCER, CHANCE, STAGE_COLOURS, escape, faded, styled
 from cchains_core.sensitivity.null_models.permutation import LabelBaseline
 from cchains_core.sensitivity.resampling.stability import Bootstrap
+from cchains_core.wording import counted
 
 
 def replication_chart(shares: pd.DataFrame) -> go.Figure:
@@ -102,7 +103,7 @@ def support_chart(result: Bootstrap, kind: Literal["built", "kept"]) -> go.Figur
             figure.add_scatter(
                 x=side.distribution["support"],
                 y=counts[::-1].cumsum()[::-1] / counts.sum(),
-                name=name,
+                name=f"{name}: {counted(len(side.cause), 'arc')}",
                 mode="lines",
                 line=line,
                 hovertemplate="%{y:.0%} of the arcs, in %{x:.0%} of the replicates or more",

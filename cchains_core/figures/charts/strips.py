@@ -13,8 +13,15 @@ from cchains_core.cohort.fold_change import fold_changes
 from cchains_core.cohort.mutations import KINDS
 from cchains_core.cohort.outcome import variable
 from cchains_core.errors import InputError
-from cchains_core.figures.charts.annotation import add_key, add_strips, usual_strips
-from cchains_core.figures.theme import DOWN, MUTATED, NEUTRAL, TUMOUR, UP, escape, faded, styled
+from cchains_core.figures.charts.annotation import (
+    GROUP_STRIP,
+    add_key,
+    add_strips,
+    as_grid,
+    stepped,
+    usual_strips,
+)
+from cchains_core.figures.theme import DOWN, MUTATED, NEUTRAL, UP, escape, faded, styled
 from cchains_core.method.network import Network, require_network
 from cchains_core.wording import counted
 
@@ -31,8 +38,7 @@ _COLOURS = {
     "in-frame": "#56B4E9",
     "splice": "#E69F00",
     "truncating": "#8C5A44",
-    "normal": faded(NEUTRAL, 0.5),  # the usual blue would pass for under-expressed
-    "tumour": TUMOUR,
+    **GROUP_STRIP,
 }
 _CODE = {state: code for code, state in enumerate(_COLOURS)}
 
@@ -80,12 +86,7 @@ def draw_oncoprint(
     ('B (50%)', 'A (25%)')
     """
     vertex_set, alterations = require_network(network).vertex_set, network.alterations
-    if genes is None:
-        vertices = usual_oncoprint(network)
-    else:
-        vertices = list(
-            dict.fromkeys(map(vertex_set.find, [genes] if isinstance(genes, str | int) else genes))
-        )
+    vertices = usual_oncoprint(network) if genes is None else vertex_set.find_all(genes)
     if not 0 < len(vertices) <= MOST_ROWS:
         raise InputError(f"An oncoprint shows 1 to {MOST_ROWS} alterations, not {len(vertices):,}.")
     states, cohort = _states(network, vertices), alterations.cohort
@@ -136,10 +137,7 @@ def _draw(
 ) -> go.Figure:
     """Draw strips, each given by its label, states and half height, and the clinical `facts` below them."""
     samples = np.array([escape(sample) for sample in network.alterations.samples])[order]
-    names, steps = np.array(list(_COLOURS)), len(_COLOURS)
-    scale = [
-        ((code + edge) / steps, colour) for code, colour in enumerate(_COLOURS.values()) for edge in (0, 1)
-    ]
+    names = np.array(list(_COLOURS))
     figure = go.Figure()
     for place, (_, row, half) in enumerate(strips):
         figure.add_heatmap(
@@ -147,9 +145,9 @@ def _draw(
             y=[place - half, place + half],
             text=[np.char.add(np.char.add(samples, ": "), names[row[order]])],
             hoverinfo="text",
-            colorscale=scale,
+            colorscale=stepped(_COLOURS.values()),
             zmin=-0.5,
-            zmax=steps - 0.5,
+            zmax=len(names) - 0.5,
             xgap=int(len(samples) <= 120),
             showscale=False,
         )
@@ -159,5 +157,4 @@ def _draw(
     places = [place + 0.4 * (place >= len(strips)) for place in range(len(labels))]
     figure.update_yaxes(tickvals=places, ticktext=labels, range=[places[-1] + 0.45, -0.5])
     figure.update_xaxes(showticklabels=False, ticks="", range=[-0.5, len(samples) - 0.5])
-    figure.update_layout(legend={"itemclick": False, "itemdoubleclick": False})
-    return figure.update_xaxes(showgrid=False, zeroline=False).update_yaxes(showgrid=False, zeroline=False)
+    return as_grid(figure)

@@ -21,7 +21,6 @@ from cchains_core.figures.graphs.network import (
 from cchains_core.figures.theme import ACCENT, CANCER, NEUTRAL, STAGE_COLOURS, STAGE_NAMES
 from cchains_core.method.explanation import explain
 from cchains_core.method.fates import FATE_NAMES, FINAL_FATES, REMOVED_BY, fates
-from cchains_core.method.metrics import metric_values
 from cchains_core.method.network import Network
 from cchains_core.sensitivity.matching import match, present
 from cchains_core.settings import STAGES, Stage, require_choice
@@ -195,11 +194,8 @@ def _with_removed(drawing: Drawing, network: Network, shown: np.ndarray, stage: 
     i, j = links_among(network, shown, before)
     gone = ~(network.graphs[stage].has(i, j) | network.graphs[stage].has(j, i))
     i, j = i[gone], j[gone]
-    both = vertices.joint(i, j)
-    value = metric_values(
-        network.settings.metric, vertices.n_samples, vertices.counts[i], vertices.counts[j], both
-    )
-    strongest = np.lexsort((-both, -value))[:most]
+    table = network.describe(i, j)
+    strongest = np.lexsort((-table["both_altered"], -table[network.settings.metric]))[:most]
     cause, effect = i[strongest].tolist(), j[strongest].tolist()
     name = STAGE_NAMES[stage].lower()
     count = (

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from cchains_core.figures.charts.annotation import add_key, add_strips
+from cchains_core.figures.charts.annotation import add_key, add_strips, as_grid, sample_facts
 from cchains_core.figures.overview.module_map import SIGNS, leading_modules
 from cchains_core.figures.theme import ACCENT, NEUTRAL, escape, faded, styled
 from cchains_core.interpretation.pathways import module_table
@@ -27,16 +27,8 @@ def module_heat_map(modules: Network, strips: pd.DataFrame | None = None, most: 
     columns = np.concatenate([group[_alike_together(shares.T[group], "euclidean")] for group in groups])
     shown, shares = shown.iloc[rows], shares[rows][:, columns]
 
-    samples = pd.Index(alterations.samples)[columns]
-    facts = pd.DataFrame(index=samples) if strips is None else strips.reindex(samples)
-    if alterations.has_cancer:
-        facts = pd.concat(
-            [
-                pd.Series(np.where(alterations.tumour[columns], "tumour", "normal"), samples, name="Group"),
-                facts,
-            ],
-            axis=1,
-        )
+    facts = sample_facts(alterations, columns, strips)
+    samples = facts.index
     named = zip(shown["module"], shown["name"], shown["direction"], strict=True)
     labels = [f"{escape(name)} {SIGNS.get(way, '')}{module}" for module, name, way in named]
     signed = not alterations.cohort.binary
@@ -57,9 +49,8 @@ def module_heat_map(modules: Network, strips: pd.DataFrame | None = None, most: 
         showscale=False,
         ygap=1,
     )
-    for name, colour in (
-        {"all its genes up": _UP, "all its genes down": _DOWN} if signed else {"all altered": ACCENT}
-    ).items():
+    keys = {"all its genes up": _UP, "all its genes down": _DOWN} if signed else {"all altered": ACCENT}
+    for name, colour in keys.items():
         add_key(figure, name, colour)
     first = -0.4 - facts.shape[1]
     strip_labels = add_strips(figure, facts, first)
@@ -68,13 +59,10 @@ def module_heat_map(modules: Network, strips: pd.DataFrame | None = None, most: 
         tickvals=places, ticktext=strip_labels + labels, range=[len(shown) - 0.5, places[0] - 0.5]
     )
     figure.update_xaxes(showticklabels=False, ticks="", range=[-0.5, len(samples) - 0.5])
-    for update in (figure.update_xaxes, figure.update_yaxes):
-        update(showgrid=False, zeroline=False)
     title = (
         f"{len(samples):,} samples, by {len(shown):,} of {len(table):,} modules: the largest and commonest"
     )
-    styled(figure, height=95 + 19 * len(places), x=title)
-    return figure.update_layout(legend={"itemclick": False, "itemdoubleclick": False})
+    return styled(as_grid(figure), height=95 + 19 * len(places), x=title)
 
 
 def _alike_together(rows: np.ndarray, metric: str) -> np.ndarray:

@@ -11,7 +11,7 @@ from cchains_core.method.discovery import Data, discover
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import VertexSet
 from cchains_core.parallel import Progress, silent
-from cchains_core.sensitivity.replication.halves import SPLITS, Replication, replicate_arcs
+from cchains_core.sensitivity.replication.halves import SPLITS, Replication, mean_arcs, replicate_arcs
 from cchains_core.settings import Settings
 from cchains_core.wording import counted
 
@@ -23,6 +23,7 @@ GENES_MEANING = {
     False: "The genes that are altered most often.",
 }
 """What the gene list ranks by, with normal samples in the network and without."""
+_NO_MAP = "The cohort is too small for a map, or the threshold too high."
 _QUICK_CELLS = 5_000_000  # a larger cohort is split once, which is steady enough and three times as quick
 
 
@@ -42,7 +43,7 @@ def module_network(vertices: VertexSet, settings: Settings, progress: Progress =
     elif not settings.modules:
         data = replace(vertices.alterations, settings=wanted)
     modules = discover(data, wanted, progress=progress)
-    if not modules.vertex_set.is_module.any():
+    if not modules.vertex_set.modules:
         raise InputError("No five genes change together, so there are no modules.")
     return modules
 
@@ -75,9 +76,9 @@ def headlines(network: Network | None, replication: Replication | InputError | N
         words = f"of the arcs between {kind} found in half of the patients hold in the other half ({splits})."
         held = (f"{share:.0%}", words) if in_half else ("Not known", replication.sentence)
         noise = (
-            _arcs(in_noise),
-            f"between {kind}, where half of the patients give {_arcs(in_half)}. Noise is the data with each "
-            "gene's values shuffled within each group.",
+            mean_arcs(in_noise),
+            f"between {kind}, where half of the patients give {mean_arcs(in_half)}. Noise is the data with "
+            "each gene's values shuffled within each group.",
         )
     titles = "What was found", "Comes back in other patients", "Noise would give"
     return [Headline(title, *answer) for title, answer in zip(titles, (found, held, noise), strict=True)]
@@ -86,12 +87,12 @@ def headlines(network: Network | None, replication: Replication | InputError | N
 def map_words(modules: Network) -> str:
     """Say what modules are, and how many there are."""
     vertices = modules.vertex_set
-    words = f"Genes that change together form {counted(int(vertices.is_module.sum()), 'module')}"
+    words = f"Genes that change together form {counted(len(vertices.modules), 'module')}"
     if not has_map(modules):
         who = counted(
             modules.alterations.n_tumours, "tumour" if modules.alterations.tumour.any() else "sample"
         )
-        return f"{words}, but among {who} no arc between them is sure. The cohort is too small for a map."
+        return f"{words}, but among {who} no arc between them is sure. {_NO_MAP}"
     words += f", with {counted(modules.graph.n_arcs + modules.graph.n_undirected, 'arc')}"
     if vertices.cancer is None:
         return f"{words}."
@@ -106,19 +107,15 @@ def has_map(modules: Network) -> bool:
 
 def _found(network: Network) -> tuple[str, str]:
     vertices, tumour = network.vertex_set, network.alterations.tumour
-    samples = counted(len(tumour), "tumour" if tumour.all() else "sample")
-    among = counted(int(np.count_nonzero(network.graph.in_degree + network.graph.out_degree)), "alteration")
-    if network.settings.modules:
-        among = counted(int(vertices.is_module.sum()), "module")
-    words = f"among {among}, in {samples}."
-    if vertices.cancer is not None:
-        words = (
-            f"among {among}, in {counted(int(tumour.sum()), 'tumour')} and "
-            f"{counted(int(np.sum(~tumour)), 'normal sample')}. Into cancer: "
-            f"{counted(int(network.graph.in_degree[vertices.cancer]), 'arc')}."
+    graph, kind = network.graph, "module" if network.settings.modules else "alteration"
+    counting = vertices.modules if network.settings.modules else vertices.without_cancer
+    linked = np.count_nonzero((graph.in_degree + graph.out_degree)[counting])
+    words = f"that link {linked:,} of {counted(len(counting), kind)}, in "
+    if vertices.cancer is None:
+        words += f"{counted(len(tumour), 'tumour' if tumour.all() else 'sample')}."
+    else:
+        words += (
+            f"{counted(int(tumour.sum()), 'tumour')} and {counted(int(np.sum(~tumour)), 'normal sample')}. "
+            f"Into cancer: {counted(int(graph.in_degree[vertices.cancer]), 'arc')}."
         )
     return counted(network.graph.n_arcs, "arc"), words
-
-
-def _arcs(mean: float) -> str:
-    return counted(round(mean), "arc") if mean >= 1 or not mean else "under 1 arc"

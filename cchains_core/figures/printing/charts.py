@@ -120,9 +120,10 @@ class _Panel:
         if trace.type not in ("scatter", "bar", "histogram", "heatmap"):
             raise InputError(f"A chart of the kind {trace.type!r} cannot be saved as a picture.")
         if trace.type == "histogram":
-            return self.axes.hist(trace.x, trace.nbinsx or 30, color=_colour(trace.marker.color or colour))[
-                2
-            ][0]
+            _, _, bars = self.axes.hist(
+                trace.x, trace.nbinsx or 30, color=_colour(trace.marker.color or colour)
+            )
+            return bars[0]
         if trace.type == "heatmap":
             return self._heatmap(trace)
         x, y = self.numbers("x", trace.x), self.numbers("y", trace.y)

@@ -14,7 +14,7 @@ from cchains_core.analysis.arcs.structure import stage_counts
 from cchains_core.analysis.chains.finding import Chains
 from cchains_core.analysis.panels.validation import Panels
 from cchains_core.analysis.rankings.pagerank import RANKINGS, ranking_table
-from cchains_core.analysis.tracing.subgraph import subgraph
+from cchains_core.analysis.tracing.subgraph import SubgraphOptions, subgraph
 from cchains_core.errors import InputError
 from cchains_core.figures import theme
 from cchains_core.figures.graphs.drawing import Drawing
@@ -57,11 +57,15 @@ def report_html(
     replication: Replication | InputError
     try:
         held = list(quick_replications(vertices, network.settings, progress))
-        replication = held[0]
     except InputError as refusal:
         held, replication = [], refusal
-    if held and not any(isinstance(result, Replication) for result in include):
-        further.insert(0, sections.replication_section(held[0]))
+    else:
+        given = [result for result in include if isinstance(result, Replication)]
+        if not given:
+            further.insert(0, sections.replication_section(held[0]))
+        # The headline must agree with the section, which may rest on more splits.
+        held = [next((one for one in given if one.settings == quick.settings), quick) for quick in held]
+        replication = held[0]
     modules = _modules_or_why_not(network, progress)
     if isinstance(modules, InputError):
         leading, mapping = [sections.Section("The map", str(modules))], ""
@@ -80,7 +84,7 @@ def report_html(
     rankings = {ranking: ranking_table(network, ranking) for ranking in RANKINGS}
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     environment.filters |= {"number": "{:,.0f}".format, "counted": counted, "quoted": quoted, "svg": _inline}
-    environment.tests["figures"] = lambda column: column.str.fullmatch(r"[-+\d,.e%]*").all()
+    environment.tests["figures"] = lambda column: column.str.fullmatch(r"[-+\d,.e%–]*").all()
     return environment.from_string((files(__package__) / "report.html").read_text("utf-8")).render(
         network=network,
         cohort=cohort,
@@ -155,11 +159,9 @@ def _patient_sections(
     network: Network, modules: Network | InputError, view: dict[str, Any]
 ) -> list[sections.Section]:
     """Clinical variables are tested against the modules, where there are any."""
-    tested = modules if isinstance(modules, Network) and modules.vertex_set.is_module.any() else network
-    found = (
-        network.vertex_set.search(gene) if isinstance(gene, str) else [gene] for gene in view.get("draw", ())
-    )
-    return list(sections.patient_sections(network, tested, [vertex for some in found for vertex in some]))
+    tested = modules if isinstance(modules, Network) else network
+    drawn = [vertex for gene in SubgraphOptions(**view).draw for vertex in network.vertex_set.search(gene)]
+    return list(sections.patient_sections(network, tested, drawn))
 
 
 def _further_sections(include: Sequence[Further]) -> list[sections.Section]:

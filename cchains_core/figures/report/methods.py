@@ -46,7 +46,7 @@ def methods_paragraph(network: Network, plain: float, burden: float, subgraph: S
 
 def modules_sentence(modules: Network) -> str:
     """Say how the rows of a network of modules were merged."""
-    found = counted(int(modules.vertex_set.is_module.sum()), "module")
+    found = counted(len(modules.vertex_set.modules), "module")
     return (
         f"Rows whose correlation among the tumours was above {modules.settings.likeness:g}, and beyond "
         f"chance by Fisher's test, were merged into {found} of "
@@ -72,7 +72,7 @@ def _data(alterations: Alterations) -> Iterator[str]:
     unit = cohort.written_as or cohort.scale
     yield f"The data were expression values of {counted(len(cohort.genes), 'gene')} in {samples}."
     counts = cohort.depths or cohort.scale == "counts"
-    yield f"They were given as {unit}." if counts else f"They came normalised, on this scale: {unit}."
+    yield f"They were given as {unit}." if counts else f"They were already normalised, on a {unit} scale."
     if cohort.scale not in ("linear", "counts"):
         yield "Logarithms were converted back to the linear scale."
     yield from (note.text for note in cohort.notes if "to the floor" in note.text)
@@ -131,6 +131,7 @@ def _matrix(alterations: Alterations) -> Iterator[str]:
     if rare or settings.min_altered:
         rows = counted(len(alterations.ids) - alterations.has_cancer, "row")
         kind = "Other rows" if cohort.mutations else "Rows"
+        rows += " in all" if cohort.mutations else ""
         yield f"{kind} altered in {' or in '.join(rare) or 'no sample'} were dropped, leaving {rows}."
     if alterations.has_cancer:
         yield "A row for the cancer state (1 in tumours, 0 in normal samples) was added."

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from cchains_core.analysis.chains.finding import Chains
 from cchains_core.analysis.panels.validation import Panels
-from cchains_core.analysis.rankings.genes import gene_table
+from cchains_core.analysis.rankings.genes import gene_names, gene_table
 from cchains_core.figures.chains import draw_chains
 from cchains_core.figures.charts.annotation import usual_strips
 from cchains_core.figures.charts.panels import validation_chart
@@ -59,12 +59,14 @@ def module_sections(modules: Network, replication: Replication | None) -> Iterat
         "size": ("Genes", _COUNT),
         "tumour_share": ("Tumours", _SHARE),
         "normal_share": ("Normals", _SHARE),
-        "pathway": ("Pathway", "{}"),
+        "pathway": ("Best pathway", "{}"),
         "q": ("q", _P),
     }
     yield Section(
         "Modules",
-        f"The table has {len(shown):,} of the {counted(len(table), 'module')}: the largest and commonest.",
+        "The heat map shows the share of each module's genes that is altered in each sample. The table has "
+        f"{len(shown):,} of the {counted(len(table), 'module')}: the largest and commonest. A module is "
+        "named after its best pathway or one that fits nearly as well, or else after its leading genes.",
         {"heat-map": module_heat_map(modules, usual_strips(modules.alterations.cohort))},
         _formatted(shown, columns),
         f"Modules were named by the over-representation of {sets} among the genes measured (one-sided "
@@ -75,7 +77,7 @@ def module_sections(modules: Network, replication: Replication | None) -> Iterat
 def gene_section(network: Network) -> Section:
     """Return the top of the gene list."""
     genes = gene_table(network)
-    shown = genes.head(_ROWS).assign(name=lambda top: top.symbol.where(top.symbol != "", top.gene))
+    shown = genes.head(_ROWS).assign(name=gene_names)
     columns = {
         "rank": ("Rank", _COUNT),
         "name": ("Gene", "{}"),
@@ -116,7 +118,13 @@ def patient_sections(network: Network, modules: Network, drawn: Sequence[int] = 
         "patients": ("Patients", _COUNT),
         "q": ("q", _P),
     }
-    words = f"Of {counted(len(found), 'test')} against clinical variables, {len(clear):,} have q below 0.05."
+    tested = "module" if modules.settings.modules else "alteration"
+    if modules.settings.modules and modules.vertex_set.is_mutation.any():
+        tested += " and each mutation"
+    words = (
+        f"Each {tested} was tested against each clinical variable. Of {counted(len(found), 'test')}, "
+        f"{len(clear):,} {'has' if len(clear) == 1 else 'have'} q below 0.05."
+    )
     if len(clear):
         words += (
             " The table has the best for each variable, with the mean of a number, the share in a category, "
@@ -136,18 +144,19 @@ def patient_sections(network: Network, modules: Network, drawn: Sequence[int] = 
 
 def replication_section(replication: Replication) -> Section:
     """Return what comes back in other patients, beside noise."""
-    rows = [
-        (
-            MEASURES[measure],
-            *(_text(figure, _COUNT if measure.endswith("_found") else _SHARE) for figure in figures),
-        )
-        for measure, *figures in replication.table.itertuples(index=False)
-    ]
+    figures, rows = replication.table.set_index("measure"), []
+    for measure, row in figures.iterrows():
+        # A share of nothing gets a dash, where 0% would say that it failed.
+        if f"{measure}_found" in figures.index:
+            row = row.where(figures.loc[f"{measure}_found"] > 0)
+        form = _COUNT if str(measure).endswith("_found") else _SHARE
+        rows.append((MEASURES[str(measure)], *(_text(one, form) or "–" for one in row)))
+    tops = f" A ranking's top is its first {replication.top}." if "genes" in figures.index else ""
     splits = counted(replication.splits, "random split")
     return Section(
         "Replication",
         f"{replication.sentence} The figures are from {splits} of the patients. Noise keeps each gene's "
-        "difference between the groups, so it has arcs into cancer too.",
+        f"difference between the groups, so it can have arcs into cancer too.{tops}",
         table=pd.DataFrame(rows, columns=["Measure", "Data", "Noise"]),
         method=f"In {splits} of the patients into halves, each with its own reference, the network was "
         "found in one half. An arc was said to hold if, among the other half's tumours, it passed the "
@@ -168,9 +177,9 @@ def chain_section(chains: Chains) -> Section:
     }
     return Section(
         "Chains",
-        f"A chain's carriers are the samples that have all of it. {chains.verdict}",
+        f"{chains.verdict} A chain's carriers are the samples that have all of it.",
         {"chains": draw_chains(chains)},
-        _formatted(chains.table.head(_ROWS), columns),
+        _formatted(chains.table.assign(labels=chains.labels).head(_ROWS), columns),
         "Chains of final arcs were ranked by the samples that carry all of one, then by its weakest link.",
     )
 
@@ -180,14 +189,15 @@ def panel_section(panels: Panels) -> Section:
     genes = panels.genes.query("panel == 'recommended'").assign(name=panels.labels("recommended"))
     columns = {
         "name": ("Gene", "{}"),
-        "cutoff_below": ("Votes below", "{:.4g}"),
-        "cutoff_above": ("Votes above", "{:.4g}"),
+        "cutoff_below": ("Cut-off, below", "{:.4g}"),
+        "cutoff_above": ("Cut-off, above", "{:.4g}"),
         "tumours": ("Tumours", _COUNT),
         "normals": ("Normals", _COUNT),
     }
     return Section(
         "Diagnostic panel, with shuffled labels as a control" if panels.shuffled else "Diagnostic panel",
-        f"The recommended panel: {panels.summary('recommended')}.",
+        f"The recommended panel: {panels.summary('recommended')}. A gene votes for tumour where its "
+        "expression is beyond its cut-off, and the table counts those votes.",
         {"panel": validation_chart(panels)},
         _formatted(genes, columns),
         f"A diagnostic panel was judged by {len(panels.fold_fits)}-fold cross-validation over patients, "
@@ -198,16 +208,10 @@ def panel_section(panels: Panels) -> Section:
 def bootstrap_section(bootstrap: Bootstrap) -> Section:
     """Return how stable the arcs are, beside shuffled data."""
     replicates = counted(bootstrap.data.replicates, "resample")
-    rows = [
-        (
-            measure.capitalize(),
-            *(
-                _text(figure, _SHARE if "support" in measure or "share" in measure else "{:,.10g}")
-                for figure in figures
-            ),
-        )
-        for measure, *figures in bootstrap.summary.round(2).itertuples(index=False)
-    ]
+    rows = []
+    for measure, *figures in bootstrap.summary.round(2).itertuples(index=False):
+        form = _SHARE if "support" in measure or "share" in measure else "{:,.10g}"
+        rows.append((measure.capitalize(), *(_text(figure, form) for figure in figures)))
     return Section(
         "Bootstrap",
         f"An arc's support is the share of {replicates} of the patients in which it comes back.",

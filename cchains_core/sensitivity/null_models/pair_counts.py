@@ -17,7 +17,7 @@ from cchains_core.method.graph import Graph
 from cchains_core.method.hypergeometric import Floats, log_factorials, log_tail
 from cchains_core.method.metrics import LeastTable, Rule, holds, ratio
 from cchains_core.method.mutation_arcs import link_mutations, sureness_scopes
-from cchains_core.method.vertices import Numbers, VertexSet
+from cchains_core.method.vertices import Numbers, VertexSet, count_bits
 from cchains_core.parallel import Progress, inner, kernel, silent, slices, spread
 
 STRENGTHS = 10_000
@@ -38,9 +38,9 @@ class _Tumours(NamedTuple):
 
 
 @inner
-def strength(log_p: float) -> int:
+def strength(log_p: Any) -> Any:
     """Return the grade of a p-value. Neighbouring grades differ by about 0.1% in ``log p``."""
-    return int(1000 * math.log1p(-log_p))
+    return np.int64(1000 * np.log1p(-log_p))
 
 
 @inner
@@ -98,7 +98,9 @@ def _count_at_mutations(
     vertices: VertexSet, matrices: Sequence[Words], rules: Sequence[Rule], by_strength: bool, total: Numbers
 ) -> None:
     """Add the links between genes that have a mutation at one end. They are few, so they are listed."""
-    scopes = [*sureness_scopes(vertices, mutation=True).values()][: 1 if by_strength else None]
+    scopes = list(sureness_scopes(vertices, mutation=True).values())
+    if by_strength:  # a p-value is of all the samples
+        del scopes[1:]
     gradings = [_grading(int(scope.sum()), rules, by_strength) for scope in scopes]
     for rows, found in zip(matrices, total, strict=True):
         graph = Graph.from_arcs(replace(vertices, rows=rows), [], [])
@@ -116,7 +118,7 @@ def _among_tumours(vertices: VertexSet, matrices: Sequence[Words], rule: Rule) -
     if not rule.confidence or (cancer := vertices.cancer) is None:
         return None
     rows, n = np.stack([rows & rows[cancer] for rows in matrices]), int(vertices.counts[cancer])
-    counts = np.bitwise_count(rows.view(np.uint64)).sum(axis=2, dtype=np.int64)
+    counts = count_bits(rows)
     return _Tumours(rows, counts, rule.least_table(n, counts), least_with_cancer(vertices, rule), n, cancer)
 
 

@@ -60,15 +60,16 @@ class ShuffledCohort:
         up, down = Bounds.fit(values, normals, alterations.settings).apply(values)
         altered = vertex_rows(self.real, up & (ways != "down") | down & (ways != "up"))
         altered[self.real.is_mutation] = False
-        altered = altered[np.arange(len(self.real)) != self.real.cancer]
-        return replace(self.cohort, values=np.take_along_axis(altered, self.sources, axis=1))
+        return replace(
+            self.cohort, values=np.take_along_axis(altered[self.real.without_cancer], self.sources, axis=1)
+        )
 
 
 def shuffle_cohort(vertices: VertexSet, seed: int = 0) -> ShuffledCohort:
     """Shuffle the vertices, keeping the total of each and of each sample."""
     alterations, order = vertices.alterations, by_name(vertices)
     real, columns = alterations.cohort, alterations.columns[order].astype(np.uint16)
-    genes = np.flatnonzero(np.arange(len(vertices)) != vertices.cancer)
+    genes = vertices.without_cancer
     before = vertices.matrix(genes).take(order, axis=1)
     after = unpack(shuffled_rows(vertices, 1, seed)[0][genes], len(columns)).take(order, axis=1)
 

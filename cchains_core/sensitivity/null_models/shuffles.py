@@ -39,8 +39,8 @@ def shuffled_rows(
     """
     require_count("number of shuffles", shuffles, 1, 1000)
     ordered = pack(vertices.matrix().take(by_name(vertices), axis=1))
-    genes = np.arange(len(vertices)) != vertices.cancer
-    kinds = [np.flatnonzero(genes & (vertices.is_mutation == kind)) for kind in (False, True)]
+    genes = vertices.without_cancer
+    kinds = [genes[vertices.is_mutation[genes] == kind] for kind in (False, True)]
 
     def shuffle(number: int) -> Words:
         rows, random = ordered.copy(), generator(seed, "shuffle", number)

@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike
 from cchains_core.bits import zeros
 from cchains_core.errors import InputError
 from cchains_core.method.graph import Graph
-from cchains_core.method.hypergeometric import Floats, log_factorials, log_tail
+from cchains_core.method.hypergeometric import Floats, log_fisher
 from cchains_core.method.network import Network, require_network
 from cchains_core.method.vertices import Numbers, VertexSet
-from cchains_core.parallel import Progress, kernel, silent, slices, spread
+from cchains_core.parallel import Progress, silent
 from cchains_core.sensitivity.null_models.chance import at_least
 from cchains_core.sensitivity.null_models.pair_counts import STRENGTHS, count_arcs, strength
 from cchains_core.sensitivity.null_models.shuffles import affordable_shuffles, shuffled_rows
@@ -141,34 +141,7 @@ def p_values(network: Network | VertexSet, cause: ArrayLike, effect: ArrayLike) 
 
 
 def pair_tests(vertices: VertexSet, cause: ArrayLike, effect: ArrayLike) -> tuple[Floats, Any]:
-    """Return `fisher_tests` of pairs of vertex numbers."""
+    """Return the one-sided p-value and the `strength` of pairs of vertex numbers."""
     a, b = (vertices.counts[np.asarray(end, np.intp)] for end in (cause, effect))
-    return fisher_tests(vertices.n_samples, a, b, vertices.joint(cause, effect))
-
-
-def fisher_tests(n: int, a: ArrayLike, b: ArrayLike, ab: ArrayLike) -> tuple[Floats, Any]:
-    """Return each table's one-sided p-value, and its `strength`. The arguments broadcast."""
-    tables = np.broadcast_arrays(a, b, ab)
-    flat = [counts.ravel() for counts in tables]
-    p, grades = np.empty(len(flat[0])), np.empty(len(flat[0]), np.int16)
-
-    def fill(span: tuple[int, int]) -> None:
-        part = slice(*span)
-        a, b, ab = (counts[part].astype(np.int64) for counts in flat)
-        if ((ab < 0) | (ab > a) | (ab > b) | (a + b - ab > n)).any():
-            raise InputError(f"Some of these counts cannot come from {n:,} samples.")
-        _test(log_factorials(n), a, b, ab, p[part], grades[part])
-
-    spread(fill, slices(len(p), 1 << 17))
-    return p.reshape(tables[0].shape), grades.reshape(tables[0].shape)
-
-
-@kernel
-def _test(log_factorial: Floats, a: Numbers, b: Numbers, ab: Numbers, p: Floats, grades: Any) -> None:
-    n = len(log_factorial) - 1
-    for k in range(len(p)):
-        if k and a[k] == a[k - 1] and b[k] == b[k - 1] and ab[k] == ab[k - 1]:
-            p[k], grades[k] = p[k - 1], grades[k - 1]
-        else:
-            log_p = log_tail(log_factorial, n, a[k], b[k], ab[k])
-            p[k], grades[k] = math.exp(log_p), strength(log_p)
+    log_p = log_fisher(vertices.n_samples, a, b, vertices.joint(cause, effect))
+    return np.exp(log_p), strength(log_p)

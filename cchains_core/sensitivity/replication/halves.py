@@ -17,7 +17,7 @@ from cchains_core.cohort.cohort import Cohort
 from cchains_core.cohort.fold_change import Indices, usable_samples
 from cchains_core.errors import InputError
 from cchains_core.method.discovery import Data, memory_needed, vertices_and_settings
-from cchains_core.method.exclusion import find_exclusions, reports_exclusions
+from cchains_core.method.exclusion import excluding_pairs, reports_exclusions
 from cchains_core.method.hypergeometric import Floats
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import Numbers, VertexSet
@@ -25,7 +25,7 @@ from cchains_core.parallel import Progress, silent
 from cchains_core.seeds import generator
 from cchains_core.sensitivity.matching import anchors, follow, rank_array
 from cchains_core.sensitivity.null_models.noise import noise
-from cchains_core.sensitivity.replication.other_samples import OtherSamples
+from cchains_core.sensitivity.replication.other_samples import OtherSamples, module_rows, with_rows
 from cchains_core.sensitivity.resampling.patients import halves, network_among, strata
 from cchains_core.sensitivity.running.tasks import run_tasks
 from cchains_core.settings import Settings, require_count
@@ -37,8 +37,8 @@ LEAST_PATIENTS = 4
 """With tumours. Among fewer than two in a half, no arc can hold."""
 
 MEASURES = {
-    "arcs": "Arcs between genes that hold",
-    "arcs_found": "Arcs between genes found in a half",
+    "arcs": "Arcs between genes or modules that hold",
+    "arcs_found": "Arcs between genes or modules found in a half",
     "vertices_found": "Vertices found in a half",
     "cancer_parents": "Arcs into cancer that hold",
     "cancer_parents_found": "Arcs into cancer found in a half",
@@ -104,10 +104,10 @@ class Replication:
         between = "between modules" if self.settings.modules else "between genes"
         if not found:
             return f"Half of the patients give no arc {between}, so there is nothing to test in the others."
-        beside = f"{_about(in_noise)}, of which {held_in_noise:.0%} hold" if in_noise else "none"
+        beside = f"{mean_arcs(in_noise)}, of which {held_in_noise:.0%} hold" if in_noise else "none"
         return (
             f"{held:.0%} of the arcs {between} found in half of the patients hold in the other half: "
-            f"a half gives {_about(found)}, and noise gives {beside}."
+            f"a half gives {mean_arcs(found)}, and noise gives {beside}."
         )
 
     def __repr__(self) -> str:
@@ -214,12 +214,7 @@ def _without_silent_genes(cohort: Cohort, settings: Settings, parts: list[Indice
     in_normals = np.count_nonzero(high[:, normal], axis=1)
     in_others = high.view(np.uint8).sum(axis=1, dtype=np.uint16) - in_normals
     rows = np.flatnonzero(expressed_enough(in_normals, in_others, *fewest))
-    genes, symbols = (tuple(names[row] for row in rows.tolist()) for names in (cohort.genes, cohort.symbols))
-    if not genes:
-        return cohort
-    return replace(
-        cohort, values=cohort.values[rows], genes=genes, symbols=symbols, depths=(), normalised_on=()
-    )
+    return with_rows(cohort, rows) if len(rows) else cohort
 
 
 def _run(
@@ -285,7 +280,7 @@ def _split(study: _Study, item: tuple[int, int], progress: Progress) -> _Figures
     cause, effect = network.links()
     held = samples.holding(cause, effect)
     figures = _share_and_count("arcs", held[~samples.at_cancer(cause, effect)])
-    figures["vertices_found"] = len(vertices) - (vertices.cancer is not None)
+    figures["vertices_found"] = len(vertices.without_cancer)
     if vertices.cancer is not None:
         figures |= _share_and_count("cancer_parents", held[effect == vertices.cancer])
         if vertices.cancer in cause:
@@ -298,12 +293,9 @@ def _split(study: _Study, item: tuple[int, int], progress: Progress) -> _Figures
         holds = dict(zip(links, samples.holding(*np.reshape(links, (-1, 2)).T), strict=True))
         figures |= _share_and_count("chains", [all(map(holds.get, pairwise(chain))) for chain in chains])
     if network.settings.modules:
-        figures |= _share_and_count("modules", samples.modules_holding(samples.members(vertices).values()))
+        figures |= _share_and_count("modules", samples.modules_holding(module_rows(vertices)))
     if reports_exclusions(network):
-        pairs = find_exclusions(network)
-        figures |= _share_and_count(
-            "exclusions", samples.excluding(pairs["first"].cat.codes, pairs["second"].cat.codes)
-        )
+        figures |= _share_and_count("exclusions", samples.excluding(*excluding_pairs(network)[:2]))
     tops, ids = _tops(network, study.top), anchors(vertices)
     # Noise keeps each gene's difference between the groups, so the gene list's chance is a random list.
     genes = None if on_noise else set(top_genes(vertices.all_alterations, study.top))
@@ -341,6 +333,6 @@ def _share_and_count(measure: str, held: ArrayLike) -> _Figures:
     return {measure: np.count_nonzero(held) / count if count else np.nan, f"{measure}_found": count}
 
 
-def _about(mean: float) -> str:
+def mean_arcs(mean: float) -> str:
     """Return a mean number of arcs in words."""
-    return counted(round(mean), "arc") if mean >= 1 else f"{mean:.1g} arcs on average"
+    return "under 1 arc" if 0 < mean < 1 else counted(round(mean), "arc")

@@ -1,12 +1,11 @@
 """Testing a network's findings in samples that had no say in them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from cchains_core.bits import Words, pack, together
@@ -62,19 +61,15 @@ class OtherSamples:
     @cached_property
     def vertices(self) -> Marks:
         """Each vertex in these samples."""
-        own = self.places_of(self.network.alterations.ids)
+        own = _places(self.network.vertex_set)
         return vertex_rows(self.network.vertex_set, self.rows[own], self.measured[own])
 
-    def places_of(self, ids: Sequence[str]) -> Indices:
-        """Return the places of some row ids among the `rows`."""
-        return pd.Index(self.network.vertex_set.all_alterations.ids).get_indexer(pd.Index(ids))
-
-    def members(self, vertices: VertexSet) -> dict[int, Indices]:
-        """Return the places of the members of each module of some vertices made from the same matrix."""
-        places = self.places_of(vertices.alterations.ids)
-        return {
-            module: places[vertices.members[module]] for module in np.flatnonzero(vertices.is_module).tolist()
-        }
+    @property
+    def measured_vertices(self) -> Marks:
+        """Whether these samples have each vertex's naming gene, or any gene of each module."""
+        vertices = self.network.vertex_set
+        own = self.measured[_places(vertices)]
+        return np.where(vertices.is_module, np.bincount(vertices.of_row, own) > 0, own[vertices.naming_rows])
 
     def holding(self, cause: ArrayLike, effect: ArrayLike) -> Marks:
         """Return which arcs hold: the metric is above the threshold, and the cause is not the commoner.
@@ -116,8 +111,8 @@ class OtherSamples:
         """Return which lists of rows have an `agreement` above half of the likeness that makes a module."""
         return np.array([self.agreement(rows) for rows in modules]) > self.network.settings.likeness / 2
 
-    def dealt(self, random: np.random.Generator) -> Self:
-        """Return the same samples as noise: each row dealt out again within the tumours and the normals."""
+    def as_noise(self, random: np.random.Generator) -> Self:
+        """Return the same samples as noise: each row shuffled within the tumours and the normals."""
         rows, order = self.rows.copy(), np.argsort(self.network.vertex_set.all_alterations.ids)
         order = order[self.measured[order]]
         for group in (self.tumour, ~self.tumour):
@@ -134,6 +129,27 @@ class OtherSamples:
         held = np.empty(len(cause), bool)
         _judge(self.network.rule.test, pack(rows), rows.sum(axis=1), rows.shape[1], cause, effect, held)
         return held
+
+
+def module_rows(vertices: VertexSet) -> list[Indices]:
+    """Return the members of each module, from M1 on, as rows of the whole 0/1 matrix."""
+    places = _places(vertices)
+    return [places[vertices.members[module]] for module in vertices.modules]
+
+
+def with_rows(cohort: Cohort, rows: Indices) -> Cohort:
+    """Return some rows of a cohort's values, in the order given, with all its mutations."""
+    genes, symbols = (tuple(np.array(names, object)[rows]) for names in (cohort.genes, cohort.symbols))
+    values = cohort.values[rows]
+    return replace(cohort, values=values, genes=genes, symbols=symbols, depths=(), normalised_on=())
+
+
+def _places(vertices: VertexSet) -> Indices:
+    """Return the places in the whole 0/1 matrix of the rows that are in a vertex."""
+    if vertices.alterations is vertices.all_alterations:
+        return np.arange(len(vertices.of_row))
+    used = set(vertices.alterations.ids)
+    return np.flatnonzero([row in used for row in vertices.all_alterations.ids])
 
 
 @kernel

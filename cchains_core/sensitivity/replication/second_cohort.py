@@ -25,7 +25,7 @@ from cchains_core.method.network import Network, require_network
 from cchains_core.parallel import Progress, silent
 from cchains_core.seeds import generator
 from cchains_core.sensitivity.null_models.permutation import with_labels_dealt
-from cchains_core.sensitivity.replication.other_samples import Marks, OtherSamples
+from cchains_core.sensitivity.replication.other_samples import Marks, OtherSamples, module_rows, with_rows
 from cchains_core.settings import require_count
 from cchains_core.wording import counted, quoted
 
@@ -35,9 +35,9 @@ _STATUSES = ["holds", "fails", "never altered", "too few genes", "not measured"]
 
 MEASURES = {
     "genes_matched": "Genes that both cohorts have",
-    "arcs": "Arcs between genes that hold",
+    "arcs": "Arcs between genes or modules that hold",
     "arcs_all_samples": "The same, judged on all samples",
-    "arcs_tested": "Arcs between genes that could be tested",
+    "arcs_tested": "Arcs between genes or modules that could be tested",
     "cancer_arcs": "Arcs at the cancer vertex that hold",
     "cancer_arcs_tested": "Arcs at the cancer vertex that could be tested",
     "modules": "Modules whose genes still go together",
@@ -146,7 +146,7 @@ def replicate_in(
 
     random = generator(seed, "second cohort")
     relabelled = [with_labels_dealt(other, columns, random) for _ in range(SHUFFLES)]
-    tables = _settle(related, there, (there.dealt(random) for _ in range(SHUFFLES)), progress)
+    tables = _settle(related, there, (there.as_noise(random) for _ in range(SHUFFLES)), progress)
     tables |= _settle(
         marking, there, (OtherSamples.of(network, each, columns) for each in relabelled), progress
     )
@@ -200,26 +200,18 @@ def _with_ids_of(cohort: Cohort, other: Cohort) -> Cohort:
     rows = sorted(ours, key=lambda row: cohort.genes[ours[row]])
     genes, symbols = (tuple(names[ours[row]] for row in rows) for names in (cohort.genes, cohort.symbols))
     other = other.excluding()  # counts are normalised while all the genes are there
-    return replace(
-        other, values=other.values[rows], genes=genes, symbols=symbols, depths=(), normalised_on=()
-    )
+    return replace(with_rows(other, np.array(rows)), genes=genes, symbols=symbols)
 
 
 def _keys(cohort: Cohort) -> list[Sequence[Any]]:
     """Return what genes are matched by, surest first: ids, ids of any version, known genes and symbols."""
-    symbols = [search_key(symbol or gene) for gene, symbol in zip(cohort.genes, cohort.symbols, strict=True)]
     known = (identify(cohort.genes, cohort.symbols) + 1).tolist()
-    return [cohort.genes, list(map(search_key, cohort.genes)), known, symbols]
+    return [cohort.genes, list(map(search_key, cohort.genes)), known, list(map(search_key, cohort.labels))]
 
 
 def _arcs(there: OtherSamples, cause: Ends, effect: Ends) -> _Findings:
     """Return some arcs, with their metric among the tumours `there`."""
-    network, vertices = there.network, there.network.vertex_set
-    measured = there.measured[there.places_of(network.alterations.ids)]
-    unmeasured = (
-        np.where(vertices.is_module, np.bincount(vertices.of_row, measured), measured[vertices.naming_rows])
-        == 0
-    )
+    network, unmeasured = there.network, ~there.measured_vertices
     n, a, b, both = there.tables(cause, effect)
     lacking = [unmeasured[cause] | unmeasured[effect], (a == 0) | (b == 0)]
     status, metric = np.select(lacking, ["not measured", "never altered"], ""), network.settings.metric
@@ -235,9 +227,7 @@ def _modules(there: OtherSamples) -> _Findings:
     if settings.preset != "thesis" and not settings.modules:
         with suppress(InputError):  # no genes change together
             vertices = compress(replace(vertices.alterations, settings=settings.replace(modules=True)))
-    by_module = there.members(vertices)
-    modules = sorted(by_module, key=lambda module: int(vertices.names[module].removeprefix("M")))
-    members = [by_module[module] for module in modules]
+    modules, members = vertices.modules, module_rows(vertices)
     agreement = np.array([there.agreement(rows) for rows in members])
     columns = {
         "module": [vertices.names[module] for module in modules],

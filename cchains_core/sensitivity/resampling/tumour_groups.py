@@ -14,7 +14,7 @@ from cchains_core.method.discovery import memory_needed
 from cchains_core.method.hypergeometric import Floats
 from cchains_core.method.metrics import metric_values
 from cchains_core.method.network import Network, require_network
-from cchains_core.method.vertices import Numbers
+from cchains_core.method.vertices import Numbers, count_bits
 from cchains_core.parallel import Progress, silent
 from cchains_core.seeds import generator
 from cchains_core.sensitivity.null_models.significance import q_values
@@ -215,7 +215,7 @@ def _vertex_shares(network: Network, split: Split) -> pd.DataFrame:
     """Return the whole cohort's vertices, graded by how much their shares of the two groups differ."""
     vertices, (n, m) = network.vertex_set, map(len, split)
     masks = pack(np.array([np.isin(network.alterations.columns, side) for side in split]))
-    a, b = (np.bitwise_count((vertices.rows & mask).view(np.uint64)).sum(axis=1) for mask in masks)
+    a, b = (count_bits(vertices.rows & mask) for mask in masks)
     variance = (a + b) * (n + m - a - b) / ((n + m) * n * m)
     columns = {
         "vertex": vertices.names,
@@ -224,7 +224,7 @@ def _vertex_shares(network: Network, split: Split) -> pd.DataFrame:
         "share_second": b / m,
     }
     table = pd.DataFrame(columns).assign(grade=_grade(abs(a / n - b / m), variance))
-    return table[table.index != vertices.cancer]
+    return table.iloc[vertices.without_cancer]
 
 
 def _grade(difference: Floats, variance: Any) -> Numbers:

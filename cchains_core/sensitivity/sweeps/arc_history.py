@@ -9,13 +9,12 @@ from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cchains_core.bits import Words, lowest, unpack
 from cchains_core.method.build import build
 from cchains_core.method.metrics import PairTable, Rule
 from cchains_core.method.network import Network
-from cchains_core.method.vertices import Numbers
+from cchains_core.method.vertices import Numbers, count_bits
 from cchains_core.parallel import kernel
 from cchains_core.settings import STAGES
 
@@ -79,9 +78,8 @@ class ArcHistory:
             passed += cause in parents
         return max(passed - (len(self.survived) + 1 - len(STAGES)), 0)  # sureness is part of the build
 
-    def _joints(self, causes: slice, effect: int) -> NDArray[np.int64]:
-        both = self.rows[causes] & self.rows[effect]
-        return np.bitwise_count(both.view(np.uint64)).sum(axis=1, dtype=np.int64)
+    def _joints(self, causes: slice, effect: int) -> Numbers:
+        return count_bits(self.rows[causes] & self.rows[effect])
 
 
 @kernel

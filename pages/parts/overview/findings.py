@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from cchains_core.analysis.rankings.genes import gene_table
+from cchains_core.analysis.rankings.genes import gene_names, gene_table
 from cchains_core.errors import InputError
 from cchains_core.figures.overview.summary import GENES_MEANING, headlines
 from cchains_core.method.network import Network
@@ -48,9 +48,7 @@ def show_top_genes(network: Network) -> None:
     st.subheader("Top genes", anchor=False)
     st.markdown(GENES_MEANING[network.alterations.has_cancer])
     genes, ids = gene_table(network), network.vertex_set.all_alterations.ids
-    genes = genes.assign(
-        row=[ids[row] for row in genes.index], symbol=genes.symbol.mask(genes.symbol == "", genes.gene)
-    )
+    genes = genes.assign(row=[ids[row] for row in genes.index], symbol=gene_names(genes))
     options = {"limit": _TOP, "rule": "best first", "opens": ("row",), "height": "content"}
     table(genes, "top-genes", columns=GENE_COLUMNS, only=True, alt="The top genes", **options)  # type: ignore[arg-type]
     st.page_link(page_path("rankings"), label="All the rankings", icon=":material/leaderboard:")

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from cchains_core.analysis.rankings.genes import gene_table
+from cchains_core.analysis.rankings.genes import gene_names, gene_table
 from cchains_core.interpretation.pathways import module_table
 from cchains_core.method.network import Network
 from cchains_core.method.vertices import VertexSet
@@ -39,7 +39,7 @@ def _describe(modules: Network, in_force: VertexSet, name: str) -> None:
     vertex = vertices.of_id[name]
     row = module_table(modules).loc[[vertex]].to_dict("records")[0]
     genes = genes[genes.vertex == name]
-    genes = genes.assign(symbol=genes.symbol.mask(genes.symbol == "", genes.gene))
+    genes = genes.assign(symbol=gene_names(genes))
     normals = (
         f" and {row['normal_share']:.0%} of the normal samples" if modules.alterations.has_cancer else ""
     )
