@@ -170,10 +170,8 @@ def review_arcs(arcs: Iterable[tuple[str, str]], findings: Findings, pc: MarkedG
             verdict, why = _opinion(source, target, statuses)
         else:
             others = ", ".join(fci.names[z] for z in members(given))
-            verdict, why = (
-                "not confirmed",
-                f"no dependence found given {others}" if given else "no dependence found",
-            )
+            verdict = "not confirmed"
+            why = f"no dependence found given {others}" if given else "no dependence found"
         if (min(source, target), max(source, target)) in findings.conflicts:
             why += "; but the tests on this pair conflict"
         edges = (graph.describe(x, y) if graph.adjacent[x] >> y & 1 else "" for graph in (pc, fci))

@@ -271,7 +271,7 @@ def packed_changes(
         if settings.min_expression and not cohort.binary:
             high[rows] = np.packbits(block >= settings.min_expression, axis=1)
     in_normals, in_others = (_count(high & np.packbits(group)) for group in (normal, ~normal))
-    return up, down, expressed_enough(in_normals, in_others, normal.sum(), np.sum(~normal))
+    return up, down, expressed_enough(in_normals, in_others, int(normal.sum()), int(np.sum(~normal)))
 
 
 def expressed_enough(in_normals: Indices, in_others: Indices, normals: int, others: int) -> NDArray[np.bool_]:

@@ -174,6 +174,15 @@ def test_the_share_of_tumours_turns_an_arc_round():
     assert result.fates("A", "Cancer")["fate"].tolist() == ["not_built", "kept"]
 
 
+def test_a_symbol_is_followed_though_its_gene_is_altered_only_at_other_values():
+    rows = [[10] * 30 + [18] * 25 + [10] * 15, [10] * 30 + [40] * 30 + [10] * 10]
+    cohort = Cohort.from_array(
+        rows, genes="ab", symbols=["ERG", "HPN"], groups=["normal"] * 30 + ["tumour"] * 40
+    )
+    result = sweep(cohort, over="cutoff", values=[0.5, 1])
+    assert result.fates("ERG", "HPN")["fate"].tolist() == ["kept", "left_out"]
+
+
 def test_a_cut_off_that_alters_nothing_is_left_out_with_its_reason(network):
     result = sweep(network.vertex_set, over="cutoff", values=[1, 30])
     assert result.values == [1] and "No gene is altered" in result.left_out[30]

@@ -24,10 +24,8 @@ def reach(graph: Graph) -> Numbers:
     """Return the number of other vertices that each vertex has a path to."""
     vertices = graph.vertices
     children, start = transpose(vertices, graph.words, graph.start, None)
-    sizes, (seen, waiting) = (
-        np.empty(len(vertices), np.int64),
-        np.empty((2, words_for(len(vertices))), np.int64),
-    )
+    sizes = np.empty(len(vertices), np.int64)
+    seen, waiting = np.empty((2, words_for(len(vertices))), np.int64)
     _close(children, start, vertices.first_with[vertices.counts] >> 6, seen, waiting, sizes)
     return sizes
 

@@ -55,10 +55,8 @@ def principal_components(data: Network | Alterations | Cohort, progress: Progres
     data = discretize(data) if isinstance(data, Cohort) else data
     alterations = data if isinstance(data, Alterations) else require_network(data).alterations
     cohort, settings = alterations.cohort, alterations.settings
-    genes, columns = (
-        np.unique(alterations.gene_rows[alterations.gene_rows >= 0]),
-        usable_samples(cohort, settings),
-    )
+    genes = np.unique(alterations.gene_rows[alterations.gene_rows >= 0])
+    columns = usable_samples(cohort, settings)
     changes = np.empty((len(genes), len(columns)))
 
     def fill(span: tuple[int, int]) -> None:
@@ -70,10 +68,8 @@ def principal_components(data: Network | Alterations | Cohort, progress: Progres
     squares = tall.T @ tall
     values, vectors = eigh(squares, subset_by_index=(max(len(squares) - 2, 0), len(squares) - 1))
     missing = 2 - len(values)  # a single gene has one component
-    values, vectors = (
-        np.pad(values[::-1].clip(0), (0, missing)),
-        np.pad(vectors[:, ::-1], ((0, 0), (0, missing))),
-    )
+    values = np.pad(values[::-1].clip(0), (0, missing))
+    vectors = np.pad(vectors[:, ::-1], ((0, 0), (0, missing)))
     if tall is changes:
         scores, loadings = vectors * np.sqrt(values), changes @ vectors[:, 0] / np.sqrt(values[0] or 1)
     else:

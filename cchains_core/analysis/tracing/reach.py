@@ -68,11 +68,9 @@ def distances(
         require_count("limit", limit, 0)
     graph = network
     numbers = np.arange(len(graph.vertices))
-    distance, frontier, allowed = (
-        np.full(len(numbers), -1),
-        np.isin(numbers, graph.vertices.numbers(genes)),
-        ~np.isin(numbers, graph.vertices.numbers(without)),
-    )
+    distance = np.full(len(numbers), -1)
+    frontier = np.isin(numbers, graph.vertices.numbers(genes))
+    allowed = ~np.isin(numbers, graph.vertices.numbers(without))
     step = 0
     while frontier.any():
         distance[frontier] = step

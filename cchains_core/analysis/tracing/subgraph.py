@@ -211,11 +211,9 @@ def subgraph(network: Network, centre: str | int | None = None, **options: Any) 
     >>> subgraph(discover(Cohort.from_array(rows, genes=["A", "B", "C"], binary=True)), "C", radius=1)
     <Subgraph around C: rings of [1, 1]>
     """
-    asked, graph, vertices = (
-        SubgraphOptions(centre, **options),
-        require_network(network).graph,
-        network.vertex_set,
-    )
+    asked = SubgraphOptions(centre, **options)
+    graph = require_network(network).graph
+    vertices = network.vertex_set
     side, radius = asked.side, asked.radius
     middle = default_centre(network) if centre is None else vertices.find(centre)
     links = graph.out_degree if side == "causes" else graph.in_degree

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from cchains_core.figures.charts.annotation import add_key, add_strips
+from cchains_core.figures.charts.annotation import add_key, add_strips, as_grid, sample_facts
 from cchains_core.figures.theme import (
     ACCENT,
     DOWN,
@@ -120,9 +120,9 @@ def burden_chart(burden: pd.DataFrame) -> go.Figure:
 def matrix_chart(vertices: VertexSet, excerpt: pd.DataFrame, strips: pd.DataFrame | None = None) -> go.Figure:
     """Draw a `matrix_excerpt` as a heat map, under strips of each sample's group and of further facts."""
     alterations, (n_rows, n_columns) = vertices.alterations, excerpt.shape
-    samples = pd.Index(alterations.samples)[excerpt.columns]
+    facts = sample_facts(alterations, excerpt.columns.to_numpy(), strips)
     labels = [f"{escape(vertices.labels[v])} ({vertices.counts[v]:,})" for v in excerpt.index]
-    names = [escape(sample) for sample in samples]
+    names = [escape(sample) for sample in facts.index]
     keys = (
         {"Altered": ACCENT} if alterations.cohort.binary else {"Over-expressed": UP, "Under-expressed": DOWN}
     )
@@ -130,10 +130,8 @@ def matrix_chart(vertices: VertexSet, excerpt: pd.DataFrame, strips: pd.DataFram
     mutated = vertices.is_mutation[excerpt.index]
     if mutated.any():
         keys = (keys if not mutated.all() else {}) | {"Mutated": MUTATED}
-    gap, step = (
-        int(max(excerpt.shape) <= _LABELLED),
-        min(1, 20 / n_rows),
-    )  # many rows are thinner than a strip
+    gap = int(max(excerpt.shape) <= _LABELLED)
+    step = min(1, 20 / n_rows)  # many rows are thinner than a strip
     figure, places = go.Figure(), (np.arange(n_rows) + 0.5) * step - 0.5
     figure.add_heatmap(
         z=excerpt.to_numpy() * (1 + mutated[:, None]).astype(np.int8),
@@ -149,20 +147,14 @@ def matrix_chart(vertices: VertexSet, excerpt: pd.DataFrame, strips: pd.DataFram
     )
     for name, colour in keys.items():
         add_key(figure, name, colour)
-    facts = pd.DataFrame(index=samples) if strips is None else strips.reindex(samples)
-    if any(alterations.cohort.groups):
-        groups = np.where(alterations.tumour[excerpt.columns], "tumour", "normal")
-        facts = pd.concat([pd.Series(groups, samples, name="Group"), facts], axis=1)
     first, named = -0.2 - facts.shape[1], n_rows <= _LABELLED
     ticks = [*(first + np.arange(facts.shape[1])), *(places if named else ())]
     texts = [*add_strips(figure, facts, first), *(labels if named else ())]
     figure.update_yaxes(tickvals=ticks, ticktext=texts, range=[n_rows * step - 0.5, first - 0.5])
     shown = names if n_columns <= _LABELLED else []
     figure.update_xaxes(tickvals=list(range(len(shown))), ticktext=shown, range=[-0.5, n_columns - 0.5])
-    for update in (figure.update_xaxes, figure.update_yaxes):
-        update(showgrid=False, zeroline=False)
     height = min(480, 160 + 28 * n_rows) + 20 * facts.shape[1]
-    return styled(figure, height=height, x="Samples", y="Vertices, commonest at the top")
+    return styled(as_grid(figure), height=height, x="Samples", y="Vertices, commonest at the top")
 
 
 def _altered_sides(settings: Settings) -> list[tuple[int, str, str]]:

@@ -47,10 +47,8 @@ def to_svg(drawing: Drawing, *, dark: bool = False) -> str:
     >>> to_svg(Drawing([Node("ERG")])).startswith("<svg")
     True
     """
-    (width, height, groups), theme = (
-        sheet(drawing.scene, drawing.title, drawing.caption),
-        DARK if dark else LIGHT,
-    )
+    width, height, groups = sheet(drawing.scene, drawing.title, drawing.caption)
+    theme = DARK if dark else LIGHT
     size = {"width": str(width), "height": str(height)}
     root = Element(
         "svg", size, xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 {width} {height}", role="img"

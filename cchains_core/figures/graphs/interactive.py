@@ -3,6 +3,7 @@
 from functools import cache
 from importlib.metadata import distribution
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from cchains_core.figures.graphs.drawing import Drawing
@@ -44,5 +45,6 @@ def web_file(name: str) -> str:
 @cache
 def viewer_script() -> str:
     """Return the vis.js that pyvis ships, and the viewer on top of it, which defines ``showScene``."""
-    library = distribution("pyvis").locate_file("pyvis/lib/vis-9.1.2/vis-network.min.js").read_text("utf-8")
+    path = distribution("pyvis").locate_file("pyvis/lib/vis-9.1.2/vis-network.min.js")
+    library = Path(str(path)).read_text("utf-8")
     return library.partition("//# sourceMappingURL")[0] + web_file("graph_view.js")

@@ -135,11 +135,9 @@ def _node(node: Node, box: Box) -> SceneNode:
     shapes = [{"d": outline, **_stroke(glow, 9), "opacity": 0.45}] if node.highlight else []
     shapes += _frame(outline, node.colour, _TINTS["solid" if node.solid else node.shape], node.dashed)
     ink, muted = (_ink_on(node.colour),) * 2 if node.solid else ("ink", "muted")
-    (*above, label), size, line = (
-        label_lines(node),
-        LABEL_SIZE * node.size,
-        -2.5j * node.size if node.bars else 0j,
-    )
+    *above, label = label_lines(node)
+    size = LABEL_SIZE * node.size
+    line = -2.5j * node.size if node.bars else 0j
     weight = {"font-weight": "bold"} if node.solid or node.shape == "card" else {}
     if node.two_lines:
         for row, words in enumerate([*above, label]):

@@ -148,7 +148,7 @@ def replication_section(replication: Replication) -> Section:
     for measure, row in figures.iterrows():
         # A share of nothing gets a dash, where 0% would say that it failed.
         if f"{measure}_found" in figures.index:
-            row = row.where(figures.loc[f"{measure}_found"] > 0)
+            row = row.where(np.array(replication[f"{measure}_found"]) > 0)
         form = _COUNT if str(measure).endswith("_found") else _SHARE
         rows.append((MEASURES[str(measure)], *(_text(one, form) or "–" for one in row)))
     tops = f" A ranking's top is its first {replication.top}." if "genes" in figures.index else ""

@@ -59,7 +59,7 @@ def _shuffle_rows(values: NDArray[Any], rows: Indices, columns: Indices, random:
         mask = (2 << int(math.log2(last))) - 1
         while last:
             for draw in random.integers(0, 0xFFFFFFFF, last, np.uint32, True):
-                place = np.int64(draw) & mask  # one past `last` swaps nothing, and is drawn again
+                place: Any = np.int64(draw) & mask  # beyond `last` it swaps nothing, and is drawn again
                 i, j = np.uint64(min(place, last)), np.uint64(last)
                 order[i], order[j] = order[j], order[i]
                 last -= place <= last

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cchains_core.bits import Words, lowest, pack, together
-from cchains_core.method.build import count_tile, least_with_cancer, tile_rows
+from cchains_core.bits import Words, count_tile, lowest, pack, tile_rows, together
+from cchains_core.method.build import least_with_cancer
 from cchains_core.method.graph import Graph
 from cchains_core.method.hypergeometric import Floats, log_factorials, log_tail
 from cchains_core.method.metrics import LeastTable, Rule, holds, ratio

@@ -66,10 +66,8 @@ def two_groups(
         chosen = [
             own or [level for level in known if level not in rest] for own, rest in (chosen, chosen[::-1])
         ]
-        names, sides = (
-            [f"{name} {'/'.join(side)}" for side in chosen],
-            [texts.isin(side) for side in chosen],
-        )
+        names = [f"{name} {'/'.join(side)}" for side in chosen]
+        sides = [texts.isin(side) for side in chosen]
     for group, side in zip(names, sides, strict=True):
         if side.sum() < LEAST_TUMOURS:
             raise InputError(f"A group needs at least {LEAST_TUMOURS} tumours, and {group} has {side.sum()}.")

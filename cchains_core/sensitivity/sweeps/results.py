@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 from operator import itemgetter
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
 
+from cchains_core.cohort.gene_search import genes_and_direction
 from cchains_core.errors import InputError
 from cchains_core.method.discovery import discover
 from cchains_core.method.fates import FATE_NAMES, FINAL_FATES, fates
@@ -133,7 +134,7 @@ class Sweep:
         if len(genes) < 2:
             raise InputError("Name two genes for an arc, or more for a chain.")
         found = np.array([self.fates(*arc)["fate"] for arc in pairwise(genes)])
-        kept = np.isin(found, FINAL_FATES).all(axis=0)
+        kept: Any = np.isin(found, FINAL_FATES).all(axis=0)
         spans = []
         for is_kept, run in groupby(zip(kept, self.values, strict=True), key=itemgetter(0)):
             first, *rest = (f"{value:g}" for _, value in run)
@@ -151,7 +152,7 @@ class Sweep:
         return " → ".join(map(self._label, genes))
 
     def _label(self, gene: str) -> str:
-        vertices = self.vertices.named_after(() if self.vertices.is_module.any() else [gene])
+        vertices = self.vertices.named_after(() if self.vertices.modules else [gene])
         return (
             vertices.labels[vertices.find(gene)] if gene in vertices.of_id or vertices.search(gene) else gene
         )
@@ -159,8 +160,14 @@ class Sweep:
     def _anchor(self, gene: str) -> Anchor:
         """Return what to follow for a user's text. A row in no vertex at first may be in one later."""
         vertices = self.vertices
-        if gene in vertices.alterations.ids or not vertices.search(gene):
+        if gene in vertices.alterations.ids:
             return gene
+        if not vertices.search(gene):
+            cohort = vertices.alterations.cohort
+            rows, way = genes_and_direction(cohort, gene)
+            endings = [f":{way}"] if way else ["", ":up", ":down"]
+            ids = [gene, *(cohort.genes[row] + ending for row in rows for ending in endings)]
+            return max(ids, key=lambda id_: sum(id_ in run.of_id for run in self.runs))
         vertex = vertices.find(gene)
         own = [row for row in vertices.alterations.search(gene) if vertices.of_row[row] == vertex]
         return vertices.alterations.ids[own[0]] if own else anchors(vertices)[vertex]
