@@ -9,7 +9,7 @@ import click
 
 from cchains_core.cli.output import progress_bar
 from cchains_core.cohort.cohort import SCALES, Cohort
-from cchains_core.cohort.gene_ids import find_genes
+from cchains_core.cohort.gene_search import find_listed
 from cchains_core.cohort.units import UNITS
 from cchains_core.formats.expression.gct import CLS_READERS
 from cchains_core.formats.expression.orientation import ORIENTATIONS
@@ -96,7 +96,7 @@ def read_data(data: DataOptions, settings: Settings) -> Cohort:
     for note in cohort.notes:
         items = f" ({quoted(note.items, 10)})" if note.items else ""
         click.echo(f"{'Warning: ' if note.warning else ''}{note.text.removesuffix('.')}{items}.", err=True)
-    listed = find_genes(cohort, settings.genes) if settings.subset == "list" else {}
+    listed = find_listed(cohort, settings.genes) if settings.subset == "list" else {}
     if unknown := [gene for gene, rows in listed.items() if not len(rows)]:
         lacking = f"{counted(len(unknown), 'listed gene')} ({quoted(unknown, 10)})"
         click.echo(f"Warning: The data lacks {lacking}.", err=True)

@@ -1,6 +1,7 @@
 """Finding what a user types: an id or a symbol, with or without a direction, or a label that we show."""
 
 import re
+from collections.abc import Iterable
 
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.cohort.gene_ids import find_genes
@@ -24,6 +25,12 @@ def genes_and_direction(cohort: Cohort, text: str) -> tuple[list[int], str]:
         found = find_genes(cohort, [name, id_])
         rows = [row for row in found[id_] if row in found[name]]
     return rows, direction
+
+
+def find_listed(cohort: Cohort, texts: Iterable[str]) -> dict[str, list[int]]:
+    """Return the cohort's rows for each entry of a gene subset. Either direction means the whole gene."""
+    found = {text: genes_and_direction(cohort, text) for text in texts}
+    return {text: [] if direction == "mut" else rows for text, (rows, direction) in found.items()}
 
 
 def mutated_symbols(cohort: Cohort, *texts: str) -> list[str]:

@@ -55,7 +55,7 @@ class FileValues:
         return float(self.highs[self.used].max())
 
     @cached_property
-    def some(self) -> Values:
+    def few_rows(self) -> Values:
         """A copy of enough rows to judge by, in the samples used."""
         return some_rows(self.values).compress(self.used, axis=1)
 
@@ -66,9 +66,9 @@ class FileValues:
         return self.values[:, columns[:: 1 + (len(columns) - 1) // 12]]
 
     @cached_property
-    def piled(self) -> bool:
+    def has_floor(self) -> bool:
         """Whether several cells hold the least value, as those of silent genes do."""
-        return bool((self.some == self.low).sum() >= max(2, self.some.size / 1000))
+        return bool((self.few_rows == self.low).sum() >= max(2, self.few_rows.size / 1000))
 
     @cached_property
     def from_an_array(self) -> bool:
@@ -79,7 +79,7 @@ class FileValues:
         if any(map(_SEQUENCED.match, (*genes, *self.samples))):
             return False
         # Older arrays were raised to a round intensity before the log was taken.
-        floored = self.piled and any(_rounds_to(math.log2(floor), self.low) for floor in _ARRAY_FLOORS)
+        floored = self.has_floor and any(_rounds_to(math.log2(floor), self.low) for floor in _ARRAY_FLOORS)
         return floored or (self.low > 2 and all(map(_CHIP.match, self.samples)))
 
     def cell(self, value: float) -> str:
@@ -126,10 +126,11 @@ def proven_scale(file: FileValues) -> Scale | None:
 def likely_log2(file: FileValues) -> bool:
     """Whether the values are a genome's logs, and any larger base would make them impossibly large."""
     # A thousand genes on a linear scale would span far more than this, with most of them near the bottom.
-    if not (len(file.genes) >= 1000 and 12 < file.high < 25 and (file.some > file.high / 4).mean() > 0.02):
+    well_above_bottom = (file.few_rows > file.high / 4).mean()
+    if not (len(file.genes) >= 1000 and 12 < file.high < 25 and well_above_bottom > 0.02):
         return False
     # No gene has e**17.7 reads, and no value that is per million reaches e**14.5.
-    per_million = file.low == 0 and finer_than_reads(2**file.some - 1)
+    per_million = file.low == 0 and finer_than_reads(2**file.few_rows - 1)
     return file.from_an_array or file.high > (14.5 if per_million else 17.7)
 
 
@@ -147,7 +148,8 @@ def _usual_offset(file: FileValues, base: float) -> float:
     for offset in _OFFSETS:
         if _rounds_to(math.log(offset, base), file.low):
             # A single -1 among log ratios is no sign of an offset of 0.5.
-            return offset if offset in _XENA_OFFSETS or file.piled or file.low != round(file.low, 2) else 0
+            is_sign = offset in _XENA_OFFSETS or file.has_floor or file.low != round(file.low, 2)
+            return offset if is_sign else 0
     return 0
 
 
@@ -158,12 +160,13 @@ def _other_offset(file: FileValues, scale: Scale) -> float:
         return 0
     # The logs of x + offset crowd against their least, and those of x thin out. Even so, an offset can hide
     # unless the values are ratios, which centre on 0, or start at a round number, or at next to nothing.
-    crowded = file.piled or (BASES[scale] ** file.some < 1.4 * least).sum() > max(5, file.some.size / 100)
-    ratios = abs(np.median(file.some)) < file.some.std() / 2
+    near_least = (BASES[scale] ** file.few_rows < 1.4 * least).sum()
+    crowded = file.has_floor or near_least > max(5, file.few_rows.size / 100)
+    ratios = abs(np.median(file.few_rows)) < file.few_rows.std() / 2
     if file.low < 0 and not crowded and (ratios or file.low % 1 == 0 or least < 0.01):
         return 0
     offsets = [offset for offset in _OFFSETS if offset <= 1.04 * least][:1]
-    if file.piled and not (offsets and offsets[0] > 0.96 * least):
+    if file.has_floor and not (offsets and offsets[0] > 0.96 * least):
         offsets.append(float(f"{least:.2g}") if abs(float(f"{least:.2g}") / least - 1) < 0.005 else 0)
     choices = [f"{offset:g}" for offset in dict.fromkeys([*offsets, 0])]
     readings = " or ".join(str(Log(scale, float(choice))) for choice in choices)
@@ -182,15 +185,14 @@ def _rounds_to(exact: float, written: float) -> bool:
 def _starts_at_an_offset(file: FileValues, base: float) -> bool:
     """Whether the least value is one such as Toil's -9.9658, which is log2(0.001) and nothing else."""
     offset = _usual_offset(file, base)
-    return (
-        file.low % 1 != 0 and bool(offset) and (file.piled or abs(math.log(offset, base) - file.low) < 1e-4)
-    )
+    if not offset or file.low % 1 == 0:
+        return False
+    return file.has_floor or abs(math.log(offset, base) - file.low) < 1e-4
 
 
 def _undoes_to_reads(file: FileValues, base: float) -> bool:
-    return bool((file.some != file.some.round()).any()) and whole_reads(
-        base**file.some - _usual_offset(file, base)
-    )
+    logs = file.few_rows
+    return bool((logs != logs.round()).any()) and whole_reads(base**logs - _usual_offset(file, base))
 
 
 def _has_steps_of_one_read(file: FileValues, base: float) -> bool:

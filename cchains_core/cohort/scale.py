@@ -26,7 +26,7 @@ from cchains_core.cohort.logs import (
 )
 from cchains_core.cohort.notes import Note
 from cchains_core.cohort.questions import Question
-from cchains_core.cohort.units import Unit, mostly_whole, unit_shown, whole_numbers_unit
+from cchains_core.cohort.units import Unit, mostly_whole, proven_unit, whole_numbers_unit
 from cchains_core.errors import InputError
 from cchains_core.wording import counted, quoted
 
@@ -61,8 +61,8 @@ class FileScale:
 def read_scales(files: Sequence[FileValues], formats: Sequence[Stated], stated: Stated) -> list[FileScale]:
     """Return how each file is written, or raise a `Question`.
 
-    What the user has stated comes before what a file's format implies. Among several files, it does not bind
-    one that it cannot be true of, if that file shows its own scale.
+    What the user has stated comes before what a file's format implies. Among several files, one that cannot
+    be on the stated scale is read on the scale that its own values prove.
     """
     readings, misfits = [], []
     for file, known in zip(files, formats, strict=True):
@@ -109,13 +109,13 @@ def _read_scale(file: FileValues, stated: Stated, unit: Unit | None) -> FileScal
             raise Question(cause, "give --floor X to raise lower values to X, or another --scale", "floor")
         if not (stated.scale or stated.unit) and mostly_whole(file):
             return FileScale(scale, None, whole_numbers_unit(file))
-        return FileScale(scale, None, "counts" if scale == "counts" else unit or unit_shown(file, None))
+        return FileScale(scale, None, "counts" if scale == "counts" else unit or proven_unit(file, None))
     if high > largest(scale):
         raise InputError(f"{file.cell(high)}, too large for a {scale} value; choose another scale (--scale).")
     log = find_log(file, scale, stated.log_offset)
     if BASES[scale] ** low < log.offset * 0.99 and log.silent != low:
         raise InputError(f"{file.cell(low)}, below what {log} can be; lower the offset (--log-offset).")
-    return FileScale(scale, log, unit or unit_shown(file, log))
+    return FileScale(scale, log, unit or proven_unit(file, log))
 
 
 def _judge_scale(file: FileValues) -> Scale:

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from cchains_core.cohort.cohort import Cohort
 from cchains_core.cohort.fold_change import Indices
-from cchains_core.cohort.gene_ids import find_genes
+from cchains_core.cohort.gene_search import find_listed
 from cchains_core.errors import InputError
 from cchains_core.genes.catalogue import PROTEIN_CODING, gene_facts
 from cchains_core.settings import Settings
@@ -47,7 +47,7 @@ def choose_genes(
     if settings.subset == "all":
         return wanted
     if settings.subset == "list":
-        best = [row for rows in find_genes(cohort, settings.genes).values() for row in rows]
+        best = [row for rows in find_listed(cohort, settings.genes).values() for row in rows]
         if not best:
             raise InputError("None of the listed genes is in the data; list ids or symbols that it has.")
     else:

@@ -28,7 +28,7 @@ _UNIT_REMEDY = "give --unit counts to correct for depth, or --unit normalised to
 
 def mostly_whole(file: FileValues) -> bool:
     """Whether most of the values above 0 are whole numbers."""
-    positive = file.some[file.some > 0]
+    positive = file.few_rows[file.few_rows > 0]
     return file.low >= 0 and 2 * int((positive == positive.round()).sum()) > len(positive)
 
 
@@ -39,19 +39,19 @@ def whole_numbers_unit(file: FileValues) -> Unit:
     rounded = (np.abs(totals / 1e6 - 1) < 0.02).all() or (len(file.genes) >= 10_000 and totals.max() < 1e6)
     rounded |= file.from_an_array
     wide = file.low < 10 and file.high > 1000 and len(file.genes) >= 100
-    if wide and not rounded and (file.some == file.some.round()).all():
+    if wide and not rounded and (file.few_rows == file.few_rows.round()).all():
         return "counts"
     cause = f"The values of {file.name} are mostly whole, so they could be counts, or normalised and rounded"
     raise Question(cause, _UNIT_REMEDY, "unit", UNITS, "normalised" if rounded else "counts")
 
 
-def unit_shown(file: FileValues, log: Log | None) -> Unit | None:
+def proven_unit(file: FileValues, log: Log | None) -> Unit | None:
     """Return the unit that the values prove, once their `log` is undone, if any."""
-    some, columns = file.some.copy(), file.few_columns.copy()
+    some, columns = file.few_rows.copy(), file.few_columns.copy()
     if log:
         log.undo(some)
         log.undo(columns)
-    counts = log and whole_reads(some) and (file.some != file.some.round()).any()
+    counts = log and whole_reads(some) and (file.few_rows != file.few_rows.round()).any()
     background_removed = not log and file.low < 0
     if (
         file.from_an_array
@@ -64,28 +64,29 @@ def unit_shown(file: FileValues, log: Log | None) -> Unit | None:
 
 
 def settle_unit(
-    values: Values, files: Sequence[FileValues], units: Sequence[Unit | None], told: Unit | None
+    values: Values, files: Sequence[FileValues], units: Sequence[Unit | None], stated: Unit | None
 ) -> tuple[Unit, list[Note]]:
     """Return the unit of the linear `values`, whose columns are those of the `files`, and any warning.
 
-    `units` are those that the files prove. Where the user has `told` the unit and the values do not look it,
+    `units` are those that the files prove. If the user has `stated` a unit that the values do not look like,
     a warning takes the place of the question.
     """
-    shown = {unit: file.name for file, unit in zip(files, units, strict=True)}
-    ask, apart = True, _files_apart(files)
-    if "counts" in shown and ("normalised" in shown or _holds_rates(files, units)):
-        doubt = f"{shown['counts']} holds raw counts and {shown.get('normalised') or shown[None]} does not"
-        if not told:
+    file_in = {unit: file.name for file, unit in zip(files, units, strict=True)}
+    counts, other = file_in.get("counts"), file_in.get("normalised") or file_in.get(None)
+    doubt, ask = _doubt_between_files(files), True
+    if counts and ("normalised" in units or _holds_rates(files, units)):
+        doubt = f"{counts} holds raw counts and {other} does not"
+        if not stated:
             raise InputError(f"{doubt}; bring the files to one unit.")
-    elif told == "counts" or (not told and shown.keys() == {"counts"}):
+    elif stated == "counts" or not (stated or other):
         return "counts", []
-    elif "counts" in shown and not told:
-        doubt = f"{shown['counts']} holds raw counts, and {shown[None]} may not"
-    elif not (doubt := apart) and shown.keys() != {"normalised"}:
-        doubt, ask = _depths_apart(values, files)
-    if doubt and ask and not told:
+    elif counts and not stated:
+        doubt = f"{counts} holds raw counts, and {other} may not"
+    elif not doubt and set(units) != {"normalised"}:
+        doubt, ask = _doubt_between_samples(values, files)
+    if doubt and ask and not stated:
         raise Question(doubt, _UNIT_REMEDY, "unit", UNITS, "counts")
-    unit: Unit = "counts" if told == "counts" else "normalised"
+    unit = stated or "normalised"
     return unit, [Note(f"{doubt}. The values were taken as {unit}.", warning=True)] if doubt else []
 
 
@@ -94,10 +95,10 @@ def _holds_rates(files: Sequence[FileValues], units: Sequence[Unit | None]) -> b
     return any(finer_than_reads(some_rows(file.values)) for file in unknown)
 
 
-def _files_apart(files: Sequence[FileValues]) -> str:
-    """Say so if three in four genes are higher in one file than in another, as FPKM and TPM would be.
+def _doubt_between_files(files: Sequence[FileValues]) -> str:
+    """Return a doubt if three in four genes are higher in one file than in another, as TPM is than FPKM.
 
-    If the genes lie much further apart in one, a log is left or was undone wrongly, which no unit mends.
+    Refuse files whose genes differ much in spread: one is then still a log, or had the wrong log undone.
     """
     if len(files) < 2:
         return ""
@@ -121,8 +122,8 @@ def _files_apart(files: Sequence[FileValues]) -> str:
     return doubt
 
 
-def _depths_apart(values: Values, files: Sequence[FileValues]) -> tuple[str, bool]:
-    """Say so if the samples differ in level, and whether that calls for a question."""
+def _doubt_between_samples(values: Values, files: Sequence[FileValues]) -> tuple[str, bool]:
+    """Return a doubt if the samples differ in level, and whether it calls for a question."""
     used = np.concatenate([file.used for file in files])
     if not (uneven := uneven_depths(some_rows(values).compress(used, axis=1), values.sum(axis=0)[used])):
         return "", False

@@ -54,7 +54,7 @@ def with_sheet(cohort: Cohort, samples: Tabular, options: DataOptions) -> Cohort
             tumour_kinds=tumour_kinds(cohort.samples, labels),
             notes=(*_without_notes(cohort, ("Groups:", "No data for")).notes, *notes),
         )
-    cohort = replace(cohort, patients=tuple(entry.owner for entry in table.entries))
+    cohort = replace(cohort, patients=tuple(entry.patient_id for entry in table.entries))
     further = pd.DataFrame([entry.further for entry in table.entries], list(cohort.samples))
     return with_variables(cohort, further, "the further columns", asked=False).excluding()
 
@@ -66,7 +66,7 @@ def with_gene_names(cohort: Cohort, annotation: Tabular) -> Cohort:
         cohort = replace(cohort, genes=tuple(table.genes.to_pylist()), numbered=False)
     else:
         table = with_annotation(_as_table(cohort), annotation)
-        if table.owners is not None or table.symbols is None:
+        if table.parent_genes is not None or table.symbols is None:
             raise InputError("A map of transcripts must be given together with the data.")
         cohort = replace(cohort, symbols=tuple(table.symbols.to_pylist()))
     return replace(cohort, notes=(*cohort.notes, *table.notes))

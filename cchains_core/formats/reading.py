@@ -212,7 +212,9 @@ def _any_given(samples: Tabular | None, annotation: Tabular | None, options: Dat
 def _from_xena(table: Measurements, files: set[str]) -> Measurements:
     """Return the table with the scale and the credit of the downloaded `files`."""
     scale = Stated("log2", "normalised", 1)
-    entries = [replace(entry, known=scale) if entry.file in files else entry for entry in table.entries]
+    entries = [
+        replace(entry, format_scale=scale) if entry.file in files else entry for entry in table.entries
+    ]
     return replace(table, entries=entries, measure="FPKM").noting(Note(f"Source: {tcga.CREDIT}"))
 
 

@@ -22,6 +22,7 @@ from numpy.typing import NDArray
 
 from cchains_core.cohort.cohort import MAX_GENES, MAX_SAMPLES, SCALES, Cohort
 from cchains_core.cohort.gene_ids import find_genes
+from cchains_core.cohort.gene_search import find_listed, mutated_symbols
 from cchains_core.cohort.mutations import KINDS, Mutations
 from cchains_core.cohort.notes import Note
 from cchains_core.cohort.outcome import follow_up
@@ -88,7 +89,7 @@ def save_analysis(target: File, cohort: Cohort, settings: Settings) -> None:
         entries["clinical"] = clinical.astype(object).where(clinical.notna(), None).to_dict("list")
     if pathways := cohort.pathways:
         entries["pathways"] = asdict(pathways)
-    settled = asdict(cohort.settle(settings))
+    settled = asdict(_with_ids_of_labels(cohort.settle(settings), cohort))
     text = json.dumps(
         {"format": _FORMAT, "version": VERSION, "settings": settled, "cohort": entries}
     ).encode()
@@ -204,14 +205,25 @@ def _settings(entries: dict[str, Any]) -> Settings:
     return Settings(**{"preset": "thesis"} | _typed(entries, dict, "settings"))
 
 
+def _with_ids_of_labels(settings: Settings, cohort: Cohort) -> Settings:
+    """Add to a list of genes the ids that its labels stand for, as a saved list counts by ids and symbols."""
+    if settings.subset != "list":
+        return settings
+    plain, found = find_genes(cohort, settings.genes), find_listed(cohort, settings.genes)
+    ids = [cohort.genes[row] for text in found if not plain[text] for row in found[text]]
+    return settings.replace(genes=[*settings.genes, *ids])
+
+
 def _keeping_genes(settings: Settings, cohort: Cohort, symbols: tuple[str, ...]) -> Settings:
     """Return settings whose list of genes means the rows that it meant with the saved `symbols`."""
-    if settings.subset != "list" or symbols == cohort.symbols:
+    if settings.subset != "list":
         return settings
-    then = find_genes(SimpleNamespace(genes=cohort.genes, symbols=symbols), settings.genes)
-    if then == find_genes(cohort, settings.genes):
+    as_saved = SimpleNamespace(genes=cohort.genes, symbols=symbols)
+    then = set().union(*find_genes(as_saved, settings.genes).values())
+    if then == set().union(*find_listed(cohort, settings.genes).values()):
         return settings
-    return settings.replace(genes=[cohort.genes[row] for rows in then.values() for row in rows])
+    mutated = [f"{symbol}:mut" for symbol in mutated_symbols(cohort, *settings.genes)]
+    return settings.replace(genes=[*(cohort.genes[row] for row in then), *mutated])
 
 
 def _note(entry: dict[str, Any]) -> Note:

@@ -5,7 +5,7 @@ import re
 import streamlit as st
 
 from cchains_core.cohort.cohort import Cohort
-from cchains_core.cohort.gene_ids import find_genes
+from cchains_core.cohort.gene_search import find_listed
 from cchains_core.cohort.subsets import wanted_kinds
 from cchains_core.settings import Settings, Subset
 from cchains_core.wording import counted, quoted
@@ -30,7 +30,7 @@ def describe_subset(cohort: Cohort, settings: Settings) -> str:
     if settings.subset == "all":
         return f"All {counted(len(cohort.genes), 'gene')}"
     if settings.subset == "list":
-        rows = set().union(*find_genes(cohort, settings.genes).values())
+        rows = set().union(*find_listed(cohort, settings.genes).values())
         return counted(len(rows), "listed gene")
     return f"{min(settings.subset_size, len(cohort.genes)):,} {NAMES[settings.subset].lower()}"
 
@@ -60,7 +60,7 @@ def subset_controls(place: str) -> None:
             lines=True,
             placeholder="TP53, PTEN, …",
         )
-        if unknown := [gene for gene, rows in find_genes(cohort, settings.genes).items() if not rows]:
+        if unknown := [gene for gene, rows in find_listed(cohort, settings.genes).items() if not rows]:
             st.caption(f":orange[Not in the data:] {plain(quoted(unknown, 10))}")
 
 
@@ -72,7 +72,7 @@ def _choose(subset: Subset) -> None:
 
 def _paste(text: str) -> None:
     """Take a line that names a gene as it is, and cut any other at blanks, commas and semicolons."""
-    lines = find_genes(session().cohort, [line.strip() for line in text.splitlines()])
+    lines = find_listed(session().cohort, [line.strip() for line in text.splitlines()])
     names = [
         name
         for line, rows in lines.items()

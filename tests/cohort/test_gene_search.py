@@ -25,6 +25,7 @@ def test_labels_serve_in_the_public_calls(bladder):
     label, id_ = "VCAN up (221731_x_at)", "221731_x_at:up"
     assert explain(network, label, "Cancer").reason == explain(network, id_, "Cancer").reason
     assert enrich(network, [label, "COL1A2"]).equals(enrich(network, [id_, "COL1A2"]))
+    assert discretize(bladder, subset="list", genes=[label]).ids == (id_, "221731_x_at:down", "Cancer")
     modules = discover(bladder, preset="modules")
     label = modules.vertex_set.labels[modules.vertex_set.find("M1")]
     assert enrich(modules, [label]).equals(enrich(modules, ["M1"]))

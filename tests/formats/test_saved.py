@@ -65,6 +65,15 @@ def test_a_version_1_list_of_genes_means_the_same_rows_once_they_have_symbols():
     assert discretize(cohort, settings).ids == ("A", "ENSG00000157554", "Cancer")
 
 
+def test_a_list_with_labels_reopens_with_the_rows_that_it_had():
+    older = edited(lambda contents: contents["settings"].update(subset="list", genes=["A", "B up"]))
+    cohort, settings = open_analysis(older)
+    assert discretize(cohort, settings).ids == ("A", "Cancer")
+    settings = settings.replace(genes=["A", "B up"])
+    reopened = open_analysis(io.BytesIO(as_bytes(cohort, settings)))
+    assert discretize(*reopened).ids == discretize(cohort, settings).ids == ("A", "B", "Cancer")
+
+
 def with_everything():
     """Return made-up counts with every field of a cohort in use. version-2.cchains was saved from them."""
     names = [f"TCGA-AA-{n:04}-{'11' if n < 4 else '06' if n == 5 else '01'}A" for n in range(32)]

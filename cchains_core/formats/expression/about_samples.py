@@ -8,7 +8,7 @@ from cchains_core.cohort.groups import usual_group
 from cchains_core.formats.expression import headings
 from cchains_core.formats.expression.layout import find_column
 from cchains_core.formats.expression.measurements import SampleEntry
-from cchains_core.formats.expression.own_groups import told_apart
+from cchains_core.formats.expression.own_groups import with_distinct_names
 from cchains_core.formats.expression.reading_options import DataOptions
 from cchains_core.formats.grids.grid import heading
 
@@ -23,13 +23,13 @@ def entries_from(
     labelling, blank = group_column(about, options.group_column), [""] * len(samples)
     labels = blank if labelling is None else cells.pop(labelling)
     others = list(cells)
-    owning = find_column(others, headings.PATIENT)
-    patients = blank if owning is None else cells.pop(others[owning])
+    patient_column = find_column(others, headings.PATIENT)
+    patients = blank if patient_column is None else cells.pop(others[patient_column])
     entries = [
         SampleEntry(name, labels[n], patients[n], further={k: v[n] for k, v in cells.items() if k}, file=file)
         for n, name in enumerate(samples)
     ]
-    return told_apart(entries, file, options.labels()), others
+    return with_distinct_names(entries, file, options.labels()), others
 
 
 def group_column(about: Columns, chosen: str | None) -> str | None:

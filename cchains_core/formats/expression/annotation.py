@@ -11,7 +11,7 @@ from cchains_core.errors import InputError
 from cchains_core.formats.expression import headings
 from cchains_core.formats.expression.layout import find_column
 from cchains_core.formats.expression.measurements import Measurements
-from cchains_core.formats.expression.transcripts import are_transcripts, lacks_a_map
+from cchains_core.formats.expression.transcripts import are_transcripts, needs_gene_map
 from cchains_core.formats.grids.cells import Tabular, choose_grid, grid_cells, open_grids
 from cchains_core.formats.grids.grid import heading
 from cchains_core.formats.grids.numbers import MISSING
@@ -30,10 +30,10 @@ def with_annotation(table: Measurements, annotation: Tabular, mapping: bool = Fa
     # The header is kept among the cells, since a table of two or three columns may have none.
     names = list(cells.columns)
     columns = [[name, *cells.iloc[:, c].tolist()] for c, name in enumerate(names)]
-    symbol, owner = find_column(names, (*headings.SYMBOL, "name")), find_column(names, headings.OWNER)
+    symbol, parent = find_column(names, (*headings.SYMBOL, "name")), find_column(names, headings.PARENT_GENE)
     if len(columns) < 2:
         raise _no_symbols(grid.name)
-    ids = (table.owners or table.genes).to_pylist()
+    ids = (table.parent_genes or table.genes).to_pylist()
     wanted = set(map(search_key, ids))
     others = [c for c in range(len(columns)) if c != symbol]
     key = max(others, key=lambda c: len(wanted.intersection(map(search_key, columns[c]))))
@@ -43,10 +43,10 @@ def with_annotation(table: Measurements, annotation: Tabular, mapping: bool = Fa
         table.measure.startswith(("salmon", "kallisto")) and cells.iloc[:, rest[0]].duplicated().any()
     )
     headed = heading(names[key]) in headings.TRANSCRIPT
-    if mapping or headed or lacks_a_map(table) or (many_to_one and symbol is None):
-        genes = next(c for c in (owner, symbol, rest[0]) if c is not None)
+    if mapping or headed or needs_gene_map(table) or (many_to_one and symbol is None):
+        genes = next(c for c in (parent, symbol, rest[0]) if c is not None)
         table = replace(
-            table, owners=pa.array(_look_up(grid.name, ids, columns[key], columns[genes], "gene"))
+            table, parent_genes=pa.array(_look_up(grid.name, ids, columns[key], columns[genes], "gene"))
         )
         if symbol is None and (headed or len(rest) != 2):
             return table
@@ -58,7 +58,7 @@ def with_annotation(table: Measurements, annotation: Tabular, mapping: bool = Fa
     elif symbol is None and rest[1:]:
         raise _no_symbols(grid.name)
     found = _look_up(grid.name, ids, columns[key], columns[rest[-1] if symbol is None else symbol], "symbol")
-    named = counted(len(found) - found.count(""), "transcript" if table.owners else "gene")
+    named = counted(len(found) - found.count(""), "transcript" if table.parent_genes else "gene")
     own = table.symbols.to_pylist() if table.symbols else found
     symbols = pa.array([new or old for new, old in zip(found, own, strict=True)])
     return replace(table, symbols=symbols).noting(Note(f"Found symbols for {named} in {grid.name}."))

@@ -78,7 +78,7 @@ def assemble(
         symbols=tuple(symbols),
         samples=tuple(samples),
         groups=tuple(group_of[name] for name in samples),
-        patients=tuple(entry.owner for entry in table.entries),
+        patients=tuple(entry.patient_id for entry in table.entries),
         scale=scale,
         written_as=written_as,
         numbered=table.numbered,
@@ -102,7 +102,7 @@ def _linear(
     if table.values.dtype == bool:
         return table.noting(binary), "binary", None, "0/1"
     files, formats, genes, start = [], [], table.genes.to_pylist(), 0
-    for (name, known), entries in groupby(table.entries, lambda entry: (entry.file, entry.known)):
+    for (name, known), entries in groupby(table.entries, lambda entry: (entry.file, entry.format_scale)):
         samples = [entry.name for entry in entries]
         columns = slice(start, start := start + len(samples))
         files.append(FileValues(name or table.name, table.values[:, columns], genes, samples, used[columns]))
@@ -135,8 +135,8 @@ def _refuse_z_scores(file: FileValues, normal: Mask) -> None:
     """Refuse values that are standardised over all samples or over the normal ones, or that say they are."""
     if file.low < 0 and (
         re.search(r"z[-_ ]?score", file.name, re.IGNORECASE)
-        or looks_standardised(file.some)
-        or looks_standardised(file.some[:, normal[file.used]])
+        or looks_standardised(file.few_rows)
+        or looks_standardised(file.few_rows[:, normal[file.used]])
     ):
         raise InputError(
             f"{file.name} holds z-scores, which have no fold changes; give the expression values instead."

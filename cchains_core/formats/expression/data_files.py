@@ -23,7 +23,7 @@ from cchains_core.formats.expression.one_sample import RESULT_FILES, distinct_na
 from cchains_core.formats.expression.reading_options import DataOptions
 from cchains_core.formats.expression.sample_sheet import SampleSheet, read_sheet
 from cchains_core.formats.expression.side_by_side import join_tables
-from cchains_core.formats.expression.transcripts import lacks_a_map
+from cchains_core.formats.expression.transcripts import needs_gene_map
 from cchains_core.formats.expression.zero_one import is_zero_one, read_zero_one
 from cchains_core.formats.grids.cells import choose_grid, open_grids
 from cchains_core.formats.grids.limits import check_memory
@@ -69,8 +69,8 @@ def read_files(
         table, used = with_names(table, names[0], nodes[0] if nodes else None), used + names[:1] + nodes[:1]
     if (
         maps
-        and table.owners is None
-        and (lacks_a_map(table) or data[0].name.endswith(("quant.sf", "abundance.tsv")))
+        and table.parent_genes is None
+        and (needs_gene_map(table) or data[0].name.endswith(("quant.sf", "abundance.tsv")))
     ):
         table, used = with_annotation(table, maps[0], mapping=True), used + maps[:1]
     if unread := tuple(sorted({source.name for source in sources} - {source.name for source in data + used})):
@@ -118,7 +118,7 @@ def _read_data(
         table = _read_file(source, options, listed, silent)
         # Hundreds of copies of the same ids would outweigh the values.
         same = table.genes.equals(first.genes)
-        return replace(table, genes=first.genes, symbols=None, owners=None) if same else table
+        return replace(table, genes=first.genes, symbols=None, parent_genes=None) if same else table
 
     return join_tables([first, *spread(read_next, data[1:], step=STEP, progress=progress)])
 

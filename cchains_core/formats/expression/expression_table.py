@@ -105,10 +105,17 @@ def _genes_in_rows(
     every = {layout.names[c]: cells for c, cells in body.texts.items()}
     if symbols is None and (entrez := column_called(every, headings.ENTREZ)) is not None:
         symbols = entrez_symbols(entrez)  # the heading says what a few numbers alone could not
-    transcripts, owners = column_called(every, headings.TRANSCRIPT), column_called(every, headings.OWNER)
+    transcripts, parent_genes = (
+        column_called(every, headings.TRANSCRIPT),
+        column_called(every, headings.PARENT_GENE),
+    )
     # The probes of a microarray have a transcript and a gene too, but are not to be added up.
-    if transcripts is None or owners is None or not (genes.equals(transcripts) or genes.equals(owners)):
-        owners = None
+    if (
+        transcripts is None
+        or parent_genes is None
+        or not (genes.equals(transcripts) or genes.equals(parent_genes))
+    ):
+        parent_genes = None
     rows = {
         row.cells[0]: pa.array([row.cells[c] for c in layout.values])
         for row in layout.notes
@@ -117,13 +124,13 @@ def _genes_in_rows(
     entries, other_rows = entries_from(samples, rows, name, options)
     # Text among the samples is more likely a spoilt sample than a description of the genes.
     among = any(name in about for name in layout.names[layout.values[0] : layout.values[-1]])
-    unread = [column for column, cells in about.items() if cells is not symbols and cells is not owners]
+    unread = [column for column, cells in about.items() if cells is not symbols and cells is not parent_genes]
     return Measurements(
         name=name,
         values=body.values,
         genes=genes,
         symbols=symbols,
-        owners=owners,
+        parent_genes=parent_genes,
         entries=entries,
         numbered=layout.ids is None,
         notes=_skipped("column", unread, "samples", among) + _skipped("row", other_rows, "genes"),
@@ -154,9 +161,9 @@ def _with_measure(table: Measurements, measure: str) -> Measurements:
     if measure := measure or ("HTSeq or STAR counts" if tallies.any() else ""):
         table = replace(table, measure=measure, notes=(Note(f"Format: {measure}."), *table.notes))
         if "FPKM" in measure or "TPM" in measure:
-            table = table.with_entries(known=Stated("linear", "normalised"))
+            table = table.with_entries(format_scale=Stated("linear", "normalised"))
         elif not (table.values > np.floor(table.values)).any():  # the values may have been transformed since
-            table = table.with_entries(known=Stated("counts"))
+            table = table.with_entries(format_scale=Stated("counts"))
     tallies[-1] |= heading(table.genes[-1].as_py()) in headings.TOTAL
     if tallies.all():
         raise InputError(f"{table.name} holds totals but no genes.")

@@ -51,7 +51,7 @@ def read_h5ad(source: InputFile, options: DataOptions) -> Measurements:
     table = Measurements(
         name=source.name, values=values, genes=genes, symbols=symbols, entries=entries, notes=notes
     )
-    return table.with_entries(known=known)
+    return table.with_entries(format_scale=known)
 
 
 def _matrix(name: str, x: Any) -> NDArray[np.float64]:

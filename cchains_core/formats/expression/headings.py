@@ -14,7 +14,7 @@ STABLE_ID = _names(
 SYMBOL = _names("symbol genesymbol hugosymbol hgncsymbol genename externalgenename genesymbols hugo hgnc")
 ENTREZ = _names("entrezgeneid entrezid entrez entrezgene ncbigeneid")
 TRANSCRIPT = _names("transcriptid txid txname tx transcript targetid ensembltranscriptid transcriptstableid")
-OWNER = _names("geneid ensemblgeneid genestableid ensgene gene")
+PARENT_GENE = _names("geneid ensemblgeneid genestableid ensgene gene")
 GENE = (
     *STABLE_ID,
     *_names("gene genes vertex alteration feature trackingid hybridizationref"),

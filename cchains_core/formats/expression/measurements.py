@@ -26,7 +26,7 @@ class SampleEntry:
         Its group as a table or a sheet words it, and the group that the name of its file suggests.
     further
         Whatever else a table or a sheet says of it, by heading.
-    file, known
+    file, format_scale
         The file whose values are judged together with its own, and what that file's format says of the scale.
     """
 
@@ -36,10 +36,10 @@ class SampleEntry:
     file_label: str = ""
     further: Mapping[str, str] = field(default_factory=dict)
     file: str = ""
-    known: Stated = field(default_factory=Stated)
+    format_scale: Stated = field(default_factory=Stated)
 
     @property
-    def owner(self) -> str:
+    def patient_id(self) -> str:
         """Its patient: the one given, or else the one in its barcode, or else itself."""
         return patient_of(self.name) if self.patient.lower() in MISSING else self.patient
 
@@ -54,7 +54,7 @@ class Measurements:
         float64 with NaN for a missing cell, or bool.
     genes, symbols
         Arrow arrays, which hundreds of files can hold and compare cheaply. Ids may repeat or be blank.
-    owners
+    parent_genes
         If the rows are transcripts, the gene of each, as far as it is known.
     measure
         The kind of file, if it is one that says what its values are.
@@ -69,7 +69,7 @@ class Measurements:
     genes: pa.StringArray
     entries: list[SampleEntry]
     symbols: pa.StringArray | None = None
-    owners: pa.StringArray | None = None
+    parent_genes: pa.StringArray | None = None
     measure: str = ""
     numbered: bool = False
     dropped: tuple[str, ...] = ()
@@ -89,9 +89,10 @@ class Measurements:
 
     def take_genes(self, rows: NDArray[np.intp], values: NDArray[Any] | None = None) -> Self:
         """Return the table with only these rows, and with other `values` for them if there are any."""
-        symbols, owners = (column and column.take(rows) for column in (self.symbols, self.owners))
+        symbols, parents = (column and column.take(rows) for column in (self.symbols, self.parent_genes))
         values = self.values[rows] if values is None else values
-        return replace(self, values=values, genes=self.genes.take(rows), symbols=symbols, owners=owners)
+        genes = self.genes.take(rows)
+        return replace(self, values=values, genes=genes, symbols=symbols, parent_genes=parents)
 
     def keep_genes(self, kept: NDArray[np.bool_], why: str, warning: bool = True) -> Self:
         """Return the table with only the `kept` rows, and a note that lists the others if there are any."""

@@ -41,27 +41,33 @@ def find_orientation(
     the sample sheet. The table is `grouped` if a column holds words such as normal and tumour.
     """
 
-    def lean(test: Callable[[str], object]) -> float:
+    def more_in_columns(test: Callable[[str], object]) -> float:
         """How much more the columns' names pass a test than the rows', unless many of both do."""
         down, across = (names[:: 1 + len(names) // 500] for names in (rows, columns))
         shares = [sum(bool(test(name)) for name in names) / max(len(names), 1) for names in (down, across)]
         return shares[1] - shares[0] if min(shares) < 0.25 else 0
 
-    # A sheet's row numbers and ages would match Entrez ids, so only names count here.
-    in_sheet = lean(lambda name: not name.isdigit() and (file_key(name) in listed or barcode(name) in listed))
+    def in_sheet(name: str) -> bool:
+        """Whether the sheet has a name. Numbers do not count, as its ages would match Entrez ids."""
+        return not name.isdigit() and (file_key(name) in listed or barcode(name) in listed)
+
     named = heading(corner) in headings.GENE
-    famous = any(map(_FAMOUS.fullmatch, rows)) - any(map(_FAMOUS.fullmatch, columns))
-    paired = _normals_and_tumours(columns) - _normals_and_tumours(rows)
-    short = lean(_SHORT_SAMPLE.match) - lean(_SHORT_GENE.match)
+    short = more_in_columns(_SHORT_SAMPLE.match) - more_in_columns(_SHORT_GENE.match)
     # Genes P1 and P2 under the heading "gene" look just like patients in a table that was turned round whole.
-    torn = named and -1 <= short < -0.25
-    looks = (lean(_SAMPLE.match) - lean(_GENE.match), famous, paired, short * (not torn))
-    for evidence in (in_sheet, *looks, lean(lambda name: name in listed)):
+    in_doubt = named and -1 <= short < -0.25
+    for evidence in (  # that the columns are samples, the strongest first
+        more_in_columns(in_sheet),
+        more_in_columns(_SAMPLE.match) - more_in_columns(_GENE.match),
+        any(map(_FAMOUS.fullmatch, rows)) - any(map(_FAMOUS.fullmatch, columns)),
+        _normals_and_tumours(columns) - _normals_and_tumours(rows),
+        0 if in_doubt else short,
+        more_in_columns(lambda name: name in listed),
+    ):
         if abs(evidence) > 0.25:
             return "rows" if evidence > 0 else "columns"
     if not named and abs(human := _share_of_genes(rows) - _share_of_genes(columns)) > 0.5:
         return "rows" if human > 0 else "columns"
-    if (named and not (torn and (binary or grouped))) or len(rows) > MAX_SAMPLES:
+    if (named and not (in_doubt and (binary or grouped))) or len(rows) > MAX_SAMPLES:
         return "rows"
     if grouped or len(columns) > MAX_SAMPLES:
         return "columns"
@@ -69,11 +75,9 @@ def find_orientation(
     if not all(4 * sum(name in listed for name in names) > len(names) for names in (rows, columns)):
         # UCSC Xena heads its column of genes "sample".
         # Cell lines look like symbols too, which leaves a 0/1 table in doubt.
-        xena = (
-            _like_symbols(rows)
-            if binary
-            else len(rows) >= 1000 or _like_symbols(rows) > _like_symbols(columns)
-        )
+        xena = _like_symbols(rows)
+        if not binary:
+            xena = len(rows) >= 1000 or (xena and not _like_symbols(columns))
         if heading(corner) in (*headings.SAMPLE, *headings.PATIENT) and not xena:
             return "columns"
         # Expression read the wrong way round has no groups and stops there, but a 0/1 table would run.

@@ -38,13 +38,15 @@ def cancer_row(table: Measurements) -> list[bool] | None:
     return (table.values[-1] == 1).tolist() if np.isin(table.values, (0, 1)).all() else None
 
 
-def told_apart(entries: list[SampleEntry], file: str, known_labels: Collection[str]) -> list[SampleEntry]:
+def with_distinct_names(
+    entries: list[SampleEntry], file: str, known_labels: Collection[str]
+) -> list[SampleEntry]:
     """Give samples that share a heading names of their own, where the heading is a patient or a group."""
     uses = Counter(entry.name for entry in entries)
     if len(uses) == len(entries):
         return entries
     if len({(entry.name, entry.label) for entry in entries}) == len(entries):
-        return [as_patient(entry, entry.label) for entry in entries]
+        return [named_with_group(entry, entry.label) for entry in entries]
     known = {label.casefold() for label in known_labels}
     worded = all(usual_group(name) or name.casefold() in known for name in uses)
     if not worded and not (1 < len(uses) <= 6 and min(uses.values()) > 2):
@@ -55,7 +57,7 @@ def told_apart(entries: list[SampleEntry], file: str, known_labels: Collection[s
     return [replace(e, name=f"{e.name} {next(numbers[e.name])}", label=e.label or e.name) for e in entries]
 
 
-def as_patient(entry: SampleEntry, label: str) -> SampleEntry:
+def named_with_group(entry: SampleEntry, label: str) -> SampleEntry:
     """Return the entry of a sample that is headed by its patient's id, with a name that adds its group."""
     return replace(entry, name=f"{entry.name} ({label})", patient=entry.patient or entry.name)
 

@@ -141,7 +141,7 @@ def _join(
     notes, matched = [], {row for rows in matches.values() for row in rows}
     if spare := tuple(name for row, name in enumerate(listed) if row not in matched):
         notes.append(Note(f"No data for {counted(len(spare), 'row')} of {sheet.name}.", spare, True))
-    patients = look_up(owning := find_column(names, headings.PATIENT))
+    patients = look_up(patient_column := find_column(names, headings.PATIENT))
     if heading(names[key]) in headings.FILE:  # a sample named after its file takes the sheet's name for it
         given = look_up(find_column(names, headings.SAMPLE))
         uses = Counter(given)
@@ -154,7 +154,7 @@ def _join(
             name if name and uses[name] == 1 else f"{name} ({file})" if name else file
             for name, file in zip(given, samples, strict=True)
         ]
-    spoken_for = (key, group, owning)
+    spoken_for = (key, group, patient_column)
     further = {
         name: look_up(c, strict=False)
         for c, name in enumerate(names)
@@ -197,13 +197,13 @@ def _best_match(sheet: SampleSheet, samples: Sequence[str]) -> _Match | None:
 
 def _match_patients(sheet: SampleSheet, entries: list[SampleEntry]) -> _Match | None:
     """Return the match for a sheet that has a row for each patient."""
-    owners = [spelling_key(entry.owner) for entry in entries]
+    patients = [spelling_key(entry.patient_id) for entry in entries]
     for page in sheet.pages:
         for column in range(page.shape[1]):
             rows: dict[str, list[int]] = {}
             for row, cell in enumerate(page.iloc[:, column]):
                 rows.setdefault(spelling_key(patient_of(cell)), []).append(row)
-            matches = {n: rows[owner] for n, owner in enumerate(owners) if owner in rows}
+            matches = {n: rows[patient] for n, patient in enumerate(patients) if patient in rows}
             # Another sample of a patient is not this one, so barcodes count only if the data names patients.
             if any(map(barcode, page.iloc[:, column])) and any(barcode(entry.name) for entry in entries):
                 continue

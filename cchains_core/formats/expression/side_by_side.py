@@ -13,7 +13,7 @@ from cchains_core.cohort.notes import Note
 from cchains_core.cohort.scale import Stated
 from cchains_core.errors import InputError
 from cchains_core.formats.expression.measurements import Measurements, SampleEntry
-from cchains_core.formats.expression.own_groups import as_patient, file_group
+from cchains_core.formats.expression.own_groups import file_group, named_with_group
 from cchains_core.wording import counted, quoted
 
 
@@ -53,7 +53,7 @@ def _entries(tables: list[Measurements]) -> list[SampleEntry]:
         for e in table.entries
     ]
     if groups[0] and len({entry.name for entry in entries}) < len(entries):
-        entries = [as_patient(entry, entry.file_label) for entry in entries]
+        entries = [named_with_group(entry, entry.file_label) for entry in entries]
     seen: dict[str, SampleEntry] = {}
     for entry in entries:
         if (other := seen.setdefault(entry.name, entry)) is not entry:
@@ -66,8 +66,12 @@ def _entries(tables: list[Measurements]) -> list[SampleEntry]:
     if len(entries) > len(tables):
         return entries
     # One sample says too little about its scale, so files of one sample each are judged together.
-    known = entries[0].known if all(entry.known == entries[0].known for entry in entries) else Stated()
-    return [replace(entry, file=f"the {len(tables):,} files", known=known) for entry in entries]
+    known = (
+        entries[0].format_scale
+        if all(entry.format_scale == entries[0].format_scale for entry in entries)
+        else Stated()
+    )
+    return [replace(entry, file=f"the {len(tables):,} files", format_scale=known) for entry in entries]
 
 
 def _check_alike(tables: list[Measurements]) -> None:

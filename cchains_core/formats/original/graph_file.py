@@ -106,9 +106,11 @@ def _is_adjlist(path: Path) -> bool:
 
 
 def _blocks(path: Path, progress: Progress) -> Iterator[list[str]]:
+    read = 0
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         while lines := file.readlines(_BLOCK_BYTES):
-            progress("reading", file.buffer.tell() / path.stat().st_size)
+            read += sum(map(len, lines))
+            progress("reading", read / path.stat().st_size)
             yield lines
 
 
