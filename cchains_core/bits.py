@@ -91,12 +91,19 @@ def _count_shared(
     """Count the bits shared by each of the `sets` of places in `chosen`, and pack the counts in a word."""
     width = builder.extract_value(rows.shape, 1)
     total = cgutils.alloca_once_value(builder, VECTOR(None))
-    with cgutils.for_range_slice(builder, WORD(0), width, WORD(BLOCK)) as (word, _):
+
+    def add(word: ir.Value) -> None:
         blocks = [load(builder, rows, builder.add(builder.mul(row, width), word)) for row in chosen]
         for field, places in enumerate(sets):
             counts = call(builder, "ctpop", VECTOR, reduce(builder.and_, (blocks[at] for at in places)))
             counts = builder.shl(counts, VECTOR([field * COUNT_BITS] * BLOCK))
             builder.store(builder.add(builder.load(total), counts), total)
+
+    add(WORD(0))  # the first two blocks are all that most cohorts have, and need no loop
+    with builder.if_then(builder.icmp_signed(">", width, WORD(BLOCK))):
+        add(WORD(BLOCK))
+        with cgutils.for_range_slice(builder, WORD(2 * BLOCK), width, WORD(BLOCK)) as (word, _):
+            add(word)
     return call(builder, "vector.reduce.add", WORD, builder.load(total))
 
 

@@ -107,27 +107,28 @@ def screens(test: Test, n: int, k: int, a: int, b: int, shared: int) -> bool:
 
 
 @inner
-def screen_picked(work: Work, scratch: Scratch, i: int, size: int) -> None:
-    """Test the picked parents and effects exactly. Close the screened effects, and flag them in `shared`."""
-    picked, shared, of_parent, of_effect = (
-        scratch.picked,
-        scratch.shared,
-        scratch.of_parent,
-        scratch.of_effect,
-    )
-    n, a = len(work.first_with) - 2, work.counts[i]
+def screen_picked(work: Work, scratch: Scratch, i: int, size: int) -> int:
+    """Test the picked parents and effects exactly. Close the screened effects, and flag them in `shared`.
+
+    Return the number of flags.
+    """
+    picked, shared, k_counts, j_counts = scratch.picked, scratch.shared, scratch.of_parent, scratch.of_effect
+    n, a, found = len(work.first_with) - 2, work.counts[i], 0
     for place in range(size):
         k, j = picked[place] >> 32, picked[place] & LOW_HALF
         prefetch_row(work.rows, picked[place + AHEAD] & LOW_HALF)
         shared[place] = shared_by(work.rows, k, i, j)
-        of_parent[place], of_effect[place] = work.counts[uint64(k)], work.counts[uint64(j)]
+        k_counts[place], j_counts[place] = work.counts[uint64(k)], work.counts[uint64(j)]
     if work.test[0] == H:  # with the metric known, the loop becomes vector instructions
         known: Any = np.int64(H), work.test[1], work.test[2], work.test[3]
         for place in range(size):
-            shared[place] = screens(known, n, of_parent[place], a, of_effect[place], shared[place])
+            shared[place] = screens(known, n, k_counts[place], a, j_counts[place], shared[place])
     else:
         for place in range(size):
-            shared[place] = screens(work.test, n, of_parent[place], a, of_effect[place], shared[place])
+            shared[place] = screens(work.test, n, k_counts[place], a, j_counts[place], shared[place])
     for place in range(size):
+        found += shared[place]
+    for place in range(size if found else 0):
         j = picked[place] & LOW_HALF
         scratch.open[uint64(j >> 6)] &= ~(shared[place] << (j & 63))
+    return found

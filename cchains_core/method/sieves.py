@@ -251,6 +251,6 @@ def _test_columns(work: Work, scratch: Scratch, i: int, tied: bool, size: int) -
     for place in range(size):
         picked[uint64(common)], columns[uint64(common)] = picked[place], columns[place]
         common += scratch.shared[place]
-    screen_picked(work, scratch, i, common)
-    for place in range(common):
-        scratch.errors[uint64(columns[place])] |= -scratch.shared[place] << COUNT_BITS  # `_thin` drops it
+    if screen_picked(work, scratch, i, common):
+        for place in range(common):  # `_thin` drops a column whose errors are negative
+            scratch.errors[uint64(columns[place])] |= -scratch.shared[place] << COUNT_BITS
