@@ -34,6 +34,7 @@ class Work(NamedTuple):
     counts: Numbers
     first_with: Numbers
     test: Test
+    threshold: float
     bounds: Any
     sparsest: int
     given: Words

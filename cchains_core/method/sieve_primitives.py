@@ -62,30 +62,37 @@ def folded(rows: Words, row: int, plan: Words, slot: int) -> Any:
     return np.bitwise_or.reduce(rotated(masks & ~rows[row, first : first + BLOCK], turns))
 
 
-def _emit_reaching(builder: ir.IRBuilder, table: Any, *numbers: ir.Value) -> ir.Value:
-    (at, mask, height, slope, slack), width = numbers, builder.extract_value(table.shape, 1)
-    total = count_columns(
+def _emit_reaching(builder: ir.IRBuilder, table: Any, totals: Any, *numbers: ir.Value) -> ir.Value:
+    (at, mask, height, gain, slope, slack), width = numbers, builder.extract_value(table.shape, 1)
+
+    def times(factor: ir.Value, array: Any) -> ir.Value:
+        # More processors can multiply vectors of 32 bits than of 64.
+        factors = repeated(builder, factor, _WIDE), load(builder, array, at, _WIDE)
+        return builder.mul(*(builder.and_(each, _WIDE([2**32 - 1] * COLUMNS)) for each in factors))
+
+    shared = count_columns(
         builder, _WIDE, table, width, height, builder.add(width, at), builder.add(width, mask)
     )
-    scaled = builder.shl(total, _WIDE([FRACTION_BITS] * COLUMNS))
-    factors = repeated(builder, slope, _WIDE), load(builder, table, at, _WIDE)
-    # More processors can multiply vectors of 32 bits than of 64.
-    needed = builder.mul(*(builder.and_(factor, _WIDE([2**32 - 1] * COLUMNS)) for factor in factors))
-    enough = builder.icmp_signed(">=", builder.add(scaled, repeated(builder, slack, _WIDE)), needed)
+    reached = builder.add(builder.shl(shared, _WIDE([FRACTION_BITS] * COLUMNS)), times(gain, totals))
+    enough = builder.icmp_signed(
+        ">=", builder.add(reached, repeated(builder, slack, _WIDE)), times(slope, table)
+    )
     return builder.zext(builder.bitcast(enough, ir.IntType(COLUMNS)), WORD)
 
 
 @compiled_as(_emit_reaching)
-def reaching(table: Words, at: int, mask: int, height: int, slope: int, slack: int) -> Any:
+def reaching(
+    table: Words, totals: Words, at: int, mask: int, height: int, gain: int, slope: int, slack: int
+) -> Any:
     """Return a bit for each of the `COLUMNS` columns from `at` that shares enough bits with column `mask`.
 
-    A column holds a weight, and then a bit set of `height` words. Enough is ``slope * weight - slack``, where
-    `slope` and `slack` have `FRACTION_BITS` bits after the point.
+    A column holds a weight, and then a bit set of `height` words. Enough is ``slope * weight - gain * total -
+    slack``, where `gain`, `slope` and `slack` have `FRACTION_BITS` bits after the point.
     """
     block = table[: 1 + height, at : at + COLUMNS]
     shared = np.bitwise_count((block[1:] & table[1 : 1 + height, mask, None]).view(np.uint64))
-    enough = (shared.sum(axis=0, dtype=np.int64) << FRACTION_BITS) + slack >= slope * block[0]
-    return enough @ (ONE << np.arange(COLUMNS))
+    reached = (shared.sum(axis=0, dtype=np.int64) << FRACTION_BITS) + gain * totals[at : at + COLUMNS]
+    return (reached + slack >= slope * block[0]) @ (ONE << np.arange(COLUMNS))
 
 
 def _add_bits(builder: ir.IRBuilder, digit: ir.Value, x: ir.Value, y: ir.Value) -> ir.Value:

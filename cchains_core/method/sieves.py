@@ -25,7 +25,7 @@ from cchains_core.bits import (
     without_lowest,
 )
 from cchains_core.method.adjacency import linked, within
-from cchains_core.method.metrics import Rule
+from cchains_core.method.metrics import H, R, Rule
 from cchains_core.method.screening import AHEAD, BATCH, GROUP, LOW_HALF, Scratch, Work, screen_picked
 from cchains_core.method.sieve_primitives import (
     COLUMNS,
@@ -63,6 +63,27 @@ def _bound(work: Work, k: int, left: int) -> tuple[int, int]:
     """Return the slope and the slack of `error_bounds` for parent `k`, rounded in the effects' favour."""
     count = uint64(work.counts[uint64(k)])
     return int(work.bounds[count, 0] * left), int(work.bounds[count, 1] * left) + 2
+
+
+@inner
+def _paired_bound(work: Work, a: int, k: int, left: int) -> tuple[int, int, int]:
+    """Return the gain, slope and slack of `reaching`, for a pair that fails both with `k` and without.
+
+    Each side sets a limit on the samples there that lack the effect, and those add up to ``n - b``. With a
+    share `x` of errors among the cause's samples inside, and `y` among those outside::
+
+        H:         k * x + (n - k) * y >= (1 - t) * (n - b)
+        pc1, pc2:  k * x + (n - k) * y >= n - b - t * n
+
+    For a frequent parent this is far closer than `error_bounds`, but it needs each effect's errors in all.
+    """
+    n, count, t = len(work.first_with) - 2, work.counts[uint64(k)], work.threshold
+    if work.test[0] == R or not 0 < left < a:
+        return 0, 0, 0
+    inside = count / (a - left)
+    unit = (1 << FRACTION_BITS) / max((n - count) / left - inside, inside / 255)  # all must fit in 32 bits
+    slope, slack = (unit * (1 - t), 0.0) if work.test[0] == H else (unit, unit * t * n)
+    return int(unit * inside) + 1, int(slope), int(slack) + 2
 
 
 @lean_kernel
@@ -162,9 +183,11 @@ def _sieve_gathered(
                 table[0, uint64(column)] = left
         while place < squeezed and waiting < BATCH:
             k, column = scratch.tried[uint64(place)], spare + place % GROUP
-            slope, slack = _bound(work, k, table[0, uint64(column)])
+            gain, slope, slack = _paired_bound(work, a, k, table[0, uint64(column)])
             for at in range(0, size, COLUMNS):
-                found = reaching(table, at, column, height, slope, slack) & within(0, 0, size - at)
+                found = reaching(table, scratch.errors, at, column, height, gain, slope, slack) & within(
+                    0, 0, size - at
+                )
                 scratch.words[uint64(waiting)], scratch.bases[uint64(waiting)] = found, k << 32 | at
                 waiting += found != 0
             place += 1

@@ -50,6 +50,7 @@ def remove_spurious(
         vertices.counts,
         vertices.first_with,
         rule.test,
+        float(rule.threshold),
         error_bounds(rule, vertices.n_samples, all_hold),
         _SPARSEST,
         graph.words,

@@ -67,6 +67,7 @@ def test_both_sieves_leave_what_the_exact_test_alone_leaves(metric, threshold, s
     for sparsest in (0, 10**9):
         monkeypatch.setattr(spurious, "_SPARSEST", sparsest)
         found.append(spurious.remove_spurious(built, built.rule))
+    # The sieve in place is still chosen, and with no bounds it lets everything through.
     monkeypatch.setattr(spurious, "error_bounds", lambda rule, n, all_hold: np.zeros((n + 1, 2)))
     exact = spurious.remove_spurious(built, built.rule)
     assert 0 < exact.n_arcs < built.n_arcs
