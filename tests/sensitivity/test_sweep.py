@@ -105,7 +105,7 @@ def test_a_verdict_gives_the_values_that_keep_an_arc_or_a_whole_chain():
     cohort = Cohort.from_array(matrix, genes=list("ABC"), binary=True)
     result = sweep(discover(cohort, skip=["spurious"]), values=[0.3, 0.4, 0.5, 0.7])
     assert result.verdict("B", "C") == "B → C is kept at 4 of 4 values: 0.3 to 0.7."
-    assert result.verdict("C", "B") == "C → B is kept at 0 of 4 values. Otherwise it is never built."
+    assert result.verdict("C", "B") == "C → B is kept at 0 of 4 values. It is never built."
     assert result.verdict("A", "B", "C") == (
         "A → B → C is kept at 3 of 4 values: 0.3 to 0.5. Otherwise one of its arcs is never built."
     )

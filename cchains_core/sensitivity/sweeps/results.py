@@ -144,7 +144,9 @@ class Sweep:
         sentence = f"{self.label(*genes)} is kept at {kept.sum()} of {counted(len(kept), 'value')}{where}."
         if lost := [fate for fate in dict.fromkeys(found.T.flat) if fate not in FINAL_FATES]:
             subject = "it" if len(genes) == 2 else "one of its arcs"
-            sentence += f" Otherwise {subject} is {' or '.join(FATE_NAMES[fate].lower() for fate in lost)}."
+            subject = f"Otherwise {subject}" if spans else subject.capitalize()
+            reasons = ", or ".join(FATE_NAMES[fate].lower() for fate in lost)
+            sentence += f" {subject} is {reasons}."
         return sentence
 
     def label(self, *genes: str) -> str:

@@ -99,16 +99,13 @@ def _show_graphs(network: Network, result: Sweep, now: float) -> None:
             "Arcs run from rarer to commoner, so the more tumours there are, the more arcs point at cancer. "
             "Each share is reached by leaving samples out at random, so the cohort's size changes too."
         )
-    left, right = st.columns([3, 2], gap="large")
-    with left:
-        show_top_genes(network, result, now)
-    with right:
-        st.subheader("Overlap of the final graphs", anchor=False)
-        chart(overlap_chart(result.overlap), key="sweep-overlap", alt="Share of arcs in common")
+    show_top_genes(network, result, now)
+    st.subheader("Overlap of the final graphs", anchor=False)
+    chart(overlap_chart(result.overlap), key="sweep-overlap", alt="Share of arcs in common")
 
 
 def _show_chain(network: Network, result: Sweep, now: float) -> None:
-    st.subheader("Does an arc or a chain hold?", anchor=False)
+    st.subheader("Where is an arc or a chain kept?", anchor=False)
     vertices, pair = network.vertex_set, [gene for gene in session().pair if gene]
     example = cached("arc to sweep", vertices, lambda: [vertices.names[end] for end in example_arc(network)])
     usual = pair if len(pair) == 2 else example
@@ -120,4 +117,7 @@ def _show_chain(network: Network, result: Sweep, now: float) -> None:
     arcs = pairwise(genes) if len(genes) > 2 else (genes, genes[::-1])
     fates = {result.label(*arc): result.fates(*arc) for arc in arcs}
     chart(fate_chart(fates, now), key="sweep-fate", alt="What the stages do with each arc at each value")
-    st.caption("An arc can come back at a higher threshold, when the arcs that explained it away are gone.")
+    st.caption(
+        "A redundant arc still holds, but a longer route explains it. It can return at a higher threshold, "
+        "when that route breaks. An arc is not built once it is no longer sure, even if it still holds."
+    )

@@ -16,7 +16,7 @@ FEW = 3  # samples
 
 def show_top_genes(network: Network, result: Sweep, now: float) -> None:
     """Say how many of the top genes stay on top, draw their ranks, and warn if few samples hold them up."""
-    st.subheader("Do the top genes hold?", anchor=False)
+    st.subheader("Do the top genes stay on top?", anchor=False)
     vertices, ranks = network.vertex_set, result.ranks(network, TOP)
     ranks = ranks[ranks["ranking"] == ranking_choice(network, "sweep")]
     if ranks.empty:
