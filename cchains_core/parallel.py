@@ -31,7 +31,9 @@ def kernel(function: Function, *, allocates: bool = True) -> Function:
     # Numba notices edits to the kernel's own file alone, so after an update it could run old copies of
     # functions from other files. The name is part of its cache's file name.
     function.__qualname__ += f"_{_shared_code_checksum():08x}"
-    jit = partial(numba.njit, function, nogil=True, error_model="numpy", _nrt=allocates)
+    jit = partial(
+        numba.njit, function, nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=allocates
+    )
     try:
         return cast(Function, jit(cache=True))
     except RuntimeError:  # the install and the home folder are both read-only

@@ -179,6 +179,7 @@ def _sieve_gathered(
             squeezed = min(place + GROUP, n_tried)
             for ahead in range(place, squeezed):
                 column = spare + ahead % GROUP
+                prefetch_row(work.rows, scratch.tried[ahead + GROUP])
                 left = _squeeze(work.rows, scratch.tried[ahead], scratch.plan, height, table, column)
                 table[0, uint64(column)] = left
         while place < squeezed and waiting < BATCH:
