@@ -5,6 +5,7 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 
@@ -144,6 +145,13 @@ def test_the_report_repeats_the_command_that_was_typed(cohort, files, tmp_path):
     typed = f"{files} --genes-file genes.txt --chance --report --out 'my folder'"
     assert CliRunner().invoke(run, shlex.split(typed), catch_exceptions=False).exit_code == 0
     assert f"cchains run {typed} " in Page((tmp_path / "my folder/report.html").read_text("utf-8")).text
+
+
+def test_a_listed_mutation_is_not_called_missing():
+    cohort = load_example("bladder")
+    mutated = pd.DataFrame([np.arange(48) % 3 == 0], ["FGFR3"], cohort.samples)
+    network = discover(read_cohort(cohort, mutations=mutated), subset="list", genes=["SH3GL3", "FGFR3:mut"])
+    assert "limited to 2 listed genes." in Page(report_html(network)).text
 
 
 def test_the_headlines_and_the_sections_agree_with_the_tables():

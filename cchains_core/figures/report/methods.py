@@ -7,7 +7,7 @@ from cchains_core.analysis.rankings.pagerank import DAMPING
 from cchains_core.analysis.tracing.subgraph import Subgraph
 from cchains_core.cohort.alterations import Alterations
 from cchains_core.cohort.bounds import Bounds
-from cchains_core.cohort.gene_ids import find_genes
+from cchains_core.cohort.gene_search import find_listed, mutated_symbols
 from cchains_core.cohort.mutations import HYPERMUTATED_FOLD, HYPERMUTATED_GENES
 from cchains_core.method.modules import LEAST_ROWS
 from cchains_core.method.network import Network
@@ -107,12 +107,10 @@ def _matrix(alterations: Alterations) -> Iterator[str]:
         yield "Tumours that were not sequenced were left out."
     size = int(alterations.in_subset.sum())
     if settings.subset == "list":
-        absent = sum(not rows for rows in find_genes(cohort, settings.genes).values())
-        missing = (
-            f"; {absent:,} more on the list {'was' if absent == 1 else 'were'} not in the data"
-            if absent
-            else ""
-        )
+        listed = find_listed(cohort, settings.genes)
+        absent = sum(not (rows or mutated_symbols(cohort, gene)) for gene, rows in listed.items())
+        verb = "was" if absent == 1 else "were"
+        missing = f"; {absent:,} more on the list {verb} not in the data" if absent else ""
         yield f"The analysis was limited to {counted(len(settings.genes) - absent, 'listed gene')}{missing}."
     elif settings.subset == "variable":
         yield f"The analysis was limited to the {size:,} most variable genes."

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from cchains_core.analysis.chains.finding import find_chains
 from cchains_core.analysis.rankings.genes import top_genes
@@ -276,32 +276,16 @@ def _split(study: _Study, item: tuple[int, int], progress: Progress) -> _Figures
     network = network_among(cohort, study.settings, first, progress)
     if network is None:
         return {"arcs": np.nan, "arcs_found": 0, "vertices_found": 0}
-    samples, vertices = OtherSamples.of(network, cohort, second), network.vertex_set
-    cause, effect = network.links()
-    held = samples.holding(cause, effect)
-    figures = _share_and_count("arcs", held[~samples.at_cancer(cause, effect)])
-    figures["vertices_found"] = len(vertices.without_cancer)
-    if vertices.cancer is not None:
-        figures |= _share_and_count("cancer_parents", held[effect == vertices.cancer])
-        if vertices.cancer in cause:
-            figures |= _share_and_count("cancer_children", held[cause == vertices.cancer])
+    figures = _held(OtherSamples.of(network, cohort, second), study.arcs_only, progress)
     if study.arcs_only:
         return figures
-    if vertices.cancer is not None:
-        chains = find_chains(network, progress=progress).paths
-        links = sorted({link for chain in chains for link in pairwise(chain)})
-        holds = dict(zip(links, samples.holding(*np.reshape(links, (-1, 2)).T), strict=True))
-        figures |= _share_and_count("chains", [all(map(holds.get, pairwise(chain))) for chain in chains])
-    if network.settings.modules:
-        figures |= _share_and_count("modules", samples.modules_holding(module_rows(vertices)))
-    if reports_exclusions(network):
-        figures |= _share_and_count("exclusions", samples.excluding(*excluding_pairs(network)[:2]))
+    vertices = network.vertex_set
     tops, ids = _tops(network, study.top), anchors(vertices)
     # Noise keeps each gene's difference between the groups, so the gene list's chance is a random list.
     genes = None if on_noise else set(top_genes(vertices.all_alterations, study.top))
     figures["genes"] = min(1, study.top / len(vertices.all_alterations.ids)) if on_noise else 0
     figures |= {ranking: 0 if len(own) else np.nan for ranking, own in tops.items()}
-    del network, samples, cause, effect, held  # two networks at once would double the memory
+    del network  # two networks at once would double the memory
     needed = genes or any(map(len, tops.values()))
     if needed and (other := network_among(cohort, study.settings, second, progress)):
         for ranking, theirs in _tops(other, study.top).items():
@@ -311,6 +295,33 @@ def _split(study: _Study, item: tuple[int, int], progress: Progress) -> _Figures
         if genes:
             shared = genes.intersection(top_genes(other.vertex_set.all_alterations, study.top))
             figures["genes"] = len(shared) / len(genes)
+    return figures
+
+
+def _held(samples: OtherSamples, arcs_only: bool, progress: Progress) -> _Figures:
+    """Return how many arcs, chains, modules and exclusions a half gives, and the share that hold."""
+    network, vertices = samples.network, samples.network.vertex_set
+    cause, effect = network.links()
+    held = samples.holding(cause, effect)
+    found: dict[str, Any] = {"arcs": held[~samples.at_cancer(cause, effect)]}
+    if vertices.cancer is not None:
+        found["cancer_parents"] = held[effect == vertices.cancer]
+        if vertices.cancer in cause:
+            found["cancer_children"] = held[cause == vertices.cancer]
+    if not arcs_only:
+        if vertices.cancer is not None:
+            chains = find_chains(network, progress=progress).paths
+            links = sorted({link for chain in chains for link in pairwise(chain)})
+            holds = dict(zip(links, samples.holding(*np.reshape(links, (-1, 2)).T), strict=True))
+            found["chains"] = [all(map(holds.get, pairwise(chain))) for chain in chains]
+        if network.settings.modules:
+            found["modules"] = samples.modules_holding(module_rows(vertices))
+        if reports_exclusions(network):
+            found["exclusions"] = samples.excluding(*excluding_pairs(network)[:2])
+    figures: _Figures = {"vertices_found": len(vertices.without_cancer)}
+    for measure, each in found.items():
+        figures[measure] = np.mean(each) if len(each) else np.nan
+        figures[f"{measure}_found"] = len(each)
     return figures
 
 
@@ -326,11 +337,6 @@ def _tops(network: Network, top: int) -> dict[str, Numbers]:
         name: np.argsort(order, kind="stable")[: np.isfinite(order).sum()] for name, order in orders.items()
     }
     return {name: vertices[vertices != cancer][:top] for name, vertices in firsts.items()}
-
-
-def _share_and_count(measure: str, held: ArrayLike) -> _Figures:
-    count = np.size(held)
-    return {measure: np.count_nonzero(held) / count if count else np.nan, f"{measure}_found": count}
 
 
 def mean_arcs(mean: float) -> str:
