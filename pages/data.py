@@ -19,12 +19,13 @@ header(
 choose_source()
 
 cohort = session().cohort
+TABLES = {"Groups": show_groups, "Import report": show_report}
 if lacking := missing_groups(cohort):
     if not session().pending:
         text = f"{plain(lacking)} Move them below, or add a sample sheet under **Your own files**."
         st.info(text, icon=":material/help:")
-    with ask.tabs(["Groups", "Import report"], key="data") as name:
-        (show_groups if name == "Groups" else show_report)()
+    with ask.tabs(list(TABLES), key="data") as name:
+        TABLES[name]()
     st.stop()
 
 counts = st.container()
@@ -39,10 +40,8 @@ with controls:
 
 pictures = {"Fold changes": show_fold_changes, "One gene": show_gene_profile} if not cohort.binary else {}
 pictures |= {"0/1 matrix": show_heat_map, "Samples": show_samples}
-with views, ask.tabs([*pictures, "Groups", "Import report"], key="data") as name:
-    if name == "Groups":
-        show_groups()
-    elif name == "Import report":
-        show_report()
+with views, ask.tabs([*pictures, *TABLES], key="data") as name:
+    if name in TABLES:
+        TABLES[name]()
     elif vertices is not None:
         pictures[name](vertices)

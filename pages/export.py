@@ -1,3 +1,5 @@
+"""The result files, the report, the saved analysis and the command that repeats them."""
+
 from pages.parts.export import export_panel
 from pages.parts.widgets import header
 

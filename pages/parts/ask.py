@@ -73,13 +73,17 @@ def number(
     key: str,
     default: Any,
     store: Store = None,
-    optional: bool = False,
     **more: Any,
 ) -> Any:
-    """Ask for a number. If it is `optional` the box can be emptied, which gives None."""
     value = _within(_value(key, default, store), low, high)
-    tie = _tie(key, value, store, clearable=optional)
-    st.number_input(label, low, high, None if optional else value, step, **tie, **more)
+    st.number_input(label, low, high, value, step, **_tie(key, value, store), **more)
+    return value
+
+
+def optional_number(label: str, low: Any = 0.0, high: Any = None, *, key: str, **more: Any) -> Any:
+    """Ask for a number in a box that starts empty, and gives None while it is."""
+    value, form = chosen(key), "%g" if isinstance(low, float) else None
+    st.number_input(label, low, high, None, format=form, **_tie(key, value, None, clearable=True), **more)
     return value
 
 

@@ -22,7 +22,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
 
   const choose = (place) => {
     input.blur();
-    input.value = place === null ? "" : names[place];
+    input.value = place === null || !data.shown ? "" : names[place]; // a box that only adds genes stays empty
     setTriggerValue("choice", { place });
   };
   const draw = () => {

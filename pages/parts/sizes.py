@@ -35,6 +35,5 @@ def size_of(value: Any, seen: dict[int, None]) -> int:
     else:
         parts = ()
     sample = list(islice(parts, _SAMPLED))
-    return sys.getsizeof(value) + sum(size_of(part, seen) for part in sample) * len(parts) // (
-        len(sample) or 1
-    )
+    sampled = sum(size_of(part, seen) for part in sample)
+    return sys.getsizeof(value) + sampled * len(parts) // max(len(sample), 1)

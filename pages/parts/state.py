@@ -188,7 +188,7 @@ def page_path(name: str) -> Path:
     return Path(__file__).resolve().parents[1] / f"{name}.py"
 
 
-def open_page(name: str, choices: Mapping[str, Any]) -> None:
+def go_to(name: str, choices: Mapping[str, Any]) -> None:
     """Go to a page, with these choices made on it."""
     session().choices.update(choices)
     st.switch_page(page_path(name))
@@ -197,5 +197,4 @@ def open_page(name: str, choices: Mapping[str, Any]) -> None:
 def inspect(cause: str, effect: str | None = None) -> None:
     """Open a pair of genes, or one gene, on the first tab of the inspector."""
     session().pair = (cause, effect)
-    session().choices.pop(INSPECTOR_TAB, None)
-    st.switch_page(page_path("inspector"))
+    go_to("inspector", {INSPECTOR_TAB: None})

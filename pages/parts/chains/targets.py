@@ -11,7 +11,7 @@ from pages.parts.background import background, cached
 from pages.parts.gene_picker import gene_list
 from pages.parts.graph_view import drawing_downloads, show_drawing
 from pages.parts.network import current_network
-from pages.parts.state import open_page
+from pages.parts.state import go_to
 from pages.parts.tables import table
 from pages.parts.widgets import plain
 
@@ -41,7 +41,7 @@ def show() -> None:
     ).result:
         _show_targets(targets)
     if st.button("Which genes cut off the most?", icon=":material/leaderboard:", type="tertiary"):
-        open_page("rankings", {"rankings": "Reach", "rankings.by": "cuts_off"})
+        go_to("rankings", {"rankings": "Reach", "rankings.by": "cuts_off"})
 
 
 def _usual(network: Network) -> list[str]:

@@ -50,16 +50,12 @@ def ask_about(question: Question, pending: PendingFiles) -> dict[str, Any]:
         value = ask.several("Leave out", choices, key=key, default=choices)
         return {keyword: [*pending.options.drop, *value]} if value else {}
     if keyword == "floor":
-        value = _number("Raise lower values to", key)
+        value = ask.optional_number("Raise lower values to", key=key, width=220)
     else:
         other = "An offset of {}" if keyword == "log_offset" else "{}"
         words = {one: _CHOICE_NAMES.get(keyword, {}).get(one) or other.format(plain(one)) for one in choices}
         words |= {_ANOTHER: "Another offset"} if keyword == "log_offset" else {}
         value = ask.radio("Which is right?", words, key=key, default=question.suggestion, optional=True)
         if keyword == "log_offset" and value == _ANOTHER:
-            value = _number("X in log(x + X)", f"{key}.number")
+            value = ask.optional_number("X in log(x + X)", key=f"{key}.number", width=220)
     return {} if value is None else {keyword: value}
-
-
-def _number(label: str, key: str) -> float | None:
-    return ask.number(label, 0.0, key=key, default=None, optional=True, format="%g", width=220)

@@ -93,11 +93,8 @@ def _vet(pending: PendingFiles, cohort: Cohort, settings: Settings | None, fault
         _close_uploads()
         st.rerun()
     now = state.cohort
-    if not settings and (cohort.name, cohort.samples, cohort.groups) == (
-        now.name,
-        now.samples,
-        now.groups_as_read or now.groups,
-    ):
+    as_read = now.name, now.samples, now.groups_as_read or now.groups
+    if not settings and (cohort.name, cohort.samples, cohort.groups) == as_read:
         # These are the same samples again, so what the user has set by hand still holds.
         settings = state.settings if cohort.binary == now.binary else None
         if now.groups_as_read:
@@ -156,10 +153,9 @@ def _answer(pending: PendingFiles, answer: dict[str, Any]) -> None:
 def _close_uploads() -> None:
     """Put the uploaders away, and free their files."""
     choices = session().choices
-    for key in [
-        key for key in choices if key in (PANEL, ANSWERS) or key.startswith(("upload-", "question."))
-    ]:
-        del choices[key]
+    for key in list(choices):
+        if key.startswith((PANEL, ANSWERS, "upload-", "question.")):
+            del choices[key]
 
 
 def _give_up() -> None:

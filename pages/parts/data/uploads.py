@@ -75,11 +75,6 @@ def _scale() -> dict[str, Any]:
     scale = ask.select_or_none("Log", _LOGS, key="upload-scale", placeholder=_JUDGED, width=200)
     offset = None
     if scale not in (None, "linear"):
-        more: dict[str, Any] = {
-            "optional": True,
-            "format": "%g",
-            "placeholder": "from the values",
-            "width": 190,
-        }
-        offset = ask.number(f"X in {scale}(x + X)", 0.0, key="upload-offset", default=None, **more)
+        label = f"X in {scale}(x + X)"
+        offset = ask.optional_number(label, key="upload-offset", placeholder="from the values", width=190)
     return {"unit": unit, "scale": scale, "log_offset": offset}

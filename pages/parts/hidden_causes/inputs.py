@@ -30,17 +30,10 @@ def search_settings(key: str) -> tuple[float, int | None]:
     alpha = ask.steps(
         "Significance level", (0.0001, 0.001, ALPHA, 0.05, 0.1), key=f"{key}.alpha", default=ALPHA
     )
-    depth = ask.number(
-        "Depth",
-        0,
-        20,
-        key=f"{key}.depth",
-        default=None,
-        optional=True,
-        placeholder="No limit",
-        help="The most variables held fixed in one test.",
+    meaning = "The most variables held fixed in one test."
+    return alpha, ask.optional_number(
+        "Depth", 0, 20, key=f"{key}.depth", placeholder="No limit", help=meaning
     )
-    return alpha, depth
 
 
 def uploaded_design(key: str) -> tuple[Design | None, Hashable]:

@@ -160,8 +160,7 @@ def robustness() -> Lesson:
         choices=["A → B", "B → A", "Still undirected"],
         right=0,
         answer="A's count shrinks to {:.1f} and B's to {:.1f}. With those, H is {:.2f} from A to B and "
-        "{:.2f} "
-        "back. Had neither held, the edge would have been removed.".format(*retest.counts, *retest.two_sided),
+        "{:.2f} back. Had neither held, the edge would have gone.".format(*retest.counts, *retest.two_sided),
         stage="robustness",
         case=cases.tied,
         knob="Samples with P but not A",

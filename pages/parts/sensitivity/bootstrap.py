@@ -15,7 +15,7 @@ from cchains_core.wording import counted
 from pages.parts import ask
 from pages.parts.background import background
 from pages.parts.columns import arc_columns, ids_last, vertex_columns
-from pages.parts.sensitivity.controls import ranking_choice, seed_input, start_button
+from pages.parts.sensitivity.controls import one_ranking, seed_input, start_button
 from pages.parts.sensitivity.results import REPLICATES
 from pages.parts.tables import LongTable, table
 from pages.parts.widgets import chart, stat
@@ -57,7 +57,8 @@ def show_bootstrap(network: Network) -> None:
     st.caption(
         f"{result.data.replicates:,} of {replicates:,} replicates, and {result.shuffled.replicates} more of "
         f"shuffled data. The data has {counted(len(result.data.cause), 'final arc')}, and shuffled data "
-        f"{len(result.shuffled.cause):,}. An arc is *built* by the first stage, and *kept* by the last."
+        f"{len(result.shuffled.cause):,}. An arc is *built* by the first stage, and *kept* by the last. "
+        "A dense network has many routes that can take an arc's place, so it keeps each arc less often."
     )
     _show_ranks(network, result)
     _show_arcs(network, result)
@@ -75,9 +76,7 @@ def _show_headlines(result: Bootstrap) -> None:
 
 def _show_ranks(network: Network, result: Bootstrap) -> None:
     st.subheader("Ranks of the top genes", anchor=False)
-    ranks = result.ranks[result.ranks["ranking"] == ranking_choice(network, "bootstrap")]
-    if ranks.empty:
-        st.info("No gene has an arc that this ranking counts, so there is no top to follow.")
+    if (ranks := one_ranking(network, result.ranks, "bootstrap")).empty:
         return
     chart(rank_interval_chart(ranks), key="rank-intervals", alt="Interval of each top gene's rank")
     st.caption(
@@ -106,7 +105,8 @@ def _show_arcs(network: Network, result: Bootstrap) -> None:
     def first(count: int) -> pd.DataFrame:
         best = links[:count]
         arcs = ids_last(network.describe(data.cause[best], data.effect[best], full=True))
-        return arcs.join(data.support(best)[list(bars)])
+        labels = ["cause_label", "effect_label"]
+        return arcs[labels].join([data.support(best)[list(bars)], arcs.drop(columns=labels)])
 
     table(
         LongTable(first, len(links), (network, data.replicates, ask.chosen("bootstrap.seed"), into_cancer)),

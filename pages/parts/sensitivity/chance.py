@@ -35,7 +35,7 @@ def _show_arcs(network: Network, tested: Significance) -> None:
     st.markdown(
         f"#### {len(passing):,} of the {counted(len(cause), 'final arc')} "
         f"{'is' if len(passing) == 1 else 'are'} stronger than chance (q ≤ {max_q:g}): the data builds "
-        f"{counted(built, 'arc')}, and shuffled data {shuffled:,.{1 if 0 < shuffled < 10 else 0}f}.",
+        f"{counted(built, 'link')}, and shuffled data {shuffled:,.{1 if 0 < shuffled < 10 else 0}f}.",
         anchors=False,
     )
     left, right = st.columns([3, 1], gap="large", vertical_alignment="center")

@@ -1,11 +1,12 @@
 """The choices that several tabs offer."""
 
+import pandas as pd
 import streamlit as st
 
 from cchains_core.analysis.rankings.pagerank import Ranking
 from cchains_core.method.network import Network
 from pages.parts import ask
-from pages.parts.state import open_page
+from pages.parts.state import go_to
 
 _UNASKED = 3_000  # vertices; on more, a job of many runs waits for a click
 RANKING_NAMES: dict[Ranking, str] = {
@@ -19,7 +20,7 @@ def offer_sweep(question: str, **choices: object) -> None:
     """Offer the sweep of the threshold, to follow the `genes` of an arc or a chain, or a `ranking`."""
     if st.button(question, icon=":material/ssid_chart:", type="tertiary"):
         asked = {f"sweep.{name}": value for name, value in choices.items()}
-        open_page("sensitivity", {"sensitivity": "Sweep", "sweep.over": "threshold", **asked})
+        go_to("sensitivity", {"sensitivity": "Sweep", "sweep.over": "threshold", **asked})
 
 
 def start_button(network: Network, label: str) -> str | None:
@@ -38,3 +39,10 @@ def ranking_choice(network: Network, tab: str) -> Ranking:
     if network.vertex_set.cancer is None:
         del names["cancer_driver"]
     return ask.buttons("Ranking", names, key=f"{tab}.ranking", label_visibility="collapsed")
+
+
+def one_ranking(network: Network, ranks: pd.DataFrame, tab: str) -> pd.DataFrame:
+    """Ask for a ranking, and return its rows of `ranks`. Say so if it has none."""
+    if (rows := ranks[ranks["ranking"] == ranking_choice(network, tab)]).empty:
+        st.info("No gene has an arc that this ranking counts, so there is no top to follow.")
+    return rows

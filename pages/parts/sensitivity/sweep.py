@@ -53,11 +53,12 @@ def show_sweep(network: Network) -> None:
         button=start_button(network, f"Run the sweep at {len(values)} values"),
     )
     result: Sweep | None = run.result or run.partial
+    genes = _ask_for_genes(network)
     with st.container():  # always there, so that the curve below keeps its place as results arrive
         if result:
             for value, reason in result.left_out.items():
                 st.warning(f"Left out {value:g}: {plain(reason)}")
-            _show_chain(network, result, now[over])
+            _show_chain(result, genes, now[over])
             _show_graphs(network, result, now[over])
     stages, curve = (result.stages, result.summary) if result else (None, None)
     if over == "threshold":
@@ -104,12 +105,15 @@ def _show_graphs(network: Network, result: Sweep, now: float) -> None:
     chart(overlap_chart(result.overlap), key="sweep-overlap", alt="Share of arcs in common")
 
 
-def _show_chain(network: Network, result: Sweep, now: float) -> None:
+def _ask_for_genes(network: Network) -> list[str]:
     st.subheader("Where is an arc or a chain kept?", anchor=False)
     vertices, pair = network.vertex_set, [gene for gene in session().pair if gene]
     example = cached("arc to sweep", vertices, lambda: [vertices.names[end] for end in example_arc(network)])
     usual = pair if len(pair) == 2 else example
-    genes = gene_list("From cause to effect", vertices, key="sweep.genes", default=usual, in_network=False)
+    return gene_list("From cause to effect", vertices, key="sweep.genes", default=usual, in_network=False)
+
+
+def _show_chain(result: Sweep, genes: list[str], now: float) -> None:
     if len(genes) < 2:
         st.caption("Add two genes for an arc, or more for a chain.")
         return

@@ -6,7 +6,7 @@ import streamlit as st
 from cchains_core.figures.charts.sweep import rank_chart
 from cchains_core.method.network import Network
 from cchains_core.sensitivity.sweeps.results import Sweep
-from pages.parts.sensitivity.controls import ranking_choice
+from pages.parts.sensitivity.controls import one_ranking
 from pages.parts.tables import table
 from pages.parts.widgets import chart
 
@@ -17,10 +17,8 @@ FEW = 3  # samples
 def show_top_genes(network: Network, result: Sweep, now: float) -> None:
     """Say how many of the top genes stay on top, draw their ranks, and warn if few samples hold them up."""
     st.subheader("Do the top genes stay on top?", anchor=False)
-    vertices, ranks = network.vertex_set, result.ranks(network, TOP)
-    ranks = ranks[ranks["ranking"] == ranking_choice(network, "sweep")]
+    vertices, ranks = network.vertex_set, one_ranking(network, result.ranks(network, TOP), "sweep")
     if ranks.empty:
-        st.info("No gene has an arc that this ranking counts, so there is no top to follow.")
         return
     ranks = ranks.assign(altered=vertices.counts[[vertices.of_id[gene] for gene in ranks["vertex"]]])
     values = np.unique(ranks[result.over])

@@ -43,7 +43,6 @@ _SLIDERS = {
 
 def scenario_controls() -> Scenario:
     """Draw the controls that the chosen model reads, and return the scenario."""
-
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="bottom"):
             titles = {name: title for name, (title, _) in _MODELS.items()}

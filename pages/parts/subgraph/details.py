@@ -83,7 +83,7 @@ def show_tables(network: Network, subgraph: Subgraph, drawing: Drawing) -> None:
             if subgraph.by_strength:
                 found, first = found.sort_values("strength", ascending=False, kind="stable"), "strongest"
             table(
-                found,
+                found[[*found.columns.drop("members"), "members"]],
                 "subgraph-vertices",
                 rule=f"the centre and then the {first} first",
                 opens=("vertex",),
