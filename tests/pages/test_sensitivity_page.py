@@ -106,7 +106,7 @@ def test_the_other_tabs_show_the_results_of_the_core(cohort, network):
     state(at).choices["bootstrap.count"] = 10
     text = shown_text(open_tab(at, "sensitivity", "Bootstrap"))
     assert f"Median stability, built {bootstrap(network, 10).support['support_built'].median():.0%}" in text
-    assert "Shuffled data" in traces(at)
+    assert any(name.startswith("Shuffled data: ") for name in traces(at) if name)
 
 
 def test_the_page_opens_on_how_much_comes_back(cohort, network):
