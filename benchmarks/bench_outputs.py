@@ -13,6 +13,7 @@ from cchains_core.formats.exports.graphml import write_graphml
 from cchains_core.formats.exports.tables import write_table
 from cchains_core.formats.saved import open_analysis, save_analysis
 from cchains_core.outputs.files import matrix_table
+from cchains_core.settings import PRESETS
 
 EXTRAS = ("--chance", "--graphml", "--matrix", "--save", "--report")
 
@@ -26,7 +27,11 @@ def measure() -> Iterator[Figure]:
     yield from _process(
         "`run`, whole 0/1 matrix", command("run", prad(1, "binary") / "compressed_sample.txt"), 6.5
     )
-    yield from _process("`run`, whole FPKM table", command("run", *prad_arguments(1)))
+    runs = [[command("run", *prad_arguments(1), "--preset", name) for name in PRESETS] for _ in range(3)]
+    middle = {name: sorted(times)[1] for name, *times in zip(PRESETS, *runs, strict=True)}
+    for name, measured in middle.items():
+        limit = None if name == "thesis" else round(middle["thesis"][0], 2)
+        yield from _process(f"`run --preset {name}`, whole FPKM table", measured, limit)
     with tempfile.TemporaryDirectory() as scratch:
         yield from _batch(Path(scratch))
     with tempfile.TemporaryDirectory() as scratch:

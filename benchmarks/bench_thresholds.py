@@ -1,4 +1,4 @@
-"""The four stages on the whole prostate cohort at low thresholds, beside another checkout of CChains.
+"""The whole prostate cohort at low thresholds, and a dense bootstrap, beside another checkout of CChains.
 
 ``CCHAINS_OTHER`` names that checkout, and ``CCHAINS_THRESHOLDS`` the thresholds (by default ``0.5,0.3,0.1``).
 """
@@ -26,15 +26,41 @@ print(time.perf_counter() - start, zlib.crc32(network.graph.words))
 """
 
 
-def _timed(checkout: Path, threshold: str, preset: str) -> tuple[float, str]:
-    """Return the seconds that the stages take, and a checksum of the final graph."""
-    data = [prad(1) / "fpkm.tsv", prad(1) / "samples.tsv"]
-    seconds, checksum = subprocess.check_output(
-        [sys.executable, "-c", _TIMED, *data, threshold, preset],
+# The same for a command, which is timed from its imports on.
+_DENSE = """
+import sys, tempfile, time
+start = time.perf_counter()
+import cchains_core as cc
+from cchains_core.cli.main import main
+table, sheet, replicates = sys.argv[1:]
+options = ["--preset", "thesis"] if hasattr(cc.Settings(), "preset") else []
+options += ["--subset", "specific", "--threshold", "0.1", "--replicates", replicates]
+with tempfile.TemporaryDirectory() as out:
+    main(["bootstrap", table, "--samples", sheet, *options, "--out", out], standalone_mode=False)
+print(time.perf_counter() - start)
+"""
+
+
+def _printed(checkout: Path, program: str, *arguments: str, every: int = 1) -> list[str]:
+    """Run a program with that checkout on the cohort's two files, and return the words that it prints."""
+    return subprocess.run(
+        [sys.executable, "-c", program, prad(every) / "fpkm.tsv", prad(every) / "samples.tsv", *arguments],
         cwd=checkout,
         env=os.environ | {"PYTHONPATH": str(checkout)},
+        capture_output=True,
+        check=True,
         text=True,
-    ).split()
+    ).stdout.split()
+
+
+def _dense_bootstrap(checkout: Path) -> float:
+    _printed(checkout, _DENSE, "1", every=25)  # compile the kernels
+    return float(_printed(checkout, _DENSE, "5")[-1])
+
+
+def _timed(checkout: Path, threshold: str, preset: str) -> tuple[float, str]:
+    """Return the seconds that the stages take, and a checksum of the final graph."""
+    seconds, checksum = _printed(checkout, _TIMED, threshold, preset)
     return float(seconds), checksum
 
 
@@ -54,3 +80,7 @@ def measure() -> Iterator[Figure]:
         yield Figure(f"times faster at {threshold}", "python", theirs / ours, "x", target)
         yield Figure(f"replicable preset at {threshold}", "python", default)
         yield Figure(f"times faster than the thesis preset at {threshold}", "python", ours / default, "x", 5)
+    theirs, ours = _dense_bootstrap(Path(other).resolve()), _dense_bootstrap(here)
+    yield Figure("5 bootstrap replicates of a dense graph, the other checkout", "command", theirs)
+    yield Figure("5 bootstrap replicates of a dense graph", "command", ours)
+    yield Figure("times faster, dense bootstrap", "command", theirs / ours, "x", 3)
