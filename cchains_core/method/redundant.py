@@ -88,7 +88,7 @@ def remove_redundant(
     spread(thin, tiles, step="redundant", progress=progress, threads=threads)
 
     # Any witness that is left ties in count with an end of its arc.
-    i, k = _arcs_at_ties(Graph(vertices, parents, start), graph, threads)
+    i, k = _arcs_at_ties(work, graph, threads)
     order = np.lexsort(visit_key(vertices, i, k)[::-1])
     log = np.zeros((len(order), 6), np.int32)
     log[:, 0], log[:, 1], log[:, 2] = i[order], k[order], -1
@@ -99,8 +99,9 @@ def remove_redundant(
     return Graph(vertices, parents, start, graph.rule, log[log[:, 2] >= 0])
 
 
-def _arcs_at_ties(remaining: Graph, given: Graph, threads: int | None) -> tuple[Ends, Ends]:
-    """Return the remaining arcs with an end that the given graph links to another vertex of its count."""
+def _arcs_at_ties(work: _Work, given: Graph, threads: int | None) -> tuple[Ends, Ends]:
+    """Return the remaining arcs that have a witness. One end is then linked to a vertex of its own count."""
+    remaining = Graph(given.vertices, work.parents, work.start)
     tied = np.zeros(len(given.vertices), bool)
     tied[np.concatenate(given.ties())] = True
     if not tied.any():
@@ -108,9 +109,10 @@ def _arcs_at_ties(remaining: Graph, given: Graph, threads: int | None) -> tuple[
 
     def chosen(effects: slice) -> Ends:
         i, k = remaining.arcs(effects)
-        return np.stack([i, k]).compress(tied[i] | tied[k], axis=1)
+        _keep_witnessed(work, i, k, kept := tied[i] | tied[k])
+        return np.stack([i[kept], k[kept]])
 
-    i, k = np.hstack(spread(chosen, runs(remaining.in_degree, 500_000), threads=threads))
+    i, k = np.hstack(spread(chosen, runs(remaining.in_degree, 250_000), threads=threads))
     return i, k
 
 
@@ -211,6 +213,12 @@ def _tied_witness(work: _Work, i: int, k: int) -> int:
                 ):
                     return j
     return -1
+
+
+@lean_kernel
+def _keep_witnessed(work: _Work, causes: Ends, effects: Ends, kept: Any) -> None:
+    for arc in range(len(kept)):
+        kept[arc] = kept[arc] and _tied_witness(work, causes[arc], effects[arc]) >= 0
 
 
 @lean_kernel
