@@ -44,7 +44,8 @@ def test_any_table_reads_back(seed, tmp_path, monkeypatch):
     )
     for form, separator in tables.SEPARATORS.items():
         write_table(table, path := tmp_path / f"t.{form}")
-        assert pd.read_csv(path, sep=separator).equals(table)
+        # Before 3.1, pandas's own parser lost the last digit of some floats.
+        assert pd.read_csv(path, sep=separator, converters={"x": float}).equals(table)
     write_table(table, tmp_path / "t.parquet")
     assert pd.read_parquet(tmp_path / "t.parquet").equals(table)
 
