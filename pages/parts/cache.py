@@ -82,6 +82,10 @@ class Cache:
         self._grown = False
         self._threads = ThreadPoolExecutor(32, "cchains-job")
 
+    @property
+    def _large(self) -> int:
+        return self._budget // 20
+
     def join(self, key: Hashable, work: Work | None = None, user: str = "") -> Ticket | None:
         """Return a ticket for the job with this key. If there is none, start `work`, if it is given."""
         with self._lock:
@@ -123,7 +127,7 @@ class Cache:
                     del self._jobs[job.key]
 
     def tidy(self) -> None:
-        """Bring the results that were `put` within the budget."""
+        """Bring the results within the budget, if any have been added."""
         if self._grown:
             self.trim()
 
@@ -160,11 +164,12 @@ class Cache:
             )
         job.touch()
         job.ended.set()
-        self.trim()
+        self._grown = True
+        if size_of(job.result, {}) > self._large:  # smaller results can wait for `tidy`
+            self.trim()
 
     def trim(self, *, spare: bool = True) -> None:
         """Drop failed jobs and the results that do not fit. Without `spare`, keep only what is in use."""
-        large = self._budget // 20
         with self._lock:
             self._grown = False
             ended = [job for job in self._jobs.values() if job.ended.is_set()]
@@ -173,8 +178,10 @@ class Cache:
             for place, job in enumerate(sorted(ended, key=lambda job: (not job.tickets, -job.used))):
                 before, size = len(seen), size_of(job.result, seen)
                 if job.tickets:
-                    fits = size <= large or kept < 1.5 * self._budget
-                elif size <= large // self._most:  # it may have taken an hour, and costs nothing to keep
+                    fits = size <= self._large or kept < 1.5 * self._budget
+                elif (
+                    size <= self._large // self._most
+                ):  # it may have taken an hour, and costs nothing to keep
                     fits = place < self._most
                 else:
                     fits = spare and place < self._most and kept + size <= self._budget
@@ -188,7 +195,7 @@ class Cache:
                 freed += size
                 while len(seen) > before:  # an older result that shares these objects now pays for them
                     seen.popitem()
-        if freed > large:
+        if freed > self._large:
             gc.collect()  # a network and its graphs point at each other
 
 
