@@ -1,8 +1,9 @@
-// Runs in a tab before the dashboard does, and notes what is under way, so that a test waits no longer than it must.
+// Runs in a tab before the dashboard does, and notes what is under way, so that a test waits just long enough.
 (() => {
   const DEBOUNCE_MS = 250; // a timer up to this long may be holding back an edit
+  const IGNORED_MS = 5000; // the server never answers a poll for a part of the page that has gone
   const timers = new Set();
-  let [acted, asked, requests] = [false, false, 0];
+  let [acted, asked, unansweredSince, uploads] = [false, false, null, 0];
 
   // Only the timers between an action and its run count. Later ones are for fading out.
   for (const type of ["pointerdown", "pointerup", "keydown", "input", "focusout"]) {
@@ -16,33 +17,46 @@
   };
   window.clearTimeout = (timer) => (timers.delete(timer), stop(timer));
 
-  // In Streamlit's protocol a request for a run starts with field 11, and the end of a run ends with field 6.
+  // Streamlit's messages, by their protobuf tags: rerun_script, and an empty session_status_changed.
   const asksForRun = (bytes) => bytes[0] === 0x5a;
-  const endsRun = (bytes) => bytes.length < 80 && bytes.at(-2) === 0x30 && [0, 1, 3].includes(bytes.at(-1));
+  const endsRun = (bytes) => bytes.length === 2 && bytes[0] === 0x4a;
+
+  // While `window.wholeRuns()` is true the page gets a run's messages together, and so draws itself only once.
   window.WebSocket = class extends WebSocket {
+    #held = [];
     constructor(...address) {
       super(...address);
-      this.addEventListener("message", ({ data }) => (asked &&= !endsRun(new Uint8Array(data))));
+      this.addEventListener("message", (event) => event.isTrusted && this.#receive(event));
+    }
+    #receive(event) {
+      event.stopImmediatePropagation();
+      this.#held.push(event.data);
+      unansweredSince = null;
+      asked &&= !endsRun(new Uint8Array(event.data));
+      if (asked && window.wholeRuns?.()) return;
+      for (const data of this.#held.splice(0)) this.dispatchEvent(new MessageEvent("message", { data }));
     }
     send(bytes) {
       if (asksForRun(bytes)) [acted, asked] = [false, true];
+      else if (unansweredSince) asked = false;
+      unansweredSince = performance.now();
       super.send(bytes);
     }
   };
   window.XMLHttpRequest = class extends XMLHttpRequest {
     send(upload) {
-      requests++;
-      this.addEventListener("loadend", () => requests--);
+      uploads++;
+      this.addEventListener("loadend", () => uploads--);
       super.send(upload);
     }
   };
 
   const find = (selector) => document.querySelector(selector);
   const busy = () =>
-    (asked && "a run") ||
-    (requests && "an upload") ||
+    ((unansweredSince ? performance.now() - unansweredSince < IGNORED_MS : asked) && "the server") ||
+    (uploads && "an upload") ||
     (timers.size && "a timer") ||
-    (!find("[data-testid=stApp][data-test-script-state=notRunning]") && "a script") ||
+    (!find("[data-testid=stApp][data-test-script-state=notRunning]") && "a run") ||
     (!find("[data-testid=stMain] h1, [data-testid=stException]") && "the title") ||
     find("[class*=st-key-working-], [data-testid=stSkeleton], [data-stale=true], .threshold-moving")?.className;
 
@@ -54,7 +68,7 @@
     watch.observe(document, { childList: true, subtree: true });
     while (performance.now() - active < quiet) {
       if (performance.now() - began > patience) throw new Error(`The page is still busy with ${busy()}.`);
-      await new Promise((resume) => start(resume, 15));
+      await new Promise((resume) => start(resume, 20));
       if (busy()) active = performance.now();
     }
     watch.disconnect();

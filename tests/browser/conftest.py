@@ -3,16 +3,17 @@
 import pytest
 from browser_driver import Tab, chromium, serve
 
-# A test's page lives for seconds: too short to gain from optimizing its scripts or collecting their garbage.
+# A test's page lives for seconds: too short to gain from the slowest optimizer or from saving memory.
 THRIFTY = (
-    "--js-flags=--no-turbofan --no-maglev --no-flush-bytecode --no-memory-reducer --min-semi-space-size=64",
+    "--js-flags=--no-turbofan --no-flush-bytecode --no-memory-reducer --min-semi-space-size=16",
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess,RenderDocument,"
     "PaintHolding",
     "--process-per-site",
     "--disable-smooth-scrolling",
 )
-# Without a graphics card, every frame of a fade or a spinner is painted by the processor.
-NO_ANIMATION = """{
+# Drawing half-finished pages, fades and spinners would be most of the browser's work.
+FEWER_FRAMES = """{
+    window.wholeRuns = () => !sessionStorage.piecemeal;
     const sheet = new CSSStyleSheet();
     sheet.replaceSync("*, ::before, ::after { animation: none !important; transition: none !important }");
     document.adoptedStyleSheets = [sheet];
@@ -27,7 +28,7 @@ def browser():
 
 @pytest.fixture(scope="session")
 def server():
-    with serve() as started:
+    with serve(environment={"NUMBA_NUM_THREADS": "1"}) as started:  # or a long job takes the browser's core
         yield started
 
 
@@ -39,17 +40,22 @@ def spare_tabs():
 
 @pytest.fixture
 def visit(browser, server, spare_tabs):
-    """Return a function that opens a page as a new visitor. Outside requests and tracebacks fail."""
+    """Return a function that opens a page as a new visitor. Outside requests and tracebacks fail.
+
+    A test of what happens during a run asks for `piecemeal`: each part is then drawn as it comes.
+    """
     tabs = []
 
-    def open_tab(page="", at=server, **look):
+    def open_tab(page="", *, at=server, piecemeal=False, **look):
         if spare_tabs:
             tabs.append(tab := spare_tabs.pop())
             tab.arrive(at.url, page, **look)
         else:
             tabs.append(tab := Tab(browser, at.url, page, **look))
-            tab.context.add_init_script(NO_ANIMATION)
-            tab.page.evaluate(NO_ANIMATION)
+            tab.context.add_init_script(FEWER_FRAMES)
+            tab.page.evaluate(FEWER_FRAMES)
+        if piecemeal:
+            tab.page.evaluate("sessionStorage.piecemeal = true")
         return tab.settle()
 
     yield open_tab

@@ -59,7 +59,8 @@ def test_a_row_of_removed_arcs_opens_its_verdict(visit):
 def test_downloads_hold_the_picture_as_dragged_and_work_offline(visit, tmp_path):
     tab = visit("subgraph")
     first = nx.read_graphml(download(tab, "GraphML", tmp_path))
-    x, y = places(tab.page)["Cancer"]
+    before = places(tab.page)
+    x, y = before["Cancer"]
     tab.page.mouse.move(x, y)
     tab.page.mouse.down()
     tab.page.mouse.move(x, y - 120, steps=6)
@@ -67,8 +68,10 @@ def test_downloads_hold_the_picture_as_dragged_and_work_offline(visit, tmp_path)
     tab.settle()
     dragged = places(tab.page)
     assert dragged["Cancer"] == pytest.approx([x, y - 120], abs=25)
-    tab.go("Rankings").go("Cancer subgraph").page.reload()
-    assert places(tab.settle().page) == dragged
+    other = next(name for name in before if name != "Cancer")
+    assert dragged["Cancer"][1] - dragged[other][1] == pytest.approx(y - 120 - before[other][1], abs=25)
+    assert places(tab.go("Lessons").reload().go("Cancer subgraph").page) == dragged
+    assert places(tab.reload().page) == dragged
     assert download(tab, "PNG", tmp_path).read_bytes().startswith(b"\x89PNG")
     assert (
         nx.read_graphml(download(tab, "GraphML", tmp_path)).nodes["Cancer"]["y"]

@@ -9,7 +9,7 @@ def test_the_server_listens_on_loopback_alone(server):
 
 
 def test_the_menu_leads_through_every_page_with_no_outside_request(visit):
-    tab = visit("threshold", theme="dark")
+    tab = visit("threshold", theme="dark", piecemeal=True)
     titles = [title for links in MENU.values() for _, title, _ in links]
     assert titles[:6] == ["Overview", "Data", "Threshold", "Inspector", "Cancer subgraph", "Rankings"]
     for title in titles:
@@ -19,7 +19,7 @@ def test_the_menu_leads_through_every_page_with_no_outside_request(visit):
 
 
 def test_the_first_page_is_found_by_its_name(visit, server):
-    tab = visit("threshold")
+    tab = visit("learn")
     tab.page.goto(f"{server.url}/overview")
     assert tab.settle().main.get_by_role("heading", level=1).inner_text() == "Overview"
     assert "Page not found" not in tab.page.inner_text("body")

@@ -2,7 +2,6 @@
 
 import pandas as pd
 import pytest
-from browser_driver import places
 from playwright.sync_api import expect
 
 from cchains_core import discover
@@ -34,23 +33,25 @@ def wait_for_more(tab):
     )
 
 
-def test_a_run_goes_on_through_a_reload_and_two_tabs_share_it_until_both_cancel(visit):
-    first = visit("sensitivity")
+def test_a_run_outlasts_another_page_and_a_reload_and_two_tabs_share_it_until_both_cancel(visit):
+    first = visit("sensitivity", piecemeal=True)
     second = first.another("sensitivity")
     start_bootstrap(first)
-    wait_for_more(first)
     before = replicates_done(first)
+    first.go("Lessons").page.locator(".st-key-menu").get_by_role("link", name="Sensitivity").click()
+    assert before < (before := replicates_done(first))
     first.page.reload()
-    assert replicates_done(first) >= before
+    assert before <= replicates_done(first) < 9000
     assert first.main.get_by_role("spinbutton", name="Seed").input_value() == "7"
 
     wait_for_more(first)
-    before = replicates_done(first)
+    later = replicates_done(first)
     start_bootstrap(second)
-    assert replicates_done(second) >= before
+    assert replicates_done(second) >= later
 
     first.main.get_by_role("button", name="Cancel").click()
-    first.main.get_by_text("was cancelled").wait_for()
+    first.main.get_by_text("Resampling the patients was cancelled").wait_for()
+    assert before < replicates_done(first) < 9000
     for _ in range(2):
         wait_for_more(second)
     second.main.get_by_role("button", name="Cancel").click()
@@ -81,21 +82,8 @@ def test_an_upload_and_an_undo_outlast_a_reload(visit, tmp_path):
     expect(tab.main.get_by_role("heading", name="mine.tsv")).to_be_visible()
 
 
-def test_a_dragged_box_stays_where_it_was_put(visit):
-    tab = visit("subgraph")
-    before = places(tab.page)
-    other = next(name for name in before if name != "Cancer")
-    x, y = before["Cancer"]
-    tab.page.mouse.move(x, y)
-    tab.page.mouse.down()
-    tab.page.mouse.move(x, y - 100, steps=4)
-    tab.page.mouse.up()
-    after = places(tab.settle().go("Lessons").reload().go("Cancer subgraph").page)
-    assert after["Cancer"][1] - after[other][1] == pytest.approx(y - 100 - before[other][1], abs=25)
-
-
 def test_a_download_straight_after_pasting_genes_is_of_those_genes(visit):
-    tab, cohort = visit("export"), example()[0]
+    tab, cohort = visit("export", piecemeal=True), example()[0]
     genes = sorted({name.split(":")[0] for name in discover(cohort).arcs["cause"].head(60)} - {"Cancer"})
     tab.sidebar.get_by_test_id("stPopoverButton").click()
     tab.page.get_by_role("combobox", name="Genes").click()

@@ -46,7 +46,7 @@ def large_server(tmp_path):
 
 
 def test_above_15000_vertices_the_counts_wait_for_the_end_of_a_drag(large_server, visit, tmp_path):
-    tab, cohort = visit("threshold", at=large_server), read_cohort(tmp_path / "large.tsv")
+    tab, cohort = visit("threshold", at=large_server, piecemeal=True), read_cohort(tmp_path / "large.tsv")
     tab.drag([0.7, 0.75, 0.8], release=False)
     tab.page.wait_for_timeout(500)
     assert tab.main.locator(".funnel").get_attribute("data-threshold") == "0.7"

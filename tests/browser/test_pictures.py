@@ -1,4 +1,3 @@
-import pytest
 from browser_driver import places
 
 from cchains_core import draw_subgraph, subgraph, to_pyvis
@@ -12,14 +11,15 @@ DRAWING_TEXT = """graphs => graphs.flatMap(({ view }) => {
 CHART_TEXT = "texts => texts.filter(t => t.textContent).map(t => parseFloat(getComputedStyle(t).fontSize))"
 
 
-@pytest.mark.parametrize("page", ["overview", "subgraph", "hidden_causes", "playground", "simulations"])
-def test_no_label_is_under_11_pixels_and_nothing_is_cut_off(visit, page):
-    tab = visit(page, width=1280)
-    tab.main.locator(".graph").first.wait_for()
-    sizes = tab.main.locator(".graph").evaluate_all(DRAWING_TEXT)
-    assert sizes
-    assert min(sizes + tab.main.locator(".main-svg text").evaluate_all(CHART_TEXT)) >= 11
-    assert not tab.main.locator(".graph .hint:visible").count()
+def test_no_label_is_under_11_pixels_and_nothing_is_cut_off(visit):
+    tab = visit("learn", width=1280)
+    for title in ("Overview", "Cancer subgraph", "Hidden causes", "Playground", "Simulations"):
+        tab.go(title).main.locator(".graph canvas").first.wait_for()
+        sizes = tab.main.locator(".graph").evaluate_all(DRAWING_TEXT)
+        assert sizes, title
+        assert min(sizes + tab.main.locator(".main-svg text").evaluate_all(CHART_TEXT)) >= 11, title
+        assert not tab.main.locator(".graph .hint:visible").count(), title
+        assert not tab.exceptions, title
 
 
 def test_a_click_on_the_map_opens_the_module_and_leads_to_the_inspector(visit):

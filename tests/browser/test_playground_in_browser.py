@@ -6,7 +6,7 @@ def picture(tab):
 
 
 def test_editing_a_cell_changes_the_graph(visit):
-    tab = visit("playground")
+    tab = visit("playground", piecemeal=True)
     reason, before = tab.main.locator(".st-key-playground-reason"), picture(tab)
     expect(reason).to_contain_text("A → E")
 

@@ -9,7 +9,7 @@ def arcs_at(threshold):
 
 
 def test_the_counts_move_during_a_drag_and_every_control_agrees_after_it(visit):
-    tab = visit("threshold")
+    tab = visit("threshold", piecemeal=True)
     assert tab.stage_arcs == arcs_at(0.5)
 
     tab.drag([0.5, 0.6, 0.7], release=False)

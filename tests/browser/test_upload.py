@@ -32,7 +32,7 @@ def test_two_browsers_keep_their_own_data_though_it_differs_in_one_cell(visit, t
     assert arcs_in(mine) != arcs_in(edited)
 
     first = visit("data").upload(mine).go("Threshold")
-    second = visit()
+    second = visit("data")
     assert "mine.tsv" not in second.page.inner_text("body")
     assert second.upload(edited).go("Threshold").stage_arcs == arcs_in(edited)
     second.set_threshold(0.8).page.goto("about:blank")
