@@ -17,8 +17,16 @@ gc.set_threshold(100_000)
 
 
 def pytest_collection_modifyitems(items):
-    """Keep the browser tests on the first worker, and those on the prostate cohort on the last."""
+    """Order the tests for two workers, each of which starts with one half, so that they repeat little work.
+
+    The first gets the browser, whose server compiles the kernels. The second meanwhile runs the tests of
+    `constraint`, which need almost none, and later all those on the prostate cohort.
+    """
+    middle = len(items) // 2
+    plain = [item for item in items if item.path.parent.name == "constraint"]
+    items[:] = [item for item in items if item.path.parent.name != "constraint"]
     items.sort(key=lambda item: (item.path.parent.name != "browser", "prad" in item.fixturenames))
+    items[middle:middle] = plain
     gc.freeze()  # or each full collection searches every imported module
 
 

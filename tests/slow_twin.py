@@ -1,6 +1,7 @@
 """The method, written straight from its definition on sets and fractions, with no code of the product."""
 
 from fractions import Fraction
+from functools import cache
 from math import comb, sqrt
 
 from scipy.stats import beta
@@ -20,6 +21,7 @@ class Twin:
         self.names = [min(merged[samples]) for samples in self.sets]
         self.vertices = range(len(self.sets))
         self.guarded = 0
+        self.c, self.exceeds = cache(self.c), cache(self.exceeds)
 
     def c(self, *vertices):
         return len(frozenset.intersection(*(self.sets[v] for v in vertices)))
@@ -38,9 +40,12 @@ class Twin:
     def above(self, value):
         return value > (self.threshold**2 if self.metric == "r" else self.threshold)
 
+    def exceeds(self, *counts):
+        return self.above(self.value(*counts))
+
     def holds(self, i, j, samples):
         cause, effect = self.sets[i] & samples, self.sets[j] & samples
-        return self.above(self.value(len(samples), len(cause), len(effect), len(cause & effect)))
+        return self.exceeds(len(samples), len(cause), len(effect), len(cause & effect))
 
     def screens(self, k, i, j):
         others = frozenset(range(self.n)) - self.sets[k]
@@ -124,8 +129,14 @@ class Twin:
         return graphs
 
 
+@cache
 def fisher(n, a, b, ab):
     return Fraction(sum(comb(a, k) * comb(n - a, b - k) for k in range(ab, min(a, b) + 1)), comb(n, b))
+
+
+@cache
+def worst_error_rate(confidence, errors, trials):
+    return beta.ppf(confidence, errors + 1, trials - errors) + 1e-12
 
 
 class SureTwin(Twin):
@@ -141,7 +152,7 @@ class SureTwin(Twin):
         a, errors = len(cause), len(cause - effect)
         if not self.holds(i, j, samples) or a > len(effect):
             return False
-        worst = beta.ppf(self.confidence, errors + 1, a - errors) + 1e-12
+        worst = worst_error_rate(self.confidence, errors, a)
         return self.above(self.value(len(samples), a, len(effect), a * (1 - worst)))
 
     def passes(self, i, j):

@@ -113,7 +113,7 @@ def test_threads_and_simultaneous_callers_change_nothing():
 @pytest.mark.parametrize("switch", ["NUMBA_DISABLE_JIT", "NUMBA_BOUNDSCHECK"])
 def test_the_kernels_match_the_twin_uncompiled_and_with_bounds_checked(switch, tmp_path):
     test = f"{__file__}::test_every_stage_matches_the_twin[0]"
-    environment = {**os.environ, switch: "1", "NUMBA_CACHE_DIR": str(tmp_path)}
+    environment = {**os.environ, switch: "1", "NUMBA_CACHE_DIR": str(tmp_path), "NUMBA_OPT": "1"}
     result = subprocess.run(
         [sys.executable, "-m", "pytest", "-q", test], env=environment, capture_output=True
     )

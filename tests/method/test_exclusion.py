@@ -23,7 +23,7 @@ def excluding_pairs(network):
         twin.sets = [frozenset(np.flatnonzero(row).tolist()) for row in (rows[i], ~rows[j])]
         twin.confidence = (rule.for_mutations if vertices.is_mutation[[i, j]].any() else rule).confidence
         passes = (twin.sure if rule.confidence else twin.holds)(0, 1, everyone)
-        if passes and twin.c(0) <= twin.c(1) and not genes[i] & genes[j]:
+        if passes and rows[i].sum() <= (~rows[j]).sum() and not genes[i] & genes[j]:
             found.add((i, j))
     return found, rows
 

@@ -107,7 +107,8 @@ def test_a_scheduler_without_workers_and_a_lost_one_are_named(dask, network, mon
 
 
 @pytest.mark.parametrize("listening", [False, True])
-def test_an_unreachable_scheduler_is_named(network, listening):
+def test_an_unreachable_scheduler_is_named(network, listening, monkeypatch):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.3)
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         if listening:
