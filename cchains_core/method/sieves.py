@@ -94,24 +94,20 @@ def screen_cause(work: Work, scratch: Scratch, i: int, low: int, high: int, firs
     frequent as `i` are taken as they were given. The most frequent go first, since they screen most.
     """
     tied = high > i
-    mine, n_tried, n_children = work.given if tied and first <= i else work.parents, 0, 0
-    for word in range((high - 1) >> 6, (low >> 6) - 1 if low < high else high, -1):
-        rest = mine[work.start[i] + word] & within(word, low, high)
-        while rest:
-            scratch.tried[uint64(n_tried)] = 64 * word + highest(rest)
-            rest ^= ONE << highest(rest)
-            n_tried += 1
+    n_tried = _list_parents(
+        work.given if tied and first <= i else work.parents, work.start[i], low, high, scratch
+    )
     if not n_tried:
         return False
-    begin, end = first >> 9 << 3, (last + 511) >> 9 << 3
-    children, opened = work.children[work.child_start[i] + begin :], scratch.open[begin:end]
-    for word in range(end - begin):
-        opened[word] = children[word]
+    begin, end = first // (64 * BLOCK) * BLOCK, -(-last // (64 * BLOCK)) * BLOCK
+    children, n_children = work.children[work.child_start[i] :], 0
+    for word in range(begin, end):
+        scratch.open[uint64(word)] = children[uint64(word)]
     scratch.open[begin : first >> 6], scratch.open[(last + 63) >> 6 : end] = 0, 0
     for word in (first >> 6, (last - 1) >> 6):
         scratch.open[word] &= within(word, first, last)
-    for word in range(end - begin):
-        n_children += ones(opened[word])
+    for word in range(begin, end):
+        n_children += ones(scratch.open[uint64(word)])
     if not tied and work.sparsest * n_children >= work.counts[i] * (last - first):
         _sieve_in_place(work, scratch, i, n_tried, begin, end)
     elif n_children:
@@ -120,45 +116,65 @@ def screen_cause(work: Work, scratch: Scratch, i: int, low: int, high: int, firs
 
 
 @inner
+def _list_parents(parents: Words, start: int, low: int, high: int, scratch: Scratch) -> int:
+    """Put one vertex's parents in ``range(low, high)`` in `scratch.tried`, falling, and say how many."""
+    size = 0
+    for word in range((high - 1) >> 6, (low >> 6) - 1 if low < high else high, -1):
+        rest = parents[uint64(start + word)] & within(word, low, high)
+        while rest:
+            scratch.tried[uint64(size)] = 64 * word + highest(rest)
+            rest ^= ONE << highest(rest)
+            size += 1
+    return size
+
+
+@inner
+def _list_outside(work: Work, scratch: Scratch, i: int, k: int) -> int:
+    """Put the samples that have `i` and lack `k` in `scratch.samples`, and say how many.
+
+    The full row, which lacks nothing, follows them up to a multiple of 4.
+    """
+    n, left = len(work.first_with) - 2, 0
+    width = len(work.by_sample) // (n + 1)
+    for word in range((n + 63) >> 6):
+        rest = work.rows[uint64(i), word] & ~work.rows[uint64(k), word]
+        while rest:
+            scratch.samples[uint64(left)] = (64 * word + lowest(rest)) * width
+            rest = without_lowest(rest)
+            left += 1
+    for spare in range(3):
+        scratch.samples[uint64(left + spare)] = n * width
+    return left
+
+
+@inner
 def _sieve_in_place(work: Work, scratch: Scratch, i: int, n_tried: int, begin: int, end: int) -> None:
     """Screen the open children in the words ``range(begin, end)``, a block at a time."""
-    n, opened, passed, waiting = len(work.first_with) - 2, scratch.open, scratch.passed, 0
-    width = len(work.by_sample) // (n + 1)
+    n, size, waiting = len(work.first_with) - 2, len(work.counts), 0
+    passed, words, bases = scratch.passed, scratch.words, scratch.bases
     for place in range(n_tried):
-        k, left, ahead = scratch.tried[place], 0, scratch.tried[min(place + 2, n_tried - 1)]
+        k, ahead = scratch.tried[place], scratch.tried[min(place + 2, n_tried - 1)]
         prefetch_row(work.rows, ahead)
         for block in range(begin, end, BLOCK):
             prefetch(work.children, work.child_start[uint64(ahead)] + block)
-        for word in range((n + 63) >> 6):
-            rest = work.rows[uint64(i), word] & ~work.rows[uint64(k), word]
-            while rest:
-                scratch.samples[uint64(left)] = (64 * word + lowest(rest)) * width
-                rest = without_lowest(rest)
-                left += 1
-        for spare in range(3):
-            scratch.samples[uint64(left + spare)] = n * width
-        (slope, slack), theirs = _bound(work, k, left), work.children[work.child_start[uint64(k)] + begin :]
-        mine = opened[begin:]
+        left = _list_outside(work, scratch, i, k)
+        slope, slack = _bound(work, k, left)
+        mine, theirs = scratch.open[begin:], work.children[work.child_start[uint64(k)] + begin :]
         for word in range(end - begin):
             passed[word] = mine[word] & theirs[word]
         for base in range(begin, end, 64):
-            filled = 0
+            filled, rounded = 0, (left + 3) // 4 * 4
             for block in range(base, min(base + 64, end), BLOCK):
-                b = work.counts[uint64(min(64 * (block + BLOCK), len(work.counts)) - 1)]
+                b = work.counts[uint64(min(64 * (block + BLOCK), size) - 1)]  # the effect that needs fewest
                 least = min(max(-((slack - slope * (n - b)) >> FRACTION_BITS), 0), MOST_LACKING)
-                filled |= lacking(
-                    work.by_sample, scratch.samples, (left + 3) & -4, least, block, passed, block - begin
-                ) << (block - base)
+                kept = lacking(work.by_sample, scratch.samples, rounded, least, block, passed, block - begin)
+                filled |= kept << (block - base)
             while filled:
-                at = base + lowest(filled)
-                filled = without_lowest(filled)
-                scratch.words[uint64(waiting)], scratch.bases[uint64(waiting)] = (
-                    passed[uint64(at - begin)],
-                    k << 32 | 64 * at,
-                )
+                at, filled = base + lowest(filled), without_lowest(filled)
+                words[uint64(waiting)], bases[uint64(waiting)] = passed[uint64(at - begin)], k << 32 | 64 * at
                 waiting += 1
         if waiting >= BATCH or place == n_tried - 1:
-            screen_picked(work, scratch, i, list_bits(scratch.words, scratch.bases, waiting, scratch.picked))
+            screen_picked(work, scratch, i, list_bits(words, bases, waiting, scratch.picked))
             waiting = 0
 
 
