@@ -14,6 +14,8 @@ THRIFTY = (
 # Drawing half-finished pages, fades and spinners would be most of the browser's work.
 FEWER_FRAMES = """{
     window.wholeRuns = () => !sessionStorage.piecemeal;
+    const { animate } = Element.prototype;
+    Element.prototype.animate = function (frames) { return animate.call(this, frames, 0) };
     const sheet = new CSSStyleSheet();
     sheet.replaceSync("*, ::before, ::after { animation: none !important; transition: none !important }");
     document.adoptedStyleSheets = [sheet];

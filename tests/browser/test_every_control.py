@@ -42,6 +42,16 @@ READ = """([kinds, scope]) => {
 MAIN, SIDEBAR, POPOVER = (f"[data-testid=st{name}]" for name in ("Main", "Sidebar", "PopoverBody"))
 
 
+def open_list(tab, control):
+    """Open a control's list. The scroll that brings it into view may be reported late, and close it again."""
+    for _ in range(5):
+        control.get_by_role("button", name="Open", exact=True).click()
+        tab.page.evaluate("new Promise((go) => requestAnimationFrame(() => requestAnimationFrame(go)))")
+        if tab.settle().page.get_by_role("listbox").count():
+            return
+    pytest.fail("The list does not open.")
+
+
 def change(tab, name):
     """Give a control another value, as a user would. Return False if it has no other."""
     kind = name.partition(":")[0]
@@ -63,11 +73,8 @@ def change(tab, name):
     elif kind == "Checkbox":
         field.press("Space")
     elif kind in ("Selectbox", "MultiSelect"):
-        control.get_by_role("button", name="Open", exact=True).click()
-        tab.page.get_by_role("listbox").wait_for(state="attached")
-        others = (
-            tab.settle().page.locator("[role=option][aria-selected=false]").filter(has_not_text="Select all")
-        )
+        open_list(tab, control)
+        others = tab.page.locator("[role=option][aria-selected=false]").filter(has_not_text="Select all")
         if changed := others.count():
             others.first.click()
         if not changed and kind == "MultiSelect" and control.locator("[data-tag]").count():
