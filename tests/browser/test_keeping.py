@@ -18,10 +18,15 @@ def replicates_done(tab):
     return int(tab.main.get_by_text("of 9,000 replicates").inner_text().split()[0].replace(",", ""))
 
 
+def open_bootstrap(tab):
+    tab.main.get_by_role("tab", name="Bootstrap").click()
+    fill(tab, "Replicates", 1)
+    fill(tab.settle(), "Seed", 7)
+    return tab.settle()
+
+
 def start_bootstrap(tab):
     """Start a run that is far too long to end within a test."""
-    tab.main.get_by_role("tab", name="Bootstrap").click()
-    fill(tab, "Seed", 7)
     fill(tab, "Replicates", 9000)
     tab.main.get_by_text("of 9,000 replicates").wait_for()
 
@@ -34,8 +39,8 @@ def wait_for_more(tab):
 
 
 def test_a_run_outlasts_another_page_and_a_reload_and_two_tabs_share_it_until_both_cancel(visit):
-    first = visit("sensitivity", piecemeal=True)
-    second = first.another("sensitivity")
+    first = open_bootstrap(visit("sensitivity", piecemeal=True))
+    second = open_bootstrap(first.another("sensitivity"))
     start_bootstrap(first)
     before = replicates_done(first)
     first.go("Lessons").page.locator(".st-key-menu").get_by_role("link", name="Sensitivity").click()
