@@ -18,6 +18,7 @@ KINDS = [
     "Radio",
     "ButtonGroup",
 ]
+TWO_FRAMES = "() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 ADDERS = "-add"  # ends the keys of boxes that add their value to another control, and are empty again
 
 # Marks each control that can be used with its kind and key, and returns what each now shows.
@@ -45,6 +46,8 @@ MAIN, SIDEBAR, POPOVER = (f"[data-testid=st{name}]" for name in ("Main", "Sideba
 def open_list(tab, control):
     """Open a control's list. The scroll that brings it into view may be reported late, and close it again."""
     for _ in range(5):
+        control.scroll_into_view_if_needed()  # a scroll that came with the click would close the list
+        control.evaluate(TWO_FRAMES)
         control.get_by_role("button", name="Open", exact=True).click()
         tab.page.evaluate("new Promise((go) => requestAnimationFrame(() => requestAnimationFrame(go)))")
         if tab.settle().page.get_by_role("listbox").count():
