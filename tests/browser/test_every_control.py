@@ -46,10 +46,10 @@ MAIN, SIDEBAR, POPOVER = (f"[data-testid=st{name}]" for name in ("Main", "Sideba
 def open_list(tab, control):
     """Open a control's list. The scroll that brings it into view may be reported late, and close it again."""
     for _ in range(5):
-        control.scroll_into_view_if_needed()  # a scroll that came with the click would close the list
+        control.scroll_into_view_if_needed()
         control.evaluate(TWO_FRAMES)
         control.get_by_role("button", name="Open", exact=True).click()
-        tab.page.evaluate("new Promise((go) => requestAnimationFrame(() => requestAnimationFrame(go)))")
+        control.evaluate(TWO_FRAMES)
         if tab.settle().page.get_by_role("listbox").count():
             return
     pytest.fail("The list does not open.")
