@@ -82,7 +82,7 @@ def remove_redundant(
     still_filled = filled.copy()
 
     def thin(tile: tuple[int, int]) -> None:
-        _remove_at_once(work, filled, still_filled, np.empty((3, size + BLOCK), np.int64), *tile)
+        _remove_at_once(work, filled, still_filled, np.empty((5, size + BLOCK), np.int64), *tile)
 
     tiles = slices(size, min(_TILE, 64 + size // 16))[::-1]  # the longest tasks first
     spread(thin, tiles, step="redundant", progress=progress, threads=threads)
@@ -117,11 +117,10 @@ def _arcs_at_ties(work: _Work, given: Graph, threads: int | None) -> tuple[Ends,
 
 
 @inner
-def _is_witness(work: _Work, i: int, j: int, k: int, shared: int) -> bool:
-    """Return whether the inequalities hold for three vertices, given what is `shared_by` them."""
+def _is_witness(i: int, j: int, k: int, shared: int, tolerant: bool) -> bool:
+    """Return whether the inequalities hold for three counts, and what is `shared_by` their vertices."""
     ij, ik, jk, _ = shared_counts(shared)
-    counts = work.counts[uint64(i)], work.counts[uint64(j)], work.counts[uint64(k)], ij, ik, jk
-    a, b, c, d = inequalities(*counts, work.tolerant)
+    a, b, c, d = inequalities(i, j, k, ij, ik, jk, tolerant)
     return a & b & c & d
 
 
@@ -174,7 +173,7 @@ def _remove_explained(work: _Work, scratch: Numbers, j: int, k: int, skipped: in
 
     The blocks are counted from word `skipped`.
     """
-    words, bases, causes = scratch[0], scratch[1], scratch[2]
+    words, bases, causes, counts, shared = scratch[0], scratch[1], scratch[2], scratch[3], scratch[4]
     parents, mine, theirs, size, rest = work.parents, work.start[j], work.start[k], 0, blocks
     while rest:
         block = skipped + BLOCK * lowest(rest)
@@ -187,9 +186,18 @@ def _remove_explained(work: _Work, scratch: Numbers, j: int, k: int, skipped: in
     for place in range(size):
         prefetch_row(work.rows, causes[place])
     for place in range(size):
+        shared[place] = shared_by(work.rows, causes[place], j, k)
+        counts[place] = work.counts[uint64(causes[place])]
+    ends = work.counts[j], work.counts[k]
+    if work.tolerant:
+        for place in range(size):
+            shared[place] = _is_witness(counts[place], *ends, shared[place], True)
+    else:  # with no slack to work out, the loop becomes vector instructions
+        for place in range(size):
+            shared[place] = _is_witness(counts[place], *ends, shared[place], False)
+    for place in range(size):
         i = causes[place]
-        goes = (i < rarer) & _is_witness(work, i, j, k, shared_by(work.rows, i, j, k))
-        parents[uint64(theirs + (i >> 6))] ^= np.int64(goes) << (i & 63)
+        parents[uint64(theirs + (i >> 6))] ^= (shared[place] & (i < rarer)) << (i & 63)
     emptied = 0
     while blocks:
         at = theirs + skipped + BLOCK * lowest(blocks)
@@ -209,7 +217,7 @@ def _tied_witness(work: _Work, i: int, k: int) -> int:
                 j = 64 * word + lowest(rest)
                 rest ^= ONE << (j & 63)
                 if linked(work.parents, work.start, j, i) and _is_witness(
-                    work, i, j, k, shared_by(work.rows, i, j, k)
+                    work.counts[i], count, work.counts[k], shared_by(work.rows, i, j, k), work.tolerant
                 ):
                     return j
     return -1

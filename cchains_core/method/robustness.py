@@ -8,12 +8,12 @@ from typing import Literal
 
 import numpy as np
 
-from cchains_core.bits import Words, together
-from cchains_core.method.adjacency import Ends, linked, orient, unlink
+from cchains_core.bits import Words, lowest, together, without_lowest
+from cchains_core.method.adjacency import Ends, linked, orient, unlink, within
 from cchains_core.method.graph import Graph
 from cchains_core.method.metrics import Rule
 from cchains_core.method.vertices import Numbers
-from cchains_core.parallel import Progress, kernel, silent
+from cchains_core.parallel import Progress, lean_kernel, silent
 
 Relatives = Literal["parents", "children"]
 RetestOutcome = Literal["forward", "backward", "remove", "open"]
@@ -99,18 +99,21 @@ def retester(graph: Graph, rule: Rule) -> Callable[[int, int], list[Retest]]:
     return retests
 
 
-@kernel
+@lean_kernel
 def _closest(
     rows: Words, counts: Numbers, parents: Words, start: Numbers, v: int, upward: bool, low: int, high: int
 ) -> tuple[int, int]:
     """Return the parent or child in a range that shares the most samples with `v`, or -1, and how many."""
     best, most = -1, -1
-    for u in range(low, high):
-        i, j = (u, v) if upward else (v, u)
-        if linked(parents, start, j, i) and not (counts[u] == counts[v] and linked(parents, start, i, j)):
-            joint = together(rows, u, v, v)
-            if joint > most or (joint == most and counts[u] > counts[best]):
-                best, most = u, joint
+    for word in range(low >> 6, (high + 63) >> 6):
+        rest = within(word, low, high) & (parents[start[v] + word] if upward else -1)
+        while rest:
+            u, rest = 64 * word + lowest(rest), without_lowest(rest)
+            i, j = (u, v) if upward else (v, u)
+            if linked(parents, start, j, i) and not (counts[u] == counts[v] and linked(parents, start, i, j)):
+                joint = together(rows, u, v, v)
+                if joint > most or (joint == most and counts[u] > counts[best]):
+                    best, most = u, joint
     return best, most
 
 

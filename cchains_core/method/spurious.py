@@ -26,10 +26,10 @@ from cchains_core.method.sieves import error_bounds, screen_cause
 from cchains_core.method.vertices import Numbers, VertexSet
 from cchains_core.parallel import Progress, inner, kernel, lean_kernel, silent, slices, spread, thread_count
 
-_BAND = 512  # causes finished between two rounds of parallel work
-_CAUSES = 64  # the causes in one task
-_SPAN = 8192  # the effects that rare causes take turns on, while their rows are in the cache
-_SPARSEST = 150  # children are sieved in place if at least one effect in ``_SPARSEST / count`` is a child
+_BAND = 1024  # causes finished between two rounds of parallel work
+_CAUSES = 32  # the causes in one task
+_SPAN = 16_384  # the effects that rare causes take turns on, while their rows are in the cache
+_SPARSEST = 100  # children are sieved in place if at least one effect in ``_SPARSEST / count`` is a child
 
 
 def visit_key(vertices: VertexSet, i: int, j: int) -> tuple[int, ...]:
