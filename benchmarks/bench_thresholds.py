@@ -8,6 +8,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import median_low
 from unittest import SkipTest
 
 from benchmarks.harness import Figure, prad
@@ -68,10 +69,13 @@ def measure() -> Iterator[Figure]:
     if not (other := os.environ.get("CCHAINS_OTHER")):
         raise SkipTest("needs a checkout to compare with: set CCHAINS_OTHER to its folder")
     here = Path(__file__).parents[1]
+    for checkout in (Path(other).resolve(), here):
+        _printed(checkout, _TIMED, "0.3", "thesis", every=25)  # compile the kernels
     for threshold in os.environ.get("CCHAINS_THRESHOLDS", "0.5,0.3,0.1").split(","):
-        theirs, their_graph = _timed(Path(other).resolve(), threshold, "thesis")
-        ours, our_graph = _timed(here, threshold, "thesis")
-        default, _ = _timed(here, threshold, "replicable")
+        sides = (Path(other).resolve(), "thesis"), (here, "thesis"), (here, "replicable")
+        rounds = 3 if float(threshold) >= 0.3 else 1  # the sides take turns, and the medians count
+        runs = [[_timed(checkout, threshold, preset) for checkout, preset in sides] for _ in range(rounds)]
+        (theirs, their_graph), (ours, our_graph), (default, _) = map(median_low, zip(*runs, strict=True))
         if our_graph != their_graph:
             raise RuntimeError(f"The two checkouts give different graphs at {threshold}.")
         target = 3 if float(threshold) < 0.5 else None
